@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: MIT
+#
+# The library, the command and the modules. Other folders add their targets in a targets.mk.
+
+VERSION := 0.1.0
+SONAME := librawpmu.so.0
+
+O ?= build
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+KDIR ?= /lib/modules/$(shell uname -r)/build
+
+ifeq ($(origin CC),default)
+CC := $(CROSS_COMPILE)gcc
+endif
+ifeq ($(origin AR),default)
+AR := $(CROSS_COMPILE)ar
+endif
+PKG_CONFIG ?= pkg-config
+CFLAGS ?= -O2 -g
+
+REQUIRES := libmnl json-c
+WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wformat=2 \
+	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
+ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRAWPMU_VERSION='"$(VERSION)"' \
+	-DRAWPMU_PREFIX='"$(PREFIX)"' -Ilib/include $(PRIVATE_CPPFLAGS) \
+	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(REQUIRES))) $(CPPFLAGS)
+ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(PRIVATE_CFLAGS) $(CFLAGS)
+LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(REQUIRES)) -pthread -ldl -lm
+
+LIB_OBJS := $(patsubst %.c,$(O)/%.o,$(filter-out lib/compat/%,$(wildcard lib/*/*.c lib/*/*/*.c)))
+TOOL_OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard tools/*.c tools/*/*.c))
+
+all: user $(if $(CROSS_COMPILE),,$(if $(wildcard $(KDIR)/Makefile),modules))
+
+user: $(O)/librawpmu.a $(O)/librawpmu.so $(O)/rawpmu
+
+modules:
+	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+# Only the library sees its private headers and the kernel's contract.
+$(LIB_OBJS): PRIVATE_CPPFLAGS := -Ilib -Ikmod
+$(LIB_OBJS): PRIVATE_CFLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition
+$(TOOL_OBJS): PRIVATE_CPPFLAGS := -Itools
+
+$(O)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# Appending keeps members of the same name from different folders apart.
+$(O)/librawpmu.a: $(LIB_OBJS)
+	$(RM) $@
+	$(AR) qcs $@ $^
+
+# Threads call into the library as they exit, so dlclose() must not unmap it.
+$(O)/$(SONAME): $(LIB_OBJS) lib/librawpmu.map
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,nodelete,-z,defs \
+		-Wl,--version-script=lib/librawpmu.map -o $@ $(LIB_OBJS) $(LIBS)
+
+$(O)/librawpmu.so: $(O)/$(SONAME)
+	ln -sf $(SONAME) $@
+
+$(O)/rawpmu: $(TOOL_OBJS) $(O)/librawpmu.a
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+install: user
+	install -Dm755 -t $(DESTDIR)$(PREFIX)/bin $(O)/rawpmu
+	install -Dm644 -t $(DESTDIR)$(LIBDIR) $(O)/librawpmu.a $(O)/$(SONAME)
+	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/librawpmu.so
+	install -Dm644 -t $(DESTDIR)$(PREFIX)/include $(wildcard lib/include/*.h*)
+	install -Dm644 -t $(DESTDIR)$(PREFIX)/include/rawpmu lib/include/rawpmu/*.h
+	install -d $(DESTDIR)$(LIBDIR)/pkgconfig
+	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
+		lib/rawpmu.pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/rawpmu.pc
+
+clean:
+	$(RM) -r $(O)
+	$(if $(wildcard Module.symvers),$(MAKE) -C $(KDIR) M=$(CURDIR) clean)
+
+.PHONY: all user modules install clean
+.DELETE_ON_ERROR:
+
+-include $(LIB_OBJS:.o=.d) $(TOOL_OBJS:.o=.d)
+include $(wildcard */targets.mk */*/targets.mk)

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: MIT */
+/* What counting and programming need from event names. */
+#ifndef RP_EVENTS_RESOLVE_H
+#define RP_EVENTS_RESOLVE_H
+
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define RP_MAX_CORES 8
+
+enum rp_vendor {
+	RP_VENDOR_OTHER,
+	RP_VENDOR_INTEL,
+	RP_VENDOR_AMD,
+	RP_VENDOR_ARM
+};
+
+/* One type of core. Hybrid and big.LITTLE machines have several. */
+struct rp_core {
+	enum rp_vendor vendor;
+	uint32_t family, model, stepping; /* x86 */
+	uint32_t id; /* Arm: MIDR. Intel hybrid: CPUID 0x1A EAX. Otherwise 0 */
+	/* Architectural events that the core says it has: PMCEID0 and 1, or CPUID 0xA. */
+	bool knows_common;
+	uint64_t common; /* bit n: Arm's event n, or Intel's architectural event n */
+	uint64_t common_high; /* bit n: Arm's event 0x4000 + n */
+	uint32_t perf_type; /* of the kernel's PMU for this core; 0 if it has none */
+	char perf_name[48];
+	cpu_set_t cpus;
+};
+
+/* Registers that an event needs beside its counter. */
+enum rp_extra {
+	RP_EXTRA_NONE,
+	RP_EXTRA_OFFCORE_0,
+	RP_EXTRA_OFFCORE_1,
+	RP_EXTRA_LOAD_LATENCY,
+	RP_EXTRA_FRONTEND,
+	RP_EXTRA_OMR_0, /* to RP_EXTRA_OMR_0 + 3 */
+};
+
+#define RP_FIXED_0 32
+#define RP_ARM_CYCLES 31
+#define RP_MAX_WAYS 4
+
+/* An event as one type of core counts it. */
+struct rp_event {
+	/* For perf_event_open(), with the modifiers applied. Names no mode unless @mode does. */
+	struct perf_event_attr attr;
+	unsigned int mode; /* RAWPMU_USER and RAWPMU_KERNEL as written; 0 if neither was */
+	bool on_core; /* false for software, uncore and other PMUs' events */
+
+	/* The rest is for programming the registers, where @on_core. */
+	const char *perf_only; /* or why only perf can count it; @nr_ways is then 0 */
+	uint64_t counters; /* allowed: bit n, RP_FIXED_0 + n or RP_ARM_CYCLES */
+	bool alone; /* no other event may use a general counter meanwhile */
+	unsigned int nr_ways;
+	struct rp_way { /* equivalent encodings, as offcore events have */
+		uint64_t config;
+		enum rp_extra extra; /* takes attr.config1 */
+	} ways[RP_MAX_WAYS];
+};
+
+/* This machine's core types, found once. Never fails: an unknown CPU is one core of no vendor. */
+const struct rp_core *rp_cores(unsigned int *count);
+
+/* The core type that the module reports as @id, even where its CPUs are offline. */
+void rp_core_from_id(struct rp_core *core, uint32_t id);
+
+/* Writes a name for messages and results, such as "cortex-a53". */
+void rp_core_name(const struct rp_core *core, char *name, size_t size);
+
+/*
+ * Calls @add for each event of "a,{b,c}:u,pmu/x=1,y/", with its group's modifiers merged in.
+ * @joined: it is in braces with the event before. Stops at the first non-zero return.
+ */
+int rp_events_split(const char *list, int (*add)(void *arg, const char *event, bool joined),
+		    void *arg);
+
+/*
+ * Resolves one event for counting. -ENOENT: no such name. -EOPNOTSUPP: this core lacks it, or is
+ * known to miscount it. -EINVAL: malformed. The error text is recorded.
+ */
+int rp_event_resolve(struct rp_event *event, const char *text, const struct rp_core *core);
+
+/* The same for an event given by perf's type and config words. */
+int rp_event_from_attr(struct rp_event *event, const struct perf_event_attr *attr,
+		       const struct rp_core *core);
+
+#endif

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef TOOLS_COMMAND_H
+#define TOOLS_COMMAND_H
+
+#include <json.h>
+#include <stdint.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+#define EXIT_USAGE 2
+
+struct command {
+	const char *name; /* after "rawpmu", or NULL */
+	const char *program; /* an older tool's name to answer to, with or without "rawpmu-" */
+	const char *summary;
+	const char *help; /* usage, options and examples */
+	int (*run)(int argc, char **argv);
+};
+
+/* Adds a row to the command table, which the linker gathers. */
+#define COMMAND(id, ...)                                         \
+	static const struct command id##_command __attribute__(( \
+		used, section("commands"), aligned(sizeof(void *)))) = { __VA_ARGS__ }
+
+/* Each prints what its name says, and returns the exit status to go with it. */
+int show_help(void);
+int usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int bad_option(void); /* after getopt_long() has complained */
+int library_error(void);
+int print_json(struct json_object *json); /* and frees it */
+
+/* A code or an address, as an unpadded lower-case hex string. */
+struct json_object *json_hex(uint64_t value);
+
+#endif

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: MIT
+/* Finds the command that was asked for, and holds what all commands share. */
+#include <err.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <rawpmu/api.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+
+extern const struct command first_command[] __asm__("__start_commands");
+extern const struct command end_of_commands[] __asm__("__stop_commands");
+
+static const struct command *running;
+static char invocation[64] = "rawpmu";
+
+int show_help(void)
+{
+	fputs(running->help, stdout);
+	return EXIT_SUCCESS;
+}
+
+int bad_option(void)
+{
+	fprintf(stderr, "Try '%s --help'.\n", invocation);
+	return EXIT_USAGE;
+}
+
+int usage_error(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vwarnx(format, args);
+	va_end(args);
+	return bad_option();
+}
+
+int library_error(void)
+{
+	warnx("%s", rawpmu_last_error());
+	return EXIT_FAILURE;
+}
+
+int print_json(struct json_object *json)
+{
+	puts(json_object_to_json_string_ext(json, JSON_C_TO_STRING_PRETTY |
+							  JSON_C_TO_STRING_SPACED |
+							  JSON_C_TO_STRING_NOSLASHESCAPE));
+	json_object_put(json);
+	return EXIT_SUCCESS;
+}
+
+struct json_object *json_hex(uint64_t value)
+{
+	char text[20];
+
+	snprintf(text, sizeof(text), "0x%" PRIx64, value);
+	return json_object_new_string(text);
+}
+
+static int list_commands(FILE *out, int status)
+{
+	fputs("Usage: rawpmu COMMAND [OPTION]...\n"
+	      "Read and program the CPU's performance counters.\n\n",
+	      out);
+	for (const struct command *command = first_command; command < end_of_commands; command++)
+		if (command->name)
+			fprintf(out, "  %-9s %s\n", command->name, command->summary);
+	fputs("\n'rawpmu COMMAND --help' gives options and examples; --version the version.\n",
+	      out);
+	return status;
+}
+
+static const struct command *find_program(const char *name)
+{
+	if (!strncmp(name, "rawpmu-", strlen("rawpmu-")))
+		name += strlen("rawpmu-");
+	for (const struct command *command = first_command; command < end_of_commands; command++)
+		if (command->program && !strcmp(command->program, name))
+			return command;
+	return NULL;
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (const struct command *command = first_command; command < end_of_commands; command++)
+		if (command->name && !strcasecmp(command->name, name))
+			return command;
+	return NULL;
+}
+
+static int dispatch(int argc, char **argv)
+{
+	running = find_program(program_invocation_short_name);
+	if (running) {
+		snprintf(invocation, sizeof(invocation), "%s", program_invocation_short_name);
+		return running->run(argc, argv);
+	}
+	if (argc < 2)
+		return list_commands(stderr, EXIT_USAGE);
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+		running = argc > 2 ? find_command(argv[2]) : NULL;
+		return running ? show_help() : list_commands(stdout, EXIT_SUCCESS);
+	}
+	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V")) {
+		puts("rawpmu " RAWPMU_VERSION);
+		return EXIT_SUCCESS;
+	}
+	running = find_command(argv[1]);
+	if (!running)
+		return usage_error("'%s' is not a command", argv[1]);
+	/* getopt_long() names argv[0] in its complaints. */
+	snprintf(invocation, sizeof(invocation), "rawpmu %s", running->name);
+	argv[1] = invocation;
+	return running->run(argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv)
+{
+	int status = dispatch(argc, argv);
+
+	if (fflush(stdout) || ferror(stdout))
+		err(EXIT_FAILURE, "cannot write the output");
+	return status;
+}
