@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Named buffers. A name is announced by mapping an empty memory file that is called after it. The
+ * kernel then does the rest: it tells profilers in order with their samples, lists the name in
+ * /proc for those that attach later, copies it at fork and drops it at exec.
+ */
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "sample/decode.h"
+
+#define MAX_BUFFERS 4096
+#define TAG "rawpmu:"
+#define PATH_PREFIX "/memfd:" TAG
+#define PATH_SUFFIX " (deleted)"
+
+static struct buffer {
+	uintptr_t start;
+	size_t length;
+	void *marker;
+} buffers[MAX_BUFFERS];
+static size_t nr_buffers;
+static pthread_mutex_t buffers_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_buffers(void)
+{
+	pthread_mutex_lock(&buffers_lock);
+}
+
+static void unlock_buffers(void)
+{
+	pthread_mutex_unlock(&buffers_lock);
+}
+
+static void survive_forks(void)
+{
+	pthread_atfork(lock_buffers, unlock_buffers, unlock_buffers);
+}
+
+static int announce(struct buffer *buffer, const char *name)
+{
+	char label[sizeof(TAG) + 34 + RP_BUFFER_NAME_MAX];
+	int fd, err = 0;
+
+	snprintf(label, sizeof(label), TAG "%" PRIxPTR ":%zx:%s", buffer->start, buffer->length,
+		 name);
+	/* /proc would escape it, and perf would not. */
+	for (char *newline = label; (newline = strchr(newline, '\n'));)
+		*newline = ' ';
+	fd = memfd_create(label, MFD_CLOEXEC);
+	buffer->marker = fd < 0 ? MAP_FAILED : mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, fd, 0);
+	if (buffer->marker == MAP_FAILED)
+		err = rp_fail(errno, "cannot map a memory file to name a buffer: %s",
+			      strerror(errno));
+	if (fd >= 0)
+		close(fd);
+	return err;
+}
+
+static int forget_overlaps(const struct buffer *range)
+{
+	for (size_t i = nr_buffers; i--;) {
+		struct buffer ended = buffers[i];
+		int err;
+
+		if (ended.start - range->start >= range->length &&
+		    range->start - ended.start >= ended.length)
+			continue;
+		err = announce(&ended, "");
+		if (err)
+			return err;
+		munmap(ended.marker, 1);
+		munmap(buffers[i].marker, 1);
+		buffers[i] = buffers[--nr_buffers];
+	}
+	return 0;
+}
+
+static int remember(struct buffer *buffer, const char *name)
+{
+	int err;
+
+	if (nr_buffers == MAX_BUFFERS)
+		return rp_fail(ENOSPC, "%d buffers have names already; name freed ones NULL",
+			       MAX_BUFFERS);
+	err = announce(buffer, name);
+	if (!err)
+		buffers[nr_buffers++] = *buffer;
+	return err;
+}
+
+int rawpmu_name_buffer(const void *start, size_t length, const char *name)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct buffer buffer = { (uintptr_t)start, length };
+	int err;
+
+	if (!length || length > UINTPTR_MAX - buffer.start)
+		return rp_fail(EINVAL, "no buffer has %zu bytes at %p; give its real size", length,
+			       start);
+	if (name && strlen(name) > RP_BUFFER_NAME_MAX)
+		return rp_fail(ENAMETOOLONG, "a buffer's name has %zu bytes; shorten it to %d",
+			       strlen(name), RP_BUFFER_NAME_MAX);
+	pthread_once(&once, survive_forks);
+	lock_buffers();
+	err = forget_overlaps(&buffer);
+	if (!err && name && *name)
+		err = remember(&buffer, name);
+	unlock_buffers();
+	return err;
+}
+
+void rp_decode_buffer(struct rawpmu_record *mapping, char name[RP_BUFFER_NAME_MAX + 1])
+{
+	uint64_t start, length;
+	size_t name_length;
+	char *at;
+
+	if (strncmp(mapping->name, PATH_PREFIX, strlen(PATH_PREFIX)) != 0)
+		return;
+	start = strtoull(mapping->name + strlen(PATH_PREFIX), &at, 16);
+	if (*at != ':')
+		return;
+	length = strtoull(at + 1, &at, 16);
+	if (*at++ != ':')
+		return;
+	name_length = strlen(at) - strlen(PATH_SUFFIX);
+	if (name_length > RP_BUFFER_NAME_MAX)
+		return;
+	memcpy(name, at, name_length);
+	name[name_length] = '\0';
+	mapping->type = RAWPMU_RECORD_BUFFER;
+	mapping->address = start;
+	mapping->length = length;
+	mapping->name = name;
+}

@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: MIT
+/* perf's record layouts, as perf_output_sample() and its kin in kernel/events/core.c write them. */
+#include <string.h>
+
+#include "base/error.h"
+#include "base/util.h"
+#include "sample/decode.h"
+
+/* Newer than the oldest headers that this builds with. */
+#define SAMPLE_DATA_PAGE_SIZE BIT64(22)
+#define SAMPLE_CODE_PAGE_SIZE BIT64(23)
+#define SAMPLE_WEIGHT_STRUCT BIT64(24)
+#define SAMPLE_KNOWN (BIT64(25) - 1)
+#define BRANCH_COUNTERS BIT64(19)
+
+#define WORD sizeof(rp_word)
+
+/* Reading past the end yields zeroes and is remembered, so one check at the end is enough. */
+struct cursor {
+	const rp_word *at, *end;
+	bool overrun;
+};
+
+static void skip(struct cursor *in, uint64_t count, uint64_t words_each)
+{
+	if (count > RP_RECORD_MAX || count * words_each > (size_t)(in->end - in->at))
+		in->overrun = true;
+	else
+		in->at += count * words_each;
+}
+
+static uint64_t take(struct cursor *in)
+{
+	skip(in, 1, 1);
+	return in->overrun ? 0 : in->at[-1];
+}
+
+static void skip_counts(struct cursor *in, struct rp_decoder *decoder)
+{
+	uint64_t format = decoder->attr.read_format;
+	uint64_t events = format & PERF_FORMAT_GROUP ? take(in) : 1;
+
+	skip(in, !!(format & PERF_FORMAT_TOTAL_TIME_ENABLED), 1);
+	skip(in, !!(format & PERF_FORMAT_TOTAL_TIME_RUNNING), 1);
+	skip(in, events, 1 + !!(format & PERF_FORMAT_ID) + !!(format & RP_FORMAT_LOST));
+}
+
+static void take_callchain(struct cursor *in, struct rp_decoder *decoder)
+{
+	uint64_t depth = take(in);
+
+	decoder->sample.depth = depth;
+	decoder->sample.callchain = in->at;
+	skip(in, depth, 1);
+}
+
+/* A 32-bit size, then bytes that are padded to end on a word. */
+static void take_raw(struct cursor *in, struct rp_decoder *decoder)
+{
+	const char *start = (const char *)in->at;
+	uint32_t size = take(in);
+
+	decoder->sample.data = start + sizeof(size);
+	decoder->sample.data_size = size;
+	skip(in, ((uint64_t)size + sizeof(size) - 1) / WORD, 1);
+}
+
+static void skip_branches(struct cursor *in, struct rp_decoder *decoder)
+{
+	uint64_t type = decoder->attr.branch_sample_type, branches = take(in);
+
+	skip(in, !!(type & PERF_SAMPLE_BRANCH_HW_INDEX), 1);
+	skip(in, branches, type & BRANCH_COUNTERS ? 4 : 3);
+}
+
+static void skip_user_registers(struct cursor *in, struct rp_decoder *decoder)
+{
+	if (take(in) != PERF_SAMPLE_REGS_ABI_NONE)
+		skip(in, __builtin_popcountll(decoder->attr.sample_regs_user), 1);
+}
+
+static void skip_interrupt_registers(struct cursor *in, struct rp_decoder *decoder)
+{
+	if (take(in) != PERF_SAMPLE_REGS_ABI_NONE)
+		skip(in, __builtin_popcountll(decoder->attr.sample_regs_intr), 1);
+}
+
+static void skip_stack(struct cursor *in, struct rp_decoder *decoder)
+{
+	uint64_t size = take(in);
+
+	if (size)
+		skip(in, size / WORD + 1, 1);
+}
+
+static void skip_aux(struct cursor *in, struct rp_decoder *decoder)
+{
+	skip(in, take(in) / WORD, 1);
+}
+
+#define KEEP(member) offsetof(struct rawpmu_record, member)
+
+static const struct field {
+	uint64_t bits;
+	size_t offset; /* in the record, or 0 to leave it out */
+	void (*take)(struct cursor *in, struct rp_decoder *decoder); /* unless it is one word */
+} sample_fields[] = {
+	{ PERF_SAMPLE_IDENTIFIER, KEEP(id) },
+	{ PERF_SAMPLE_IP, KEEP(ip) },
+	{ PERF_SAMPLE_TID, KEEP(pid) },
+	{ PERF_SAMPLE_TIME, KEEP(time) },
+	{ PERF_SAMPLE_ADDR, KEEP(address) },
+	{ PERF_SAMPLE_ID, KEEP(id) },
+	{ PERF_SAMPLE_STREAM_ID },
+	{ PERF_SAMPLE_CPU, KEEP(cpu) },
+	{ PERF_SAMPLE_PERIOD, KEEP(period) },
+	{ PERF_SAMPLE_READ, .take = skip_counts },
+	{ PERF_SAMPLE_CALLCHAIN, .take = take_callchain },
+	{ PERF_SAMPLE_RAW, .take = take_raw },
+	{ PERF_SAMPLE_BRANCH_STACK, .take = skip_branches },
+	{ PERF_SAMPLE_REGS_USER, .take = skip_user_registers },
+	{ PERF_SAMPLE_STACK_USER, .take = skip_stack },
+	{ PERF_SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT, KEEP(weight) },
+	{ PERF_SAMPLE_DATA_SRC, KEEP(data_source) },
+	{ PERF_SAMPLE_TRANSACTION },
+	{ PERF_SAMPLE_REGS_INTR, .take = skip_interrupt_registers },
+	{ PERF_SAMPLE_PHYS_ADDR, KEEP(physical_address) },
+	{ PERF_SAMPLE_CGROUP },
+	{ SAMPLE_DATA_PAGE_SIZE },
+	{ SAMPLE_CODE_PAGE_SIZE },
+	{ PERF_SAMPLE_AUX, .take = skip_aux },
+};
+
+/* What sample_id_all appends to the other records, from the last word backwards. */
+static const struct field trailer_fields[] = {
+	{ PERF_SAMPLE_IDENTIFIER, KEEP(id) },
+	{ PERF_SAMPLE_CPU, KEEP(cpu) },
+	{ PERF_SAMPLE_STREAM_ID },
+	{ PERF_SAMPLE_ID, KEEP(id) },
+	{ PERF_SAMPLE_TIME, KEEP(time) },
+	{ PERF_SAMPLE_TID, KEEP(pid) },
+};
+
+static rp_word *word_at(struct rawpmu_record *record, size_t offset)
+{
+	return (rp_word *)((char *)record + offset);
+}
+
+int rp_decoder_init(struct rp_decoder *decoder, const struct perf_event_attr *attr)
+{
+	size_t words = 0, steps = 0;
+	bool plain = true;
+
+	if (attr->sample_type & ~SAMPLE_KNOWN || attr->write_backward)
+		return rp_fail(
+			EOPNOTSUPP,
+			"this library reads neither backward rings nor sample_type bits above 24; leave them out");
+	*decoder = (struct rp_decoder){ .attr = *attr };
+	decoder->to[words++] = word_at(&decoder->sample, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(sample_fields); i++) {
+		const struct field *field = &sample_fields[i];
+
+		if (!(attr->sample_type & field->bits))
+			continue;
+		decoder->steps[steps++] = i;
+		if (field->take)
+			plain = false;
+		else if (field->offset)
+			decoder->to[words++] = word_at(&decoder->sample, field->offset);
+		else
+			decoder->to[words++] = &decoder->unwanted;
+	}
+	decoder->nr_steps = steps;
+	decoder->plain_words = plain ? words : 0;
+	return 0;
+}
+
+static struct cursor open_record(struct rawpmu_record *out, const rp_word *record)
+{
+	*word_at(out, 0) = *record;
+	out->raw = (const struct perf_event_header *)record;
+	return (struct cursor){ record + 1, record + out->raw_size / WORD };
+}
+
+static int malformed(const struct rawpmu_record *record)
+{
+	return rp_fail(
+		EBADMSG,
+		"the sample ring is corrupt: the fields of a type %u record do not fit its %u bytes; open a new sampler",
+		record->type, record->raw_size);
+}
+
+int rp_decode_sample(struct rp_decoder *decoder, const rp_word *record)
+{
+	struct cursor in = open_record(&decoder->sample, record);
+	rp_word **to = decoder->to + 1;
+
+	for (size_t i = 0; i < decoder->nr_steps; i++) {
+		const struct field *field = &sample_fields[decoder->steps[i]];
+
+		if (field->take)
+			field->take(&in, decoder);
+		else
+			**to++ = take(&in);
+	}
+	return in.overrun ? malformed(&decoder->sample) : 0;
+}
+
+static void take_trailer(struct cursor *in, struct rp_decoder *decoder)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(trailer_fields); i++) {
+		const struct field *field = &trailer_fields[i];
+
+		if (!(decoder->attr.sample_type & field->bits))
+			continue;
+		if (in->at == in->end) {
+			in->overrun = true;
+			return;
+		}
+		in->end--;
+		if (field->offset)
+			*word_at(&decoder->other, field->offset) = *in->end;
+	}
+}
+
+static void take_name(struct cursor *in, struct rawpmu_record *out)
+{
+	out->name = (const char *)in->at;
+	if (!memchr(in->at, '\0', (in->end - in->at) * WORD))
+		in->overrun = true;
+}
+
+static void take_mapping(struct cursor *in, struct rawpmu_record *out)
+{
+	*word_at(out, KEEP(pid)) = take(in);
+	out->address = take(in);
+	out->length = take(in);
+	out->offset = take(in);
+	if (out->type == PERF_RECORD_MMAP2)
+		skip(in, 4, 1); /* the file's identity, the protection and the flags */
+	take_name(in, out);
+}
+
+static void take_task(struct cursor *in, struct rawpmu_record *out)
+{
+	uint64_t processes = take(in);
+
+	out->pid = processes;
+	out->parent = processes >> 32;
+	out->tid = take(in);
+	out->time = take(in);
+}
+
+int rp_decode_other(struct rp_decoder *decoder, const rp_word *record)
+{
+	struct rawpmu_record *out = memset(&decoder->other, 0, sizeof(*out));
+	struct cursor in = open_record(out, record);
+
+	if (decoder->attr.sample_id_all)
+		take_trailer(&in, decoder);
+	switch (out->type) {
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_MMAP2:
+		take_mapping(&in, out);
+		break;
+	case PERF_RECORD_COMM:
+		*word_at(out, KEEP(pid)) = take(&in);
+		take_name(&in, out);
+		break;
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		take_task(&in, out);
+		break;
+	case PERF_RECORD_LOST:
+		out->id = take(&in);
+		out->length = take(&in);
+		break;
+	case PERF_RECORD_LOST_SAMPLES:
+		out->length = take(&in);
+		break;
+	case PERF_RECORD_AUX:
+		out->offset = take(&in);
+		out->length = take(&in);
+		out->flags = take(&in);
+		break;
+	default:
+		in.overrun |= out->type >= RAWPMU_RECORD_BUFFER;
+	}
+	return in.overrun ? malformed(out) : 0;
+}

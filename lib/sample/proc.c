@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: MIT
+/* What /proc knows of tasks that were running before sampling began. */
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "sample/sampler.h"
+
+static int is_number(const struct dirent *entry)
+{
+	return entry->d_name[0] >= '1' && entry->d_name[0] <= '9';
+}
+
+int rp_list_tasks(const char *folder, int **ids)
+{
+	struct dirent **entries;
+	int count = scandir(folder, &entries, is_number, NULL);
+
+	if (count < 0)
+		return rp_fail(errno, "cannot list %s: %s; is /proc mounted?", folder,
+			       strerror(errno));
+	*ids = calloc(count + 1, sizeof(**ids));
+	for (int i = 0; i < count; i++) {
+		if (*ids)
+			(*ids)[i] = (int)strtol(entries[i]->d_name, NULL, 10);
+		free(entries[i]);
+	}
+	free(entries);
+	return *ids ? count : rp_no_memory();
+}
+
+static FILE *open_task_file(int id, const char *name)
+{
+	char path[48];
+
+	snprintf(path, sizeof(path), "/proc/%d/%s", id, name);
+	return fopen(path, "re");
+}
+
+static long process_of(int id)
+{
+	FILE *status = open_task_file(id, "status");
+	char line[256];
+	long pid = id;
+
+	if (!status)
+		return pid;
+	while (fgets(line, sizeof(line), status))
+		if (!strncmp(line, "Tgid:", strlen("Tgid:")))
+			pid = strtol(line + strlen("Tgid:"), NULL, 10);
+	fclose(status);
+	return pid;
+}
+
+/* A task that has ended, or is not ours to read, merely has no known mappings. */
+static void copy_maps(FILE *out, int id)
+{
+	FILE *maps = open_task_file(id, "maps");
+	char block[4096];
+	size_t length;
+
+	if (!maps)
+		return;
+	fprintf(out, "\n%ld\n", process_of(id));
+	while ((length = fread(block, 1, sizeof(block), maps)))
+		fwrite(block, 1, length, out);
+	fclose(maps);
+}
+
+int rp_existing_load(struct rp_existing *existing, int pid)
+{
+	int *all = NULL, count = pid < 0 ? rp_list_tasks("/proc", &all) : 1;
+	size_t size;
+	FILE *out;
+
+	if (count < 0)
+		return count;
+	out = open_memstream(&existing->text, &size);
+	for (int i = 0; out && i < count; i++)
+		copy_maps(out, all ? all[i] : pid);
+	free(all);
+	if (!out || fclose(out))
+		return rp_no_memory();
+	existing->at = existing->text;
+	return 0;
+}
+
+static char *after_column(char *at)
+{
+	at += strspn(at, " ");
+	at += strcspn(at, " ");
+	return at + strspn(at, " ");
+}
+
+bool rp_existing_next(struct rp_existing *existing, struct rawpmu_record *record)
+{
+	char *line, *at;
+
+	while ((line = strsep(&existing->at, "\n"))) {
+		if (!strchr(line, '-')) {
+			existing->pid = strtoul(line, NULL, 10);
+			continue;
+		}
+		*record = (struct rawpmu_record){ .type = PERF_RECORD_MMAP };
+		record->pid = record->tid = existing->pid;
+		/* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
+		record->address = strtoull(line, &at, 16);
+		record->length = strtoull(at + 1, &at, 16) - record->address;
+		record->offset = strtoull(after_column(at), &at, 16);
+		at = after_column(after_column(at));
+		record->name = *at ? at : "//anon"; /* as perf calls it */
+		return true;
+	}
+	return false;
+}

@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: MIT
+/* Takes records from a sampler's rings in turn. */
+#include "base/error.h"
+#include "sample/sampler.h"
+
+#define HEADER_MISC UINT64_C(0x0000ffff00000000)
+#define AUX_GAPS (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL | PERF_AUX_FLAG_COLLISION)
+
+/* Besides a negative errno, the steps below give one of these. */
+enum {
+	NOTHING,
+	DELIVERED,
+	TRY_AGAIN,
+};
+
+static struct rp_ring *current_ring(const struct rawpmu_sampler *sampler)
+{
+	return &sampler->rings[sampler->current];
+}
+
+static bool holds_record(const struct rp_window *window)
+{
+	size_t size;
+
+	if (window->at == window->end)
+		return false;
+	size = rp_header(window->at).size;
+	return size && !(size % sizeof(rp_word)) &&
+	       size / sizeof(rp_word) <= (size_t)(window->end - window->at);
+}
+
+static int next_window(struct rawpmu_sampler *sampler)
+{
+	if (sampler->window_start)
+		rp_ring_consume(current_ring(sampler),
+				(sampler->window.at - sampler->window_start) * sizeof(rp_word));
+	sampler->window = (struct rp_window){ 0 };
+	sampler->window_start = NULL;
+	for (size_t tried = 0; tried < sampler->nr_rings; tried++) {
+		int found;
+
+		if (++sampler->current == sampler->nr_rings)
+			sampler->current = 0;
+		found = rp_ring_peek(current_ring(sampler), sampler->scratch, &sampler->window);
+		if (found) {
+			sampler->window_start = sampler->window.at;
+			return found;
+		}
+	}
+	return 0;
+}
+
+static int deliver_other(struct rawpmu_sampler *sampler, const struct rawpmu_record **record)
+{
+	struct rawpmu_record *other = &sampler->decoder.other;
+
+	if (other->type == PERF_RECORD_MMAP || other->type == PERF_RECORD_MMAP2)
+		rp_decode_buffer(other, sampler->buffer_name);
+	sampler->status.others++;
+	*record = other;
+	return DELIVERED;
+}
+
+static int deliver_sample(struct rawpmu_sampler *sampler, const struct rawpmu_record **record)
+{
+	sampler->samples++;
+	*record = &sampler->decoder.sample;
+	return DELIVERED;
+}
+
+static int skip_sample(struct rawpmu_sampler *sampler)
+{
+	sampler->status.skipped++;
+	return TRY_AGAIN;
+}
+
+static int take_sample(struct rawpmu_sampler *sampler, const rp_word *raw,
+		       const struct rawpmu_record **record)
+{
+	struct rawpmu_record *sample = &sampler->decoder.sample;
+	int found = rp_decode_sample(&sampler->decoder, raw);
+	bool user = (sample->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_USER;
+
+	if (found < 0)
+		return found;
+	if (sampler->format == RP_FORMAT_IBS) {
+		found = rp_decode_ibs(sample);
+		if (found < 0)
+			return found;
+		/* IBS itself cannot filter by mode. */
+		if (!found || !(sampler->status.mode & (user ? RAWPMU_USER : RAWPMU_KERNEL)))
+			return skip_sample(sampler);
+	}
+	return deliver_sample(sampler, record);
+}
+
+static int begin_aux(struct rawpmu_sampler *sampler)
+{
+	const struct rawpmu_record *announcement = &sampler->decoder.other;
+	const struct rp_ring *ring = current_ring(sampler);
+	size_t start = announcement->offset & (ring->aux_size - 1), length = announcement->length;
+	struct rp_aux_chunk *aux = &sampler->aux;
+
+	if (announcement->length > ring->aux_size || !ring->aux)
+		return rp_fail(
+			EBADMSG,
+			"the sample ring is corrupt: it announces more than its %u-byte AUX area holds; open a new sampler",
+			ring->aux_size);
+	sampler->lost_in_hardware += !!(announcement->flags & AUX_GAPS);
+	aux->announcement = *announcement;
+	aux->wrapped = start + length > ring->aux_size ? start + length - ring->aux_size : 0;
+	aux->at = ring->aux + start;
+	aux->end = aux->at + length - aux->wrapped;
+	return TRY_AGAIN;
+}
+
+static int end_aux(struct rawpmu_sampler *sampler)
+{
+	struct rawpmu_record *announcement = &sampler->aux.announcement;
+	int err = 0;
+
+	rp_ring_consume_aux(current_ring(sampler), announcement->offset + announcement->length);
+	/* The kernel disables an event whose AUX area has filled up. */
+	if (announcement->flags & PERF_AUX_FLAG_TRUNCATED && sampler->started)
+		err = rawpmu_sampler_start(sampler);
+	announcement->type = 0;
+	return err ? err : TRY_AGAIN;
+}
+
+static int take_spe_sample(struct rawpmu_sampler *sampler, const struct rawpmu_record **record)
+{
+	struct rawpmu_record *sample = &sampler->decoder.sample;
+	struct rp_aux_chunk *aux = &sampler->aux;
+	const struct rawpmu_record *chunk = &aux->announcement;
+	int found = rp_decode_spe(&aux->at, aux->end, sample);
+
+	/* The hardware flags a record that it could not finish. */
+	if (!found || (found == -ENODATA && chunk->flags & PERF_AUX_FLAG_PARTIAL)) {
+		aux->at = aux->end;
+		return TRY_AGAIN;
+	}
+	if (found < 0)
+		return rp_fail(EBADMSG, "the SPE stream is %s; open a new sampler",
+			       found == -ENODATA ? "cut off inside a record" : "corrupt");
+	if (!sample->address)
+		return skip_sample(sampler);
+	/* A task's chunk ends when it leaves the CPU. A CPU's has only the threads' ids to go by. */
+	if (sampler->options.flags & RAWPMU_SAMPLE_CPUS) {
+		sample->pid = sample->tid;
+	} else {
+		sample->pid = chunk->pid;
+		sample->tid = chunk->tid;
+	}
+	sample->cpu = current_ring(sampler)->cpu;
+	sample->time = sample->time ?
+			       rp_ring_time(current_ring(sampler), sample->time, chunk->time) :
+			       chunk->time;
+	return deliver_sample(sampler, record);
+}
+
+static int take_aux(struct rawpmu_sampler *sampler, const struct rawpmu_record **record)
+{
+	struct rawpmu_record *piece = &sampler->decoder.other;
+	struct rp_aux_chunk *aux = &sampler->aux;
+
+	if (aux->at == aux->end) {
+		if (!aux->wrapped)
+			return end_aux(sampler);
+		aux->at = current_ring(sampler)->aux;
+		aux->end = aux->at + aux->wrapped;
+		aux->wrapped = 0;
+	}
+	if (sampler->format == RP_FORMAT_SPE)
+		return take_spe_sample(sampler, record);
+	*piece = aux->announcement;
+	piece->data = aux->at;
+	piece->data_size = aux->end - aux->at;
+	piece->offset += piece->length - piece->data_size - aux->wrapped;
+	aux->at = aux->end;
+	return deliver_other(sampler, record);
+}
+
+static int take_other(struct rawpmu_sampler *sampler, const rp_word *raw,
+		      const struct rawpmu_record **record)
+{
+	const struct rawpmu_record *other = &sampler->decoder.other;
+	int err = rp_decode_other(&sampler->decoder, raw);
+
+	if (err)
+		return err;
+	if (other->type == PERF_RECORD_AUX)
+		return begin_aux(sampler);
+	if (other->type == PERF_RECORD_LOST)
+		sampler->lost_in_ring += other->length;
+	else if (other->type == PERF_RECORD_LOST_SAMPLES)
+		sampler->lost_in_hardware += other->length;
+	else if (other->type == PERF_RECORD_THROTTLE)
+		sampler->status.throttled++;
+	return deliver_other(sampler, record);
+}
+
+static int step(struct rawpmu_sampler *sampler, const struct rawpmu_record **record)
+{
+	const rp_word *raw;
+
+	if (sampler->existing.at && rp_existing_next(&sampler->existing, &sampler->decoder.other))
+		return deliver_other(sampler, record);
+	if (sampler->aux.announcement.type)
+		return take_aux(sampler, record);
+	if (!holds_record(&sampler->window)) {
+		int found = next_window(sampler);
+
+		if (found <= 0)
+			return found;
+	}
+	raw = sampler->window.at;
+	sampler->window.at += rp_header(raw).size / sizeof(*raw);
+	if (rp_header(raw).type == PERF_RECORD_SAMPLE)
+		return take_sample(sampler, raw, record);
+	return take_other(sampler, raw, record);
+}
+
+static __attribute__((noinline)) int next_slowly(struct rawpmu_sampler *sampler,
+						 const struct rawpmu_record **record)
+{
+	size_t words = sampler->decoder.plain_words;
+	int result;
+
+	if (sampler->corrupt)
+		return rp_fail(EBADMSG, "the sample stream was corrupt; open a new sampler");
+	do
+		result = step(sampler, record);
+	while (result == TRY_AGAIN);
+	sampler->corrupt = result == -EBADMSG;
+	sampler->drained = result == NOTHING;
+	sampler->plain_end = NULL;
+	if (result == DELIVERED && words && !sampler->aux.announcement.type &&
+	    (size_t)(sampler->window.end - sampler->window.at) >= words)
+		sampler->plain_end = sampler->window.end - words + 1;
+	return result;
+}
+
+#define COPY_WORD(n)                          \
+	case (n) + 1:                         \
+		*decoder->to[(n)] = raw[(n)]; \
+		__attribute__((fallthrough))
+
+int rawpmu_sampler_next(struct rawpmu_sampler *sampler, const struct rawpmu_record **record)
+{
+	struct rp_decoder *decoder = &sampler->decoder;
+	const rp_word *raw = sampler->window.at;
+	size_t words = decoder->plain_words;
+
+	if ((uintptr_t)raw >= (uintptr_t)sampler->plain_end ||
+	    (*raw & ~HEADER_MISC) != sampler->plain_header)
+		return next_slowly(sampler, record);
+	sampler->window.at = raw + words;
+	sampler->samples++;
+	decoder->sample.raw = (const struct perf_event_header *)raw;
+	*record = &decoder->sample;
+	/* One jump into an unrolled copy: three instructions a field, and none for absent ones. */
+	switch (words) {
+		COPY_WORD(16);
+		COPY_WORD(15);
+		COPY_WORD(14);
+		COPY_WORD(13);
+		COPY_WORD(12);
+		COPY_WORD(11);
+		COPY_WORD(10);
+		COPY_WORD(9);
+		COPY_WORD(8);
+		COPY_WORD(7);
+		COPY_WORD(6);
+		COPY_WORD(5);
+		COPY_WORD(4);
+		COPY_WORD(3);
+		COPY_WORD(2);
+		COPY_WORD(1);
+	case 1:
+		*(rp_word *)&decoder->sample = raw[0];
+		return 1;
+	default:
+		__builtin_unreachable();
+	}
+}

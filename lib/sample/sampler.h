@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef RP_SAMPLE_SAMPLER_H
+#define RP_SAMPLE_SAMPLER_H
+
+#include <poll.h>
+#include <sched.h>
+
+#include "sample/decode.h"
+
+/* What a source's records need beyond perf's own decoding. */
+enum rp_format {
+	RP_FORMAT_PERF,
+	RP_FORMAT_IBS,
+	RP_FORMAT_SPE,
+};
+
+/* The events to open for each task and CPU. Those that sample share one layout. */
+struct rp_recipe {
+	enum rp_format format;
+	unsigned int mode;
+	uint32_t ring_bytes, aux_bytes; /* unless the caller says */
+	size_t nr_events;
+	struct rp_recipe_event {
+		struct perf_event_attr attr;
+		bool follows; /* is in the group of the event before it */
+		bool bound; /* exists only on @cpus */
+		cpu_set_t cpus;
+	} events[RAWPMU_MAX_WATCHES];
+};
+
+/* The mappings that tasks had before sampling began, as lines of "PID" and of /proc/PID/maps. */
+struct rp_existing {
+	char *text, *at;
+	uint32_t pid;
+};
+
+/* The stretch of an AUX area that is being read. */
+struct rp_aux_chunk {
+	struct rawpmu_record announcement; /* its type is 0 if there is none */
+	const uint8_t *at, *end;
+	size_t wrapped; /* bytes that follow at the area's start */
+};
+
+struct rawpmu_sampler {
+	/* A plain sample that starts below @plain_end is whole. NULL forces the slow path. */
+	struct rp_window window;
+	const rp_word *plain_end;
+	uint64_t plain_header;
+	uint64_t samples;
+	struct rp_decoder decoder;
+
+	const rp_word *window_start;
+	struct rp_ring *rings;
+	size_t nr_rings, current;
+	struct rp_aux_chunk aux;
+	struct rp_existing existing;
+	enum rp_format format;
+	bool started, drained, corrupt;
+	char buffer_name[RP_BUFFER_NAME_MAX + 1];
+
+	struct rawpmu_sampler_options options; /* without its list of CPUs */
+	int *fds;
+	struct pollfd *polls; /* of the events that sample, until their tasks end */
+	size_t nr_fds, nr_polls;
+	bool reads_lost; /* read(2) gives the count, then how many records were lost */
+	uint64_t lost_in_ring, lost_in_hardware;
+	struct rawpmu_sampler_status status;
+	char *passed_over;
+	rp_word scratch[RP_RECORD_MAX / sizeof(rp_word)];
+};
+
+/* A sampler with no events or rings yet, for records of @attr's layout. */
+int rp_sampler_new(struct rawpmu_sampler **sampler, const struct perf_event_attr *attr,
+		   enum rp_format format);
+
+int rp_sampler_open(struct rawpmu_sampler **sampler, const struct rp_recipe *recipe,
+		    const struct rawpmu_sampler_options *options);
+
+/* Fills in the named source's events from the PMUs under @devices. -ENODEV: it is not there. */
+int rp_source_recipe(struct rp_recipe *recipe, const struct rawpmu_source_options *source,
+		     const char *devices);
+
+/* Lists the numbers in a folder of /proc into an allocated array. Gives how many, or -errno. */
+int rp_list_tasks(const char *folder, int **ids);
+
+/* Notes a process's mappings, or for @pid -1 those of every process that may be read. */
+int rp_existing_load(struct rp_existing *existing, int pid);
+bool rp_existing_next(struct rp_existing *existing, struct rawpmu_record *record);
+
+#endif

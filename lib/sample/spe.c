@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Arm's Statistical Profiling Extension. A record is a run of packets that an End or a Timestamp
+ * packet closes. A packet is a header of one or two bytes, then a little-endian payload.
+ */
+#include <errno.h>
+#include <string.h>
+
+#include "base/util.h"
+#include "sample/decode.h"
+
+#define PADDING 0x00
+#define END 0x01
+#define TIMESTAMP 0x71
+#define IS_EXTENDED(header) (((header)&0xf0) == 0x20)
+#define IS_EVENTS(header) (((header)&0xcf) == 0x42)
+#define IS_CONTEXT(header) (((header)&0xfc) == 0x64)
+#define IS_ADDRESS(header) (((header)&0xf8) == 0xb0)
+#define IS_COUNTER(header) (((header)&0xf8) == 0x98)
+#define LOAD_OR_STORE 0x49 /* the Operation Type packet of that class */
+#define FIRST_WITH_PAYLOAD 0x40
+#define PAYLOAD_BYTES(header) (1U << ((header) >> 4 & 3))
+
+enum {
+	ADDRESS_INSTRUCTION = 0,
+	ADDRESS_DATA = 2,
+	ADDRESS_PHYSICAL = 3,
+	COUNTER_TOTAL_LATENCY = 0,
+};
+
+#define EVENT_L1_ACCESS BIT64(2)
+#define EVENT_L1_REFILL BIT64(3)
+#define EVENT_TLB_ACCESS BIT64(4)
+#define EVENT_TLB_WALK BIT64(5)
+#define EVENT_LAST_LEVEL_ACCESS BIT64(8)
+#define EVENT_LAST_LEVEL_MISS BIT64(9)
+#define EVENT_REMOTE BIT64(10)
+
+#define ADDRESS_BITS (BIT64(56) - 1)
+#define EXCEPTION_LEVEL(payload) ((payload) >> 61 & 3)
+
+struct packet {
+	uint8_t header; /* the second byte of an extended one */
+	unsigned int index;
+	uint64_t payload;
+};
+
+static int take_packet(const uint8_t **at, const uint8_t *end, struct packet *packet)
+{
+	const uint8_t *next = *at;
+	uint8_t first = *next++;
+	size_t bytes;
+
+	*packet = (struct packet){ .header = first };
+	if (IS_EXTENDED(first)) {
+		if (next == end)
+			return -ENODATA;
+		packet->header = *next++;
+		packet->index = (first & 3) << 3;
+		if (packet->header != PADDING && packet->header < FIRST_WITH_PAYLOAD)
+			return -EBADMSG;
+	}
+	packet->index |= packet->header & 7;
+	if (packet->header >= FIRST_WITH_PAYLOAD)
+		bytes = PAYLOAD_BYTES(packet->header);
+	else if (IS_EXTENDED(first)) /* an Alignment packet, of the first version */
+		bytes = -(uintptr_t)next & ((2U << (first & 0xf)) - 1);
+	else if (first == PADDING || first == END)
+		bytes = 0;
+	else
+		return -EBADMSG;
+	if (bytes > (size_t)(end - next))
+		return -ENODATA;
+	if (packet->header >= FIRST_WITH_PAYLOAD)
+		memcpy(&packet->payload, next, bytes);
+	*at = next + bytes;
+	return 0;
+}
+
+/* The top byte holds a tag or the exception level. Bit 55 tells which half the address is in. */
+static uint64_t virtual_address(uint64_t payload)
+{
+	return payload & BIT64(55) ? payload | ~ADDRESS_BITS : payload & ADDRESS_BITS;
+}
+
+static void apply_address(struct rawpmu_record *sample, const struct packet *packet)
+{
+	if (packet->index == ADDRESS_INSTRUCTION) {
+		sample->ip = virtual_address(packet->payload);
+		sample->misc = EXCEPTION_LEVEL(packet->payload) ? PERF_RECORD_MISC_KERNEL :
+								  PERF_RECORD_MISC_USER;
+	} else if (packet->index == ADDRESS_DATA) {
+		sample->address = virtual_address(packet->payload);
+	} else if (packet->index == ADDRESS_PHYSICAL) {
+		sample->physical_address = packet->payload & ADDRESS_BITS;
+	}
+}
+
+/* The Data Source packet says more, but its values differ from core to core. */
+static uint64_t memory_level(uint64_t events)
+{
+	uint64_t level = PERF_MEM_S(LVL, NA);
+
+	if (events & (EVENT_LAST_LEVEL_ACCESS | EVENT_LAST_LEVEL_MISS))
+		level = PERF_MEM_S(LVL, L3) |
+			(events & EVENT_LAST_LEVEL_MISS ? PERF_MEM_S(LVL, MISS) :
+							  PERF_MEM_S(LVL, HIT));
+	else if (events & (EVENT_L1_ACCESS | EVENT_L1_REFILL))
+		level = PERF_MEM_S(LVL, L1) |
+			(events & EVENT_L1_REFILL ? PERF_MEM_S(LVL, MISS) : PERF_MEM_S(LVL, HIT));
+	if (events & EVENT_REMOTE)
+		level |= PERF_MEM_S(REMOTE, REMOTE);
+	if (events & EVENT_TLB_ACCESS)
+		level |= events & EVENT_TLB_WALK ? PERF_MEM_S(TLB, MISS) : PERF_MEM_S(TLB, HIT);
+	return level;
+}
+
+/* Packets that are not known here are passed over, as the architecture asks. */
+static void apply(struct rawpmu_record *sample, const struct packet *packet)
+{
+	if (IS_ADDRESS(packet->header))
+		apply_address(sample, packet);
+	else if (IS_COUNTER(packet->header) && packet->index == COUNTER_TOTAL_LATENCY)
+		sample->weight = packet->payload;
+	else if (IS_EVENTS(packet->header))
+		sample->data_source |= memory_level(packet->payload);
+	else if (IS_CONTEXT(packet->header))
+		sample->tid = packet->payload;
+	else if (packet->header == LOAD_OR_STORE)
+		sample->data_source |= packet->payload & 1 ? PERF_MEM_S(OP, STORE) :
+							     PERF_MEM_S(OP, LOAD);
+	else if (packet->header == TIMESTAMP)
+		sample->time = packet->payload;
+}
+
+int rp_decode_spe(const uint8_t **at, const uint8_t *end, struct rawpmu_record *sample)
+{
+	bool begun = false;
+
+	*sample = (struct rawpmu_record){ .type = PERF_RECORD_SAMPLE };
+	while (*at < end) {
+		struct packet packet;
+		int err = take_packet(at, end, &packet);
+
+		if (err)
+			return err;
+		apply(sample, &packet);
+		if (packet.header == END || packet.header == TIMESTAMP) {
+			if (!(sample->data_source & (PERF_MEM_S(OP, LOAD) | PERF_MEM_S(OP, STORE))))
+				sample->address = 0;
+			return 1;
+		}
+		begun |= packet.header != PADDING;
+	}
+	return begun ? -ENODATA : 0;
+}
