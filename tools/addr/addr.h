@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: MIT */
+/* "rawpmu addr": command.c reads a request, a target fills a profile, and the reports print it. */
+#ifndef TOOLS_ADDR_ADDR_H
+#define TOOLS_ADDR_ADDR_H
+
+#include <signal.h>
+#include <stdio.h>
+
+#include "history.h"
+#include "tally.h"
+
+#define MAX_ROWS 262144
+#define MAX_HEAT_CELLS 65536
+#define MAX_HEAT_COLUMNS 128
+
+enum unit {
+	UNIT_DEFAULT,
+	UNIT_ADDRESS,
+	UNIT_LINE,
+	UNIT_PAGE,
+};
+
+struct workload {
+	const char *name;
+	int pattern;
+	enum {
+		BUFFER_DEFAULT,
+		BUFFER_KERNEL,
+		BUFFER_USER
+	} buffer;
+	uint64_t size, stride, count, seed; /* 0 for what suits the source */
+	bool stores;
+	FILE *trace;
+};
+
+struct request {
+	char **command;
+	const char *library;
+	bool own_loop; /* the load of jevents' addr with no argument */
+	bool code; /* sample cycles, and report instructions' addresses */
+	struct workload workload;
+
+	struct rawpmu_sampler_options target;
+	struct rawpmu_source_options source;
+	struct rawpmu_watch watches[RAWPMU_MAX_WATCHES];
+
+	enum unit unit;
+	enum order order;
+	uint64_t top;
+	bool wants_heat;
+	bool keeps_stdout; /* for the report, which a program's own output would spoil */
+};
+
+struct profile {
+	const struct request *request;
+	struct rawpmu_sampler *sampler;
+	struct rawpmu_sampler_status status;
+	struct tally rows, heat;
+	unsigned int asked_shift;
+	struct history history;
+	/* With a workload, its buffer: samples elsewhere are skipped. */
+	uint64_t start, length, hot, steps;
+	uint64_t skipped;
+	bool ran; /* there is something to report, whatever the exit status */
+};
+
+/* SIGINT or SIGTERM, once one has come. */
+extern volatile sig_atomic_t interruption;
+void catch_interruptions(void);
+
+/* Unless they say otherwise, functions give an exit status, having printed why if it is not 0. */
+int profile_open(struct profile *profile, const struct rawpmu_source_options *source,
+		 const struct rawpmu_sampler_options *target);
+int profile_drain(struct profile *profile);
+int profile_finish(struct profile *profile);
+void profile_free(struct profile *profile);
+bool profile_source_is(const struct profile *profile, const char *name);
+
+/* The targets. A program's status is passed on. */
+int profile_tasks(struct profile *profile);
+int profile_workload(struct profile *profile);
+
+/* The code that runs in a child in place of a command: a step before sampling, and one during. */
+struct load {
+	void (*init)(void);
+	void (*run)(void);
+};
+int find_load(struct load *load, const struct request *request);
+
+/* In the reports' words. */
+const char *mode_name(uint32_t mode);
+const char *unit_name(unsigned int shift);
+bool has_several_processes(const struct tally *tally);
+
+void print_table(FILE *out, const struct profile *profile);
+void print_jevents_table(FILE *out, const struct profile *profile);
+void print_csv(FILE *out, const struct profile *profile);
+void print_json_profile(FILE *out, const struct profile *profile);
+void print_heat_map(FILE *out, const struct profile *profile);
+
+#endif

@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: MIT
+/* The reports for programs. Both are written a row at a time, from the same fields. */
+#include <string.h>
+
+#include "addr.h"
+#include "command.h"
+#include "support.h"
+
+static const char *const csv_columns[] = {
+	"address", "samples", "pid",	 "first_ns", "mapping", "symbol", "buffer",
+	"offset",  "stores",  "latency", "l1",	     "l2",	"l3",	  "memory",
+};
+
+static void add_number(struct json_object *object, const char *key, uint64_t value)
+{
+	json_object_object_add(object, key, json_object_new_int64((int64_t)value));
+}
+
+static void add_text(struct json_object *object, const char *key, const char *text)
+{
+	json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
+}
+
+/* What a source cannot tell is left out, never given as 0. */
+static void add_memory(struct json_object *object, const struct row *row)
+{
+	static const char *const levels[NR_LEVELS] = { "l1", "l2", "l3", "memory" };
+
+	add_number(object, "stores", row->stores);
+	if (row->timed)
+		add_number(object, "latency", row->latency / row->timed);
+	for (int level = 0; level < NR_LEVELS; level++)
+		add_number(object, levels[level], row->levels[level]);
+}
+
+static struct json_object *describe_row(const struct profile *profile, const struct row *row)
+{
+	struct json_object *object = must(json_object_new_object());
+	uint64_t address = row_start(&profile->rows, row);
+	const struct place *place = &row->place;
+
+	json_object_object_add(object, "address", json_hex(address));
+	add_number(object, "samples", row->samples);
+	add_number(object, "pid", row->pid);
+	add_number(object, "first_ns", row->time - profile->rows.earliest);
+	add_text(object, "mapping", place->mapping);
+	add_text(object, "symbol", place->symbol);
+	add_text(object, "buffer", place->buffer);
+	if (place->buffer || place->symbol)
+		add_number(object, "offset", address > place->start ? address - place->start : 0);
+	if (profile->rows.has_data_sources)
+		add_memory(object, row);
+	return object;
+}
+
+static struct json_object *describe_workload(const struct profile *profile)
+{
+	struct json_object *object = must(json_object_new_object());
+
+	add_text(object, "pattern", profile->request->workload.name);
+	json_object_object_add(object, "buffer", json_hex(profile->start));
+	add_number(object, "size", profile->length);
+	json_object_object_add(object, "hot", json_hex(profile->hot));
+	add_number(object, "steps", profile->steps);
+	return object;
+}
+
+static struct json_object *describe_profile(const struct profile *profile)
+{
+	struct json_object *object = must(json_object_new_object());
+	const struct rawpmu_sampler_status *status = &profile->status;
+
+	add_text(object, "source", status->source);
+	add_text(object, "meaning", status->meaning);
+	add_text(object, "passed_over", status->passed_over);
+	add_text(object, "mode", mode_name(status->mode));
+	add_number(object, "period", status->period);
+	add_number(object, "samples", profile->rows.samples);
+	add_number(object, "lost", status->lost);
+	add_number(object, "throttled", status->throttled);
+	add_number(object, "skipped", profile->skipped);
+	add_number(object, "row_bytes", UINT64_C(1) << profile->rows.shift);
+	if (profile->length)
+		json_object_object_add(object, "workload", describe_workload(profile));
+	return object;
+}
+
+static const char *json_text(struct json_object *object)
+{
+	return json_object_to_json_string_ext(object, JSON_C_TO_STRING_SPACED |
+							      JSON_C_TO_STRING_NOSLASHESCAPE);
+}
+
+void print_json_profile(FILE *out, const struct profile *profile)
+{
+	struct json_object *head = describe_profile(profile);
+
+	fputs("{\n", out);
+	json_object_object_foreach(head, key, value)
+		fprintf(out, "  \"%s\": %s,\n", key, json_text(value));
+	json_object_put(head);
+	fputs("  \"addresses\": [", out);
+	for (uint32_t i = 0; i < profile->rows.nr_rows; i++) {
+		struct json_object *row = describe_row(profile, &profile->rows.rows[i]);
+
+		fprintf(out, "%s\n    %s", i ? "," : "", json_text(row));
+		json_object_put(row);
+	}
+	fputs("\n  ]\n}\n", out);
+}
+
+static void print_cell(FILE *out, struct json_object *value)
+{
+	const char *text = value ? json_object_get_string(value) : "";
+	/* A spreadsheet would run it as a formula. */
+	bool formula = *text && strchr("=+-@", text[strspn(text, " ")]);
+
+	if (!formula && !strpbrk(text, "\",;")) {
+		fputs(text, out);
+		return;
+	}
+	fputs(formula ? "\"'" : "\"", out);
+	for (; *text; text++) {
+		if (*text == '"')
+			fputc('"', out);
+		fputc(*text, out);
+	}
+	fputc('"', out);
+}
+
+void print_csv(FILE *out, const struct profile *profile)
+{
+	for (size_t column = 0; column < ARRAY_SIZE(csv_columns); column++)
+		fprintf(out, "%s,", csv_columns[column]);
+	fputs("source\n", out);
+	for (uint32_t i = 0; i < profile->rows.nr_rows; i++) {
+		struct json_object *row = describe_row(profile, &profile->rows.rows[i]);
+
+		for (size_t column = 0; column < ARRAY_SIZE(csv_columns); column++) {
+			print_cell(out, json_object_object_get(row, csv_columns[column]));
+			fputc(',', out);
+		}
+		fprintf(out, "%s\n", profile->status.source);
+		json_object_put(row);
+	}
+}

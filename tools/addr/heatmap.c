@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Address against time, as an SVG with no script and no links. Address spaces are mostly holes, so
+ * only bands that have samples are drawn: neighbours with one name make a section, and a section's
+ * bands are dealt into as many lines as it has pixels for.
+ */
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "addr.h"
+#include "command.h"
+#include "support.h"
+
+#define LEFT 230
+#define TOP 78
+#define PLOT_WIDTH 720
+#define WIDTH (LEFT + PLOT_WIDTH + 160)
+#define SHARED_HEIGHT 480 /* divided by the number of bands, on top of each section's least */
+#define LABEL_HEIGHT 16
+#define LINE_HEIGHT 3
+#define GAP 4
+#define MAX_SECTIONS 48
+#define LABEL_BYTES 32
+
+struct section {
+	const struct row *cells, *end;
+	uint32_t bands, lines;
+	bool mixed; /* it holds small sections of several names */
+	int top, height;
+};
+
+struct picture {
+	FILE *out;
+	const struct tally *heat;
+	struct section *sections;
+	size_t nr_sections;
+	uint32_t bands, columns;
+	bool shows_pids;
+	uint64_t hottest;
+	int bottom;
+};
+
+static void print_text(FILE *out, const char *text, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		if (strchr("<>&\"'", text[i]))
+			fprintf(out, "&#%d;", text[i]);
+		else
+			fputc(text[i], out);
+}
+
+static const char *label_of(const struct row *cell)
+{
+	return cell->place.buffer ?: cell->place.mapping ?: "[unknown]";
+}
+
+static bool starts_band(const struct tally *heat, const struct row *cell)
+{
+	return cell == heat->rows || cell->pid != cell[-1].pid ||
+	       row_start(heat, cell) != row_start(heat, cell - 1);
+}
+
+/* A section of fewer than @least bands is joined to the next, if that is small too. */
+static void join_small_sections(struct picture *picture, uint32_t least)
+{
+	struct section *last = picture->sections;
+
+	for (size_t i = 1; i < picture->nr_sections; i++) {
+		const struct section *next = &picture->sections[i];
+
+		if (last->bands < least && next->bands < least) {
+			last->end = next->end;
+			last->bands += next->bands;
+			last->mixed = true;
+		} else {
+			*++last = *next;
+		}
+	}
+	picture->nr_sections = last - picture->sections + 1;
+}
+
+static void find_sections(struct picture *picture)
+{
+	const struct tally *heat = picture->heat;
+	struct section *section = NULL;
+
+	for (const struct row *cell = heat->rows; cell < heat->rows + heat->nr_rows; cell++) {
+		bool new_band = starts_band(heat, cell);
+
+		if (!section || (new_band && (cell->pid != section->cells->pid ||
+					      label_of(cell) != label_of(section->cells)))) {
+			picture->sections = room_for(picture->sections, picture->nr_sections,
+						     sizeof(*section));
+			section = &picture->sections[picture->nr_sections++];
+			*section = (struct section){ .cells = cell };
+		}
+		section->end = cell + 1;
+		section->bands += new_band;
+		picture->bands += new_band;
+	}
+	for (uint32_t least = 2; picture->nr_sections > MAX_SECTIONS; least *= 2)
+		join_small_sections(picture, least);
+}
+
+static void lay_out(struct picture *picture)
+{
+	const struct tally *heat = picture->heat;
+
+	picture->columns = (heat->latest >> heat->time_shift) -
+			   (heat->earliest >> heat->time_shift) + 1;
+	picture->shows_pids = has_several_processes(heat);
+	picture->bottom = TOP - GAP;
+	for (size_t i = 0; i < picture->nr_sections; i++) {
+		struct section *section = &picture->sections[i];
+		uint32_t height = LABEL_HEIGHT + SHARED_HEIGHT * section->bands / picture->bands;
+		/* The same number of bands in each line, or some would look hotter than they are. */
+		uint32_t most = height / LINE_HEIGHT, per_line = (section->bands + most - 1) / most;
+
+		section->lines = (section->bands + per_line - 1) / per_line;
+		section->top = picture->bottom + GAP;
+		section->height = (int)height;
+		picture->bottom = section->top + section->height;
+	}
+}
+
+/* From pale yellow to dark purple, darker all the way, so that it also reads in grey. */
+static unsigned int colour(double heat)
+{
+	static const uint8_t stops[][3] = {
+		{ 250, 212, 120 }, { 243, 142, 60 }, { 208, 62, 72 },
+		{ 124, 28, 108 },  { 32, 12, 70 },
+	};
+	double position = heat * (ARRAY_SIZE(stops) - 1);
+	size_t low = heat < 1 ? (size_t)position : ARRAY_SIZE(stops) - 2;
+	unsigned int rgb = 0;
+
+	for (int i = 0; i < 3; i++)
+		rgb = rgb << 8 |
+		      (unsigned int)(stops[low][i] + (stops[low + 1][i] - stops[low][i]) *
+							     (position - (double)low));
+	return rgb;
+}
+
+struct line {
+	const struct section *section;
+	const struct row *first;
+	uint32_t number;
+	uint64_t samples[MAX_HEAT_COLUMNS];
+};
+
+static void for_each_line(struct picture *picture, const struct section *section,
+			  void (*visit)(struct picture *picture, const struct line *line))
+{
+	uint32_t per_line = (section->bands + section->lines - 1) / section->lines, bands = 0;
+	struct line line = { section, section->cells };
+	const struct tally *heat = picture->heat;
+
+	for (const struct row *cell = section->cells; cell < section->end; cell++) {
+		if (starts_band(heat, cell) && bands++ == per_line) {
+			visit(picture, &line);
+			line = (struct line){ section, cell, line.number + 1 };
+			bands = 1;
+		}
+		line.samples[(cell->time >> heat->time_shift) -
+			     (heat->earliest >> heat->time_shift)] += cell->samples;
+	}
+	visit(picture, &line);
+}
+
+static void measure_line(struct picture *picture, const struct line *line)
+{
+	for (uint32_t column = 0; column < picture->columns; column++)
+		if (line->samples[column] > picture->hottest)
+			picture->hottest = line->samples[column];
+}
+
+static int line_top(const struct section *section, uint32_t line)
+{
+	return section->top + (int)(section->height * line / section->lines);
+}
+
+static void draw_line(struct picture *picture, const struct line *line)
+{
+	const struct section *section = line->section;
+	int top = line_top(section, line->number),
+	    height = line_top(section, line->number + 1) - top;
+	uint32_t ticks_apart = 40 * section->lines / section->height + 1;
+	uint64_t address = row_start(picture->heat, line->first);
+	FILE *out = picture->out;
+
+	if (!line->number ||
+	    (!(line->number % ticks_apart) && top + LABEL_HEIGHT < section->top + section->height))
+		fprintf(out, "<text class=\"address\" x=\"%d\" y=\"%d\">0x%" PRIx64 "</text>\n",
+			LEFT + PLOT_WIDTH + 8, top + 10, address);
+	fprintf(out, "<g><title>0x%" PRIx64 " ", address);
+	if (line->first->place.symbol)
+		print_text(out, line->first->place.symbol, strlen(line->first->place.symbol));
+	fputs("</title>", out);
+	for (uint32_t column = 0; column < picture->columns; column++) {
+		uint32_t left = PLOT_WIDTH * column / picture->columns;
+		uint64_t samples = line->samples[column];
+
+		if (samples)
+			fprintf(out,
+				"<rect x=\"%u\" y=\"%d\" width=\"%u\" height=\"%d\" fill=\"#%06x\"/>",
+				LEFT + left, top,
+				PLOT_WIDTH * (column + 1) / picture->columns - left, height,
+				colour(samples > 1 ? log((double)samples) /
+							     log((double)picture->hottest) :
+						     0));
+	}
+	fputs("</g>\n", out);
+}
+
+static void draw_label(const struct picture *picture, const struct section *section)
+{
+	const char *label = section->mixed ? "(several)" : label_of(section->cells);
+	bool is_path = *label == '/' && !section->cells->place.buffer;
+	const char *name = is_path ? strrchr(label, '/') + 1 : label;
+	size_t length = strnlen(name, LABEL_BYTES - (picture->shows_pids ? 8 : 0));
+	FILE *out = picture->out;
+
+	while ((name[length] & 0xc0) == 0x80) /* not in the middle of a character */
+		length--;
+	fprintf(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"end\"><title>", LEFT - 8,
+		section->top + section->height / 2 + 4);
+	print_text(out, label, strlen(label));
+	fputs("</title>", out);
+	print_text(out, name, length);
+	fputs(name[length] ? "&#8230;" : "", out);
+	if (picture->shows_pids && !section->mixed && section->cells->pid)
+		fprintf(out, " (%u)", section->cells->pid);
+	fputs("</text>\n", out);
+}
+
+static void draw_section(struct picture *picture, const struct section *section)
+{
+	fprintf(picture->out,
+		"<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"#f3f3f5\"/>\n", LEFT,
+		section->top, PLOT_WIDTH, section->height);
+	draw_label(picture, section);
+	for_each_line(picture, section, draw_line);
+}
+
+static void draw_time_axis(const struct picture *picture)
+{
+	double span = ldexp(picture->columns, (int)picture->heat->time_shift);
+	double step = fmax(1, pow(10, floor(log10(span / 4))));
+	double unit = span >= 2e9 ? 1e9 : span >= 2e6 ? 1e6 : 1e3;
+
+	step *= span / step > 20 ? 5 : span / step > 10 ? 2 : 1;
+	for (int tick = 0; tick * step <= span; tick++) {
+		int x = LEFT + (int)(PLOT_WIDTH * tick * step / span);
+
+		fprintf(picture->out,
+			"<path d=\"M%d %dv5\" stroke=\"#555\"/><text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%g %s</text>\n",
+			x, picture->bottom, x, picture->bottom + 19, tick * step / unit,
+			unit > 1e6 ? "s" :
+			unit > 1e3 ? "ms" :
+				     "&#181;s");
+	}
+}
+
+static void draw_legend(const struct picture *picture)
+{
+	const int steps = picture->hottest > 1 ? 40 : 1, top = picture->bottom + 38;
+
+	fprintf(picture->out,
+		"<text x=\"%d\" y=\"%d\" text-anchor=\"end\">Samples in a cell: 1</text>\n",
+		LEFT - 8, top + 10);
+	for (int i = 0; i < steps; i++)
+		fprintf(picture->out,
+			"<rect x=\"%d\" y=\"%d\" width=\"5\" height=\"12\" fill=\"#%06x\"/>",
+			LEFT + 5 * i, top, colour(i / 39.0));
+	if (steps > 1)
+		fprintf(picture->out,
+			"\n<text x=\"%d\" y=\"%d\">%" PRIu64 " (logarithmic)</text>\n",
+			LEFT + 5 * steps + 8, top + 10, picture->hottest);
+}
+
+static void draw_heading(const struct picture *picture, const struct profile *profile)
+{
+	const struct rawpmu_sampler_status *status = &profile->status;
+	int height = picture->bottom + 70;
+	char size[24];
+
+	fprintf(picture->out,
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" shape-rendering=\"crispEdges\">\n"
+		"<style>text{font:12px sans-serif;fill:#222}.address{font:11px monospace;fill:#555}.title{font:bold 17px sans-serif}</style>\n"
+		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
+		"<text class=\"title\" x=\"%d\" y=\"28\">Addresses against time</text>\n"
+		"<text x=\"%d\" y=\"48\">Source: %s (%s); %s mode</text>\n"
+		"<text x=\"%d\" y=\"65\">%" PRIu64 " samples, %" PRIu64
+		" lost; in bands of %s, of which those with no samples are left out</text>\n",
+		WIDTH, height, WIDTH, height, LEFT, LEFT, status->source, status->meaning,
+		mode_name(status->mode), LEFT, picture->heat->samples, status->lost,
+		format_size(size, picture->heat->shift));
+}
+
+void print_heat_map(FILE *out, const struct profile *profile)
+{
+	struct picture picture = { .out = out, .heat = &profile->heat };
+
+	if (profile->heat.nr_rows) {
+		find_sections(&picture);
+		lay_out(&picture);
+	}
+	for (size_t i = 0; i < picture.nr_sections; i++)
+		for_each_line(&picture, &picture.sections[i], measure_line);
+	if (!picture.nr_sections)
+		picture.bottom = TOP;
+	draw_heading(&picture, profile);
+	for (size_t i = 0; i < picture.nr_sections; i++)
+		draw_section(&picture, &picture.sections[i]);
+	if (picture.nr_sections) {
+		draw_time_axis(&picture);
+		draw_legend(&picture);
+	}
+	fputs("</svg>\n", out);
+	free(picture.sections);
+}

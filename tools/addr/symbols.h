@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+/* The symbols of an ELF file, or of the kernel. */
+#ifndef TOOLS_ADDR_SYMBOLS_H
+#define TOOLS_ADDR_SYMBOLS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct symbol {
+	uint64_t start, size;
+	char *name; /* as in the file: see make_printable() */
+};
+
+struct image {
+	uint64_t base, end; /* of what is loaded, in the file's own addresses */
+	struct symbol *symbols;
+	size_t nr_symbols;
+	char *names;
+};
+
+/* What cannot be read, or makes no sense, gives an image with no symbols. */
+void image_load_elf(struct image *image, const char *path);
+void image_load_kernel(struct image *image, const char *kallsyms);
+void image_free(struct image *image);
+
+const struct symbol *image_find(const struct image *image, uint64_t address);
+
+#endif

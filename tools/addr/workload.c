@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: MIT
+/* Profiles a pattern that rawpmu_addr.ko runs in kernel mode. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "../../kmod/addr/uapi/rawpmu_addr.h"
+#include "addr.h"
+#include "command.h"
+#include "support.h"
+
+#define DEVICE "/dev/" RAWPMU_ADDR_DEVICE
+#define MAX_BATCH 65536
+#define RING_BYTES_PER_STEP 128 /* with room to spare */
+
+struct run {
+	struct profile *profile;
+	struct workload asked;
+	int device;
+	bool by_faults;
+	bool every_step; /* the source samples each access, not one in thousands */
+	char *buffer; /* if it is ours */
+	uint32_t offsets[MAX_BATCH];
+};
+
+static int open_device(void)
+{
+	int device = open(DEVICE, O_RDWR | O_CLOEXEC);
+
+	if (device >= 0)
+		return device;
+	if (errno == EACCES || errno == EPERM)
+		warnx("the workload runs in kernel mode, which needs privilege; run as root");
+	else if (errno == ENOENT || errno == ENODEV || errno == ENXIO)
+		warnx("there is no " DEVICE "; load its module with 'modprobe rawpmu_addr'");
+	else
+		warn("cannot open " DEVICE);
+	return -1;
+}
+
+static int choose_sizes(struct run *run)
+{
+	struct workload *asked = &run->asked;
+
+	if (!asked->stride)
+		asked->stride = run->every_step ? (unsigned int)getpagesize() : 1U << line_shift();
+	if (!asked->size)
+		asked->size = run->every_step ? 256 * getpagesize() : 16 << 20;
+	if (!asked->count)
+		asked->count = run->every_step ? 4096 : 100000000;
+	if (asked->stride % sizeof(uint32_t) || asked->stride > asked->size / 2)
+		return usage_error("a stride of %" PRIu64 " does not suit %" PRIu64
+				   " bytes; take a multiple of 4, at most half of --size",
+				   asked->stride, asked->size);
+	if (asked->pattern == RAWPMU_ADDR_CHASE && asked->stores)
+		return usage_error("a chase only loads; leave --stores out");
+	return EXIT_SUCCESS;
+}
+
+static int choose_buffer(struct run *run)
+{
+	size_t size = run->asked.size;
+
+	if (run->by_faults && run->asked.buffer == BUFFER_KERNEL) {
+		warnx("page faults are the source, and the module's buffer takes none; use --buffer user, or --watch hot");
+		return EXIT_FAILURE;
+	}
+	if (!run->by_faults && run->asked.buffer != BUFFER_USER)
+		return EXIT_SUCCESS;
+	/* Loads of untouched memory would all go to the one zero page. */
+	run->buffer = mmap(NULL, size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | (run->by_faults ? 0 : MAP_POPULATE), -1,
+			   0);
+	if (run->buffer == MAP_FAILED) {
+		run->buffer = NULL;
+		warn("cannot map %zu bytes; lower --size", size);
+		return EXIT_FAILURE;
+	}
+	if (run->by_faults)
+		madvise(run->buffer, size, MADV_NOHUGEPAGE); /* fails where there are none anyway */
+	return EXIT_SUCCESS;
+}
+
+static void name_buffer(struct profile *profile, uint32_t type, const char *name)
+{
+	const struct rawpmu_record record = {
+		.type = type,
+		.pid = getpid(),
+		.address = profile->start,
+		.length = profile->length,
+		.name = name,
+	};
+
+	history_note(&profile->history, &record);
+}
+
+static int set_up(struct run *run)
+{
+	struct rawpmu_addr_setup setup = { .size = sizeof(setup) };
+	struct profile *profile = run->profile;
+	int status = choose_sizes(run) ?: choose_buffer(run);
+
+	if (status)
+		return status;
+	setup.pattern = run->asked.pattern;
+	setup.flags = run->asked.stores ? RAWPMU_ADDR_STORE : 0;
+	setup.stride = run->asked.stride;
+	setup.length = run->asked.size;
+	setup.seed = run->asked.seed;
+	setup.buffer = (uintptr_t)run->buffer;
+	if (ioctl(run->device, RAWPMU_ADDR_SETUP, &setup)) {
+		warn("the module cannot set up %u bytes; lower --size", setup.length);
+		return EXIT_FAILURE;
+	}
+	profile->start = setup.buffer;
+	profile->length = setup.length;
+	profile->hot = setup.hot;
+	name_buffer(profile, PERF_RECORD_MMAP, run->buffer ? "//anon" : "[kernel]");
+	name_buffer(profile, RAWPMU_RECORD_BUFFER, "workload");
+	return EXIT_SUCCESS;
+}
+
+/* One CPU means one ring and one clock, so that the samples' order is the steps'. */
+static int stay_on_cpu(char *list, size_t size)
+{
+	int cpu = sched_getcpu();
+	cpu_set_t only;
+
+	CPU_ZERO(&only);
+	if (cpu >= 0)
+		CPU_SET(cpu, &only);
+	snprintf(list, size, "%d", cpu);
+	if (!sched_setaffinity(0, sizeof(only), &only))
+		return EXIT_SUCCESS;
+	warn("cannot stay on CPU %d", cpu);
+	return EXIT_FAILURE;
+}
+
+static int prepare_watchpoint(struct run *run, struct rawpmu_source_options *source,
+			      struct rawpmu_sampler_options *target)
+{
+	struct rawpmu_watch hot = { .length = sizeof(uint32_t) };
+	int status;
+
+#ifndef __x86_64__
+	if (run->asked.buffer == BUFFER_USER)
+		return usage_error(
+			"on Arm a watchpoint misses the kernel's accesses to user memory; use --buffer kernel");
+#endif
+	run->every_step = true;
+	status = set_up(run);
+	if (status)
+		return status;
+	hot.address = run->profile->hot;
+	source->watches = &hot;
+	source->nr_watches = 1;
+	/* arm64 watches a kernel address only for a whole CPU. */
+	if (!run->buffer)
+		target->flags |= RAWPMU_SAMPLE_CPUS;
+	status = profile_open(run->profile, source, target);
+	source->watches = NULL;
+	return status;
+}
+
+static int prepare(struct run *run)
+{
+	struct profile *profile = run->profile;
+	struct rawpmu_source_options source = profile->request->source;
+	struct rawpmu_sampler_options target = profile->request->target;
+	char cpu[16];
+
+	if (stay_on_cpu(cpu, sizeof(cpu)))
+		return EXIT_FAILURE;
+	target.cpus = cpu;
+	source.mode = RAWPMU_KERNEL;
+	if (source.name && !strcasecmp(source.name, "watchpoint"))
+		return prepare_watchpoint(run, &source, &target);
+	if (profile_open(profile, &source, &target))
+		return EXIT_FAILURE;
+	run->every_step = run->by_faults = profile_source_is(profile, "page-faults");
+	return set_up(run);
+}
+
+static int take_steps(struct run *run, uint32_t count)
+{
+	struct rawpmu_addr_run steps = { .size = sizeof(steps), .count = count };
+	struct profile *profile = run->profile;
+	size_t page = getpagesize();
+
+	if (run->by_faults || run->asked.trace)
+		steps.trace = (uintptr_t)run->offsets;
+	if (ioctl(run->device, RAWPMU_ADDR_RUN, &steps) && errno != EINTR) {
+		warn("the workload failed");
+		return EXIT_FAILURE;
+	}
+	profile->steps += steps.done;
+	for (uint32_t i = 0; run->asked.trace && i < steps.done; i++)
+		fprintf(run->asked.trace, "0x%" PRIx64 "\n", profile->start + run->offsets[i]);
+	/* A page faults only once, so a round is one step, after which its page is dropped. */
+	if (run->by_faults &&
+	    madvise(run->buffer + run->offsets[0] / page * page, page, MADV_DONTNEED)) {
+		warn("cannot drop a page of the buffer");
+		return EXIT_FAILURE;
+	}
+	return EXIT_SUCCESS;
+}
+
+/* Reads the ring between batches that cannot fill it. */
+static int walk(struct run *run)
+{
+	struct profile *profile = run->profile;
+	uint64_t ring_bytes = profile->request->target.ring_bytes ?: 256 * 1024;
+	uint64_t batch = (ring_bytes / RING_BYTES_PER_STEP + 1) * profile->status.period;
+
+	if (batch > MAX_BATCH)
+		batch = MAX_BATCH;
+	while (profile->steps < run->asked.count && !interruption) {
+		uint64_t left = run->asked.count - profile->steps;
+		uint64_t end = profile->steps + (left < batch ? left : batch);
+
+		while (profile->steps < end && !interruption)
+			if (take_steps(run, run->by_faults ? 1 : end - profile->steps))
+				return EXIT_FAILURE;
+		if (profile_drain(profile))
+			return EXIT_FAILURE;
+	}
+	profile->ran = true;
+	return interruption ? 128 + interruption : EXIT_SUCCESS;
+}
+
+int profile_workload(struct profile *profile)
+{
+	int device = open_device(), status;
+	struct run *run;
+
+	if (device < 0)
+		return EXIT_FAILURE;
+	run = must(calloc(1, sizeof(*run)));
+	run->profile = profile;
+	run->asked = profile->request->workload;
+	run->device = device;
+	status = prepare(run);
+	if (!status) {
+		if (run->asked.trace)
+			emptied(run->asked.trace);
+		catch_interruptions();
+		status = rawpmu_sampler_start(profile->sampler) ? library_error() : walk(run);
+		/* Freeing the buffer may touch it. */
+		rawpmu_sampler_stop(profile->sampler);
+	}
+	if (run->buffer)
+		munmap(run->buffer, run->asked.size);
+	close(device);
+	free(run);
+	return status;
+}
