@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+TEST_GEN_FILES := has-feature
+TEST_FILES := tap.sh
+HOST_GEN_FILES := $(TEST_GEN_FILES)
+HOST_FILES := $(TEST_FILES)
+
+include ../topic.mk

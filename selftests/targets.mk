@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The targets that boot guests. docs/testing.md describes their variables.
+
+VM = scripts/install-packages python3 && O=$(O) python3 selftests/vm
+VM_OPTIONS = $(if $(GUEST),--guest='$(GUEST)') $(if $(KERNEL),--kernel='$(KERNEL)') \
+	$(if $(TEST),--test='$(TEST)') $(if $(JOBS),--jobs=$(JOBS)) $(if $(V),--verbose) \
+	$(if $(TIMEOUT),--timeout=$(TIMEOUT)) $(if $(ARGS),--args='$(ARGS)')
+
+test:
+	@$(VM) test $(VM_OPTIONS)
+
+# The command reaches the guest as it was typed, with its quotes and dollar signs.
+unexport CMD
+run: export VM_COMMAND := $(value CMD)
+run:
+	@$(VM) run $(VM_OPTIONS) --tools='$(TOOLS)' --files='$(FILES)' "$$VM_COMMAND"
+
+guests:
+	@$(VM) guests
+
+.PHONY: test run guests

@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Included by each topic's Makefile, after it has listed its programs. selftests/vm supplies:
+#
+#   KSELFTEST	Linux's tools/testing/selftests
+#   LIBRARY	the folder that holds librawpmu.a
+#   OUTPUT	the folder to build in
+#   WHERE	guest, to build the TEST_* lists, or host, to build the HOST_* lists
+#   ARCH	x86_64, arm64 or arm
+
+ifndef KSELFTEST
+$(error Run "make test" or "make selftests" at the top of the tree)
+endif
+
+TOP := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))/..)
+
+ifeq ($(WHERE),host)
+TEST_GEN_PROGS := $(HOST_GEN_PROGS)
+TEST_GEN_FILES := $(HOST_GEN_FILES)
+TEST_PROGS := $(HOST_PROGS)
+TEST_FILES := $(HOST_FILES)
+endif
+
+OVERRIDE_TARGETS := 1
+include $(KSELFTEST)/lib.mk
+
+CXXFLAGS = $(filter-out -std=%,$(CFLAGS)) -std=gnu++17
+CFLAGS += -std=gnu11 -pthread -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare \
+	-Wno-missing-field-initializers -Wno-clobbered $(if $(WERROR),-Werror)
+CPPFLAGS += -D_FILE_OFFSET_BITS=64 -isystem $(KSELFTEST) \
+	$(addprefix -I$(TOP)/,lib/include lib kmod selftests/common)
+LDLIBS += $(LIBRARY)/librawpmu.a -Wl,--as-needed -lmnl -ljson-c -ldl -lm
+
+# The library is rebuilt when a header that it uses changes; these are the others.
+HEADERS := $(wildcard *.h $(addprefix $(TOP)/,selftests/common/*.h lib/include/*.h* lib/include/*/*))
+INPUTS = $(filter %.c %.cpp %.S %.o,$^)
+
+$(OUTPUT)/%: %.c $(HEADERS) $(LIBRARY)/librawpmu.a Makefile
+	$(LINK.c) $(INPUTS) $(LDLIBS) -o $@
+
+$(OUTPUT)/%: %.cpp $(HEADERS) $(LIBRARY)/librawpmu.a Makefile
+	$(LINK.cpp) $(INPUTS) $(LDLIBS) -o $@
+
+$(OUTPUT)/%.o: %.c $(HEADERS) Makefile
+	$(COMPILE.c) $< -o $@
+
+emit_tools:
+	@$(foreach tool,$(GUEST_TOOLS),echo tool:$(tool);)
+
+.PHONY: emit_tools
+.DELETE_ON_ERROR:

@@ -1,0 +1,124 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Build rawpmu for emulated machines, boot them, and run tests or commands there."""
+
+import argparse
+import sys
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import build
+import suite
+from guests import GUESTS
+from host import SOURCE, Failure
+from kernels import KERNELS, linux_source
+from report import Report, excerpt
+from session import Job, Session
+
+Row = TypeVar("Row")
+
+
+def choose(kind: str, table: Mapping[str, Row], names: list[str]) -> list[Row]:
+    if unknown := [name for name in names if name not in table]:
+        raise Failure(f"no {kind} {', '.join(unknown)}: choose from {', '.join(table)}")
+    return [table[name] for name in names]
+
+
+def test(options: argparse.Namespace) -> bool:
+    selection = suite.Selection(options.test, options.args, options.timeout)
+    names = options.guest or ["host", *GUESTS]
+    guests = choose("guest", GUESTS, [name for name in names if name != "host"])
+    kernels = choose("kernel", KERNELS, options.kernel)
+    report = Report(build.OUTPUT / "logs", options.verbose)
+    # Naming both a guest and a test overrides the row's own choice of topics.
+    limited = not (options.guest and options.test)
+    pool = ThreadPoolExecutor(options.jobs)
+    try:
+        runs = [pool.submit(suite.on_host, selection, report)] if "host" in names else []
+        runs += [pool.submit(suite.in_guest, guest, kernel, selection,
+                             guest.topics if limited else "", report)
+                 for kernel in kernels for guest in guests if kernel.boots(guest.arch, guest.machine)]
+        for run in runs:
+            run.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return report.finish()
+
+
+def run_command(options: argparse.Namespace) -> bool:
+    guest, = choose("guest", GUESTS, options.guest[:1] or ["armv7"])
+    kernel, = choose("kernel", KERNELS, options.kernel[:1])
+    session = Session(guest, kernel)
+    folder = "/root"
+    # The guest's own architecture comes last, and the command starts in its last folder.
+    for arch in reversed(guest.program_arches):
+        user = suite.user_space(arch)
+        session.add_product(arch, user)
+        for source in [SOURCE / "selftests" / name for name in options.test] + options.folder:
+            folder = session.add_topic(arch, user.topic(source.resolve()))
+    session.add_tools(options.tools)
+    session.files.add(guest.arch, {f"/root/{path.name}": path for path in options.files})
+
+    job = Job("command", guest.arch, folder, options.command, options.timeout or build.TIMEOUT)
+    results = list(session.run([job], lambda line: print(line, flush=True)))
+    for ran, outcome in results:
+        if options.verbose or outcome.trouble() or outcome.status:
+            lines = excerpt("console", outcome.output) if ran is not job else []
+            print(*lines, *excerpt("kernel log", outcome.log), sep="\n", file=sys.stderr)
+            print(f"{ran.name}: {outcome.trouble() or f'exit status {outcome.status}'}",
+                  file=sys.stderr)
+    return not any(outcome.trouble() or outcome.status for _, outcome in results)
+
+
+def list_guests(_: argparse.Namespace) -> bool:
+    for guest in GUESTS.values():
+        print(f"{guest.name:<16} {guest.cpu}\n{'':<16} has {guest.features}\n"
+              f"{'':<16} runs {guest.topics or 'every topic'}")
+    return True
+
+
+def print_path(options: argparse.Namespace) -> bool:
+    if not options.guest:
+        print(linux_source())
+    for guest in choose("guest", GUESTS, options.guest):
+        for kernel in choose("kernel", KERNELS, options.kernel):
+            print(kernel.folder(guest.arch) / "build")
+    return True
+
+
+def parse() -> argparse.Namespace:
+    verbs = {"test": test, "run": run_command, "guests": list_guests, "path": print_path}
+    parser = argparse.ArgumentParser(prog="selftests/vm", description=__doc__)
+    parser.add_argument("verb", choices=verbs)
+    parser.add_argument("command", nargs="?", default="", help="for run: a shell command")
+    add = parser.add_argument
+    add("-g", "--guest", type=str.split, default=[], help="guests, or host")
+    add("-k", "--kernel", type=str.split, default=["6.12"], help=", ".join(KERNELS))
+    add("-t", "--test", type=str.split, default=[], help="each a TOPIC or TOPIC/PROGRAM")
+    add("-j", "--jobs", type=int, default=1, help="guests at a time")
+    add("-v", "--verbose", action="store_true", help="show all output, and the kernel's log")
+    add("--args", default="", help="for test: each program's arguments")
+    add("--timeout", type=int, help="seconds for each program")
+    add("--tools", type=str.split, default=[], help="for run: Debian's programs, such as perf")
+    add("--files", type=lambda text: list(map(Path, text.split())), default=[],
+        help="for run: copied to /root")
+    add("--folder", type=Path, action="append", default=[],
+        help="for run: a folder that is built like a topic")
+    options = parser.parse_intermixed_args()
+    options.verb = verbs[options.verb]
+    return options
+
+
+def main() -> int:
+    options = parse()
+    try:
+        return 0 if options.verb(options) else 1
+    except Failure as failure:
+        print(f"error: {failure}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+sys.exit(main())

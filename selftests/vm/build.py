@@ -1,0 +1,111 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Build the product, its modules and its tests, each only as far as it is out of date."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import sysroot
+from arch import HOST, Arch
+from host import JOBS, SOURCE, digest, install, locked, run
+from kernels import Kernel, linux_source
+
+OUTPUT = SOURCE / os.environ.get("O", "build") / "test"
+SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
+TIMEOUT = 120
+
+
+def all_topics() -> list[str]:
+    return sorted(path.parent.name for path in SOURCE.glob("selftests/*/Makefile"))
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A topic's programs, installed in a folder as kselftest lays them out."""
+
+    folder: Path
+    programs: list[str]
+    tools: list[str]
+
+    @property
+    def timeout(self) -> int:
+        settings = self.folder / "settings"
+        found = settings.exists() and re.search(r"^timeout=(\d+)", settings.read_text(), re.M)
+        return int(found[1]) if found else TIMEOUT
+
+
+class UserSpace:
+    """The library, the command and the tests: for guests of an architecture, or for the host."""
+
+    def __init__(self, arch: Arch | None) -> None:
+        install(["make", "pkgconf", "rsync", *(arch or HOST).compilers])
+        self.folder = OUTPUT / (arch.name if arch else "host")
+        self.tests = self.folder / "kselftest"
+        if arch:
+            self.variables = sysroot.toolchain(arch) | {"CFLAGS": "-O2 -g", "WHERE": "guest"}
+        else:
+            install(["libjson-c-dev", "libmnl-dev"])
+            self.variables = {"CFLAGS": f"-O1 -g {SANITIZERS}", "WHERE": "host"}
+        self.variables |= {"ARCH": (arch or HOST).name, "LIBRARY": str(self.folder), "WERROR": "1",
+                           "KSELFTEST": f"{linux_source()}/tools/testing/selftests"}
+        self.make(SOURCE, f"O={self.folder}", "user")
+        self.topic(SOURCE / "selftests/common")
+
+    def make(self, source: Path, *words: str) -> str:
+        with locked(self.folder):
+            return run("make", "-s", "--no-print-directory", JOBS, "-C", source, *words,
+                       env=self.variables)
+
+    def topic(self, source: Path) -> Topic:
+        objects, installed = self.folder / "tests" / source.name, self.tests / source.name
+        objects.mkdir(parents=True, exist_ok=True)
+        listing = self.make(source, f"OUTPUT={objects}", f"INSTALL_PATH={installed}",
+                            "COLLECTION=program", "install", "emit_tests", "emit_tools")
+        return Topic(installed, re.findall(r"^program:(.+)", listing, re.M),
+                     re.findall(r"^tool:(.+)", listing, re.M))
+
+    def commands(self) -> list[Path]:
+        """Return the command under all its names, and the shared libraries."""
+        return [path for path in self.folder.iterdir()
+                if path.is_file() and os.access(path, os.X_OK)]
+
+
+def _is_source(path: Path) -> bool:
+    return path.name == "Kbuild" or path.suffix in (".c", ".h") and ".mod." not in path.name
+
+
+def mirror_module_sources(tree: Path) -> list[Path]:
+    """Kbuild writes beside the sources, so each kernel gets a tree of links to them."""
+    tests = sorted(path.parent for path in SOURCE.glob("*/*/kmod/Kbuild")
+                   if path.parts[-4] in ("selftests", "bench"))
+    sources = [*SOURCE.glob("Kbuild"), *(path for folder in (SOURCE / "kmod", *tests)
+                                         for path in sorted(folder.rglob("*")) if _is_source(path))]
+    for link in [path for path in tree.rglob("*") if not path.exists()]:
+        link.unlink()
+    for source in sources:
+        link = tree / "rawpmu" / source.relative_to(SOURCE)
+        link.parent.mkdir(parents=True, exist_ok=True)
+        if not link.is_symlink():
+            link.symlink_to(source)
+    folders = [tree / "rawpmu" / folder.relative_to(SOURCE) for folder in (SOURCE, *tests)]
+    (tree / "Kbuild").write_text("".join(f"obj-m += {folder.relative_to(tree)}/\n"
+                                         for folder in folders if (folder / "Kbuild").exists()))
+    return sources
+
+
+def modules(kernel: Kernel, arch: Arch) -> list[Path]:
+    """Return the product's modules and the tests'."""
+    install(["kmod", "libelf-dev", "make", *arch.compilers])
+    tree = OUTPUT / f"modules-{kernel.name}-{arch.name}"
+    tree.mkdir(parents=True, exist_ok=True)
+    with locked(tree):
+        inputs = [*mirror_module_sources(tree), kernel.folder(arch) / ".complete"]
+        # Kbuild takes seconds to find that it has nothing to do.
+        state = digest(*(f"{path} {path.stat().st_mtime_ns}" for path in inputs))
+        stamp = tree / "built"
+        if not stamp.exists() or stamp.read_text() != state:
+            kernel.make(arch, tree, "KCFLAGS=-Werror", "modules")
+            stamp.write_text(state)
+    return [tree / Path(name).with_suffix(".ko")
+            for name in (tree / "modules.order").read_text().split()]

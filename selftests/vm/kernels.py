@@ -1,0 +1,96 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""The kernels that guests boot, and the trees that modules are built against."""
+
+import re
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+import debian
+from arch import ARCHES, HOST, Arch
+from host import JOBS, Word, cached, install, run
+
+BOARDS = ("vexpress-v2p-ca9.dtb",)
+
+
+def linux_source() -> Path:
+    """Return Linux's source tree, for kselftest, libperf, checkpatch and our own kernels."""
+    def fill(tree: Path) -> None:
+        install(["xz-utils"])
+        debian.archive(debian.STABLE, HOST.debian).unpack(["linux-source-6.12"], tree)
+        tarball = (tree / "usr/src/linux-source-6.12.tar.xz").rename(tree / "source.tar.xz")
+        shutil.rmtree(tree / "usr")
+        run("tar", "-x", "-Ixz -T0", "--strip-components=1", "-f", tarball, "-C", tree)
+        tarball.unlink()
+
+    return cached("linux-source-6.12", fill)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kernel:
+    """A folder of the cache with `image` to boot and `build` to compile modules against."""
+
+    name: str
+    arches: tuple[Arch, ...] = ARCHES
+    adds: str = ""  # features, beside the guest's own
+    lacks: str = ""
+    slowness: int = 1  # multiplies time limits
+
+    def folder(self, arch: Arch) -> Path:
+        raise NotImplementedError
+
+    def boots(self, arch: Arch, board: str) -> bool:
+        return arch in self.arches
+
+    def make(self, arch: Arch, modules: Path, *words: Word) -> str:
+        return run(*self._make_command(arch, modules), *words)
+
+    def _make_command(self, arch: Arch, modules: Path) -> list[Word]:
+        return ["make", "-s", JOBS, "-C", self.folder(arch) / "build", f"M={modules}",
+                f"ARCH={arch.name}", f"CROSS_COMPILE={arch.cross_compile}",
+                f"CC={arch.cross_compile}gcc", "CONFIG_DEBUG_INFO_BTF_MODULES="]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Packaged(Kernel):
+    """One of Debian's kernels."""
+
+    suite: str
+    series: str = ""  # in the name of the metapackage, where a release has several
+
+    def folder(self, arch: Arch) -> Path:
+        return cached(f"linux-{self.name}-{arch.name}", lambda folder: self._fetch(arch, folder))
+
+    def _fetch(self, arch: Arch, folder: Path) -> None:
+        archive = debian.archive(self.suite, arch.debian)
+        headers = next(name for name in archive.depends(f"linux-headers-{self.series}{arch.flavour}")
+                       if name.startswith("linux-headers-"))
+        self._fetch_image(archive, headers.removeprefix("linux-headers-"), folder)
+
+        needs = archive.depends(headers)
+        archive.unpack([headers, *(name for name in needs if name.endswith("-common"))], folder)
+        kbuild = [name for name in needs if name.startswith("linux-kbuild-")]
+        debian.archive(self.suite, HOST.debian).unpack(kbuild, folder)
+        makefile = folder / "usr/src" / headers / "Makefile"
+        makefile.write_text(re.sub(r"(?<=\s)/usr/src/", f"{folder}/usr/src/", makefile.read_text()))
+        (folder / "build").symlink_to(f"usr/src/{headers}")
+
+    @staticmethod
+    def _fetch_image(archive: debian.Archive, release: str, folder: Path) -> None:
+        package = f"linux-image-{release}"
+        # Newer releases split the image from its modules.
+        split = [name for name in archive.depends(package) if name.startswith("linux-binary-")]
+        root = folder / "package"
+        root.mkdir()
+        archive.unpack(split[:1] or [package], root)
+        next(path for path in root.rglob("vmlinuz*") if not path.is_symlink()).rename(folder / "image")
+        for board in BOARDS:
+            for tree in list(root.rglob(board)):
+                shutil.copy(tree, folder)
+        shutil.rmtree(root)
+
+
+KERNELS: dict[str, Kernel] = {kernel.name: kernel for kernel in (
+    Packaged(name="6.1", suite="bookworm"),
+    Packaged(name="6.12", suite="bookworm", series="6.12-"),
+)}

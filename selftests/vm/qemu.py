@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Start a guest, and read its console."""
+
+import os
+import select
+import subprocess
+import time
+from pathlib import Path
+
+from arch import ARM, ARM64, X86_64
+from guests import Guest
+from host import Word, install
+from kernels import Kernel
+
+MACHINES = {X86_64: "pc", ARM64: "virt", ARM: "virt,highmem=off"}
+PERF_DRIVERS = ("init_hw_perf_events", "armv8_pmu_driver_init", "armv7_pmu_driver_init")
+
+
+def emulator(guest: Guest) -> list[Word]:
+    install(["qemu-system-arm"])
+    return [f"qemu-system-{guest.arch.qemu}"]
+
+
+def _kernel_arguments(guest: Guest) -> str:
+    skipped = [] if guest.has("perf") else list(PERF_DRIVERS)
+    # The log stays off the console, where it would break lines of TAP: init prints it later.
+    return (f"console={guest.arch.console} loglevel=3 panic=-1 oops=panic sysrq_always_enabled "
+            f"cryptomgr.notests nokaslr log_buf_len=1M initcall_blacklist={','.join(skipped)}")
+
+
+def command(guest: Guest, kernel: Kernel, initramfs: Path) -> list[Word]:
+    folder = kernel.folder(guest.arch)
+    words: list[Word] = [
+        *emulator(guest), "-nodefaults", "-no-reboot", "-display", "none", "-serial", "mon:stdio",
+        "-machine", guest.machine or MACHINES[guest.arch], "-cpu", guest.cpu, "-m", "1G",
+        "-smp", "2" if guest.has("smp") else "1",
+        "-kernel", folder / "image", "-initrd", initramfs, "-append", _kernel_arguments(guest)]
+    if guest.has("exact") and guest.has("arm"):
+        words += ["-icount", "shift=0,sleep=off"]
+    if guest.device_tree:
+        words += ["-dtb", folder / guest.device_tree]
+    return words
+
+
+class Console:
+    """A running guest. Leaving the `with` block stops it."""
+
+    def __init__(self, words: list[Word]) -> None:
+        self._qemu = subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                                      stderr=subprocess.STDOUT, bufsize=0,
+                                      env={**os.environ, "QEMU_AUDIO_DRV": "none"})
+        self._pending = b""
+
+    def __enter__(self) -> "Console":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._qemu.kill()
+        self._qemu.communicate()
+
+    def line(self, deadline: float) -> str:
+        """Return the next line, or raise TimeoutError or EOFError."""
+        assert self._qemu.stdout
+        while b"\n" not in self._pending:
+            left = deadline - time.monotonic()
+            if left <= 0 or not select.select([self._qemu.stdout], [], [], left)[0]:
+                raise TimeoutError
+            data = self._qemu.stdout.read(1 << 16)
+            if not data and not self._pending:
+                raise EOFError
+            self._pending += data or b"\n"
+        line, self._pending = self._pending.split(b"\n", 1)
+        return line.decode(errors="replace").rstrip("\r")
+
+    def autopsy(self) -> list[str]:
+        """Ask a hung guest for its log, its CPUs' stacks and its blocked tasks, by SysRq."""
+        assert self._qemu.stdin
+        lines = []
+        for key in b"8Rlw":
+            deadline = time.monotonic() + 1
+            try:
+                self._qemu.stdin.write(b"\x01b%c" % key)
+                while True:
+                    lines.append(self.line(deadline))
+            except (TimeoutError, EOFError, BrokenPipeError):
+                continue
+        return lines

@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Each architecture's user space: libraries to link with, and programs for the guests."""
+
+import functools
+import platform
+import re
+from pathlib import Path
+
+import debian
+from arch import Arch
+from host import Failure, cached, digest, run
+
+PACKAGES = ["busybox-static", "libjson-c-dev", "libmnl-dev", "libpapi-dev", "libstdc++6",
+            "linux-perf"]
+
+
+def _suite() -> str:
+    """The cross compilers link against the host release's C library, so guests need the same."""
+    release = platform.freedesktop_os_release()
+    return release.get("VERSION_CODENAME", "sid") if release["ID"] == "debian" else debian.STABLE
+
+
+def sysroot(arch: Arch) -> Path:
+    def fill(root: Path) -> None:
+        archive = debian.archive(_suite(), arch.debian)
+        libraries = [name for name in archive.depends(*PACKAGES, recurse=True)
+                     if re.match("z?lib", name) and not name.endswith(("-dev", "-stdlib"))]
+        archive.unpack(PACKAGES + libraries, root)
+
+    return cached(f"sysroot-{_suite()}-{arch.name}-{digest(*PACKAGES)}", fill)
+
+
+def toolchain(arch: Arch) -> dict[str, str]:
+    """Return the variables that make a build use this architecture's compiler and libraries."""
+    root = sysroot(arch)
+    libraries = f"{root}/usr/lib/{arch.triplet}"
+    return {
+        "CROSS_COMPILE": arch.cross_compile,
+        "CC": f"{arch.cross_compile}gcc",
+        "CXX": f"{arch.cross_compile}g++",
+        "CPPFLAGS": f"-isystem {root}/usr/include -isystem {root}/usr/include/{arch.triplet}",
+        "LDFLAGS": f"-L{libraries} -Wl,-rpath-link,{libraries}",
+        "PKG_CONFIG_LIBDIR": f"{libraries}/pkgconfig",
+        "PKG_CONFIG_SYSROOT_DIR": str(root),
+    }
+
+
+def find(arch: Arch, name: str) -> Path:
+    """Return the file of a program or a shared library."""
+    for folder in ("bin", "lib", f"lib/{arch.triplet}"):
+        for prefix in (".", "usr"):
+            if (path := sysroot(arch) / prefix / folder / name).exists():
+                return path
+    raise Failure(f"{name} is not in {sysroot(arch)}: add its package in {__file__}")
+
+
+@functools.cache
+def _needs(files: tuple[Path, ...]) -> tuple[set[str], set[str]]:
+    text = run("readelf", "--wide", "--dynamic", "--segments", *files, env={"LC_ALL": "C"})
+    return (set(re.findall(r"Shared library: \[(.+)\]", text)),
+            set(re.findall(r"program interpreter: (.+)\]", text)))
+
+
+def _is_elf(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
+
+
+def libraries(arch: Arch, files: list[Path]) -> dict[str, Path]:
+    """Return the shared libraries that these files need, by their paths in a guest."""
+    own = {file.name for file in files}
+    found: dict[str, Path] = {}
+    # The C library loads this one by itself, to unwind an exiting thread.
+    wanted = {"libgcc_s.so.1"}
+    pending = tuple(filter(_is_elf, files))
+    while pending:
+        names, loaders = _needs(pending)
+        paths = loaders | {f"/lib/{arch.triplet}/{name}" for name in (names | wanted) - own}
+        new = {path: find(arch, Path(path).name) for path in sorted(paths - found.keys())}
+        found |= new
+        pending = tuple(new.values())
+    return found
