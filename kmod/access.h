@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RAWPMU_ACCESS_H
+#define RAWPMU_ACCESS_H
+
+#include "uapi/rawpmu.h"
+
+int rawpmu_set_access(enum rpmu_access access, const char **why);
+
+#endif

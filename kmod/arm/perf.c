@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Lives beside Arm's perf driver, where one is bound.
+ *
+ * It has no reservation, so a pinned, exclusive event on each CPU keeps other events off the PMU,
+ * at the price of a counter. And it closes or stops the registers whenever it runs, even for
+ * events that it cannot schedule, so return probes put them right before user mode can notice.
+ */
+#include <linux/kprobes.h>
+#include <linux/perf_event.h>
+
+#include "arch.h"
+#include "arm/perf.h"
+#include "background.h"
+#include "compat.h"
+#include "pmu/arm.h"
+
+/* The driver hands out the lowest free counter, and the placeholder is its only event. */
+#define PLACEHOLDER_SLOT 0
+
+static DEFINE_PER_CPU(struct perf_event *, placeholder);
+
+/* Raw event 0, the software increment, never counts by itself. */
+static struct perf_event *create_event(unsigned int cpu, bool enabled)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_RAW,
+		.size = sizeof(attr),
+		.pinned = enabled,
+		.exclusive = enabled,
+		.disabled = !enabled,
+	};
+
+	return perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+}
+
+static void remove_placeholder(unsigned int cpu)
+{
+	if (per_cpu(placeholder, cpu))
+		perf_event_release_kernel(per_cpu(placeholder, cpu));
+	per_cpu(placeholder, cpu) = NULL;
+	rawpmu_cpu(cpu)->contested = false;
+}
+
+void rawpmu_arch_find_perf(unsigned int cpu)
+{
+	struct perf_event *event;
+
+	if (rawpmu_machine.perf_driver || !rawpmu_has_pmu(rawpmu_cpu(cpu)))
+		return;
+	event = create_event(cpu, false);
+	if (!IS_ERR(event))
+		perf_event_release_kernel(event);
+	/* Any error but this comes from a driver, or leaves the question open. */
+	if (event == ERR_PTR(-ENOENT))
+		return;
+	rawpmu_machine.perf_driver = true;
+	rawpmu_machine.unavailable = BIT_ULL(PLACEHOLDER_SLOT);
+}
+
+/* Going offline took any earlier placeholder off the CPU for good. */
+void rawpmu_arch_lock_perf_out_of(unsigned int cpu)
+{
+	struct perf_event *event;
+
+	remove_placeholder(cpu);
+	if (!rawpmu_machine.perf_driver)
+		return;
+	event = create_event(cpu, true);
+	if (IS_ERR(event)) {
+		rawpmu_cpu(cpu)->contested = event != ERR_PTR(-ENOENT);
+		return;
+	}
+	per_cpu(placeholder, cpu) = event;
+	rawpmu_cpu(cpu)->contested = !perf_event_is_active(event);
+}
+
+bool rawpmu_arch_lock_perf_out(void)
+{
+	unsigned int cpu;
+
+	for_each_online_cpu(cpu) {
+		rawpmu_arch_lock_perf_out_of(cpu);
+		if (rawpmu_cpu(cpu)->contested)
+			return false;
+	}
+	return true;
+}
+
+void rawpmu_arch_let_perf_in(void)
+{
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		remove_placeholder(cpu);
+}
+
+static int reopen(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
+
+	if (cpu->taken && !cpu->asleep)
+		rawpmu_arch_apply_access(cpu);
+	return 0;
+}
+
+/* With the registers closed beforehand, whatever is open afterwards is what perf wants. */
+static int before_enable(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	if (rawpmu_this_cpu()->taken)
+		rawpmu_arm_write_user_access(0);
+	return 0;
+}
+
+static int after_enable(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
+
+	if (cpu->taken) {
+		cpu->perf_user_access = rawpmu_arm_read_user_access();
+		rawpmu_background_repair(cpu);
+	}
+	return 0;
+}
+
+/* None of these can be inlined. A kernel that lacks one of the later ones has no need of it. */
+static const struct {
+	const char *function;
+	kretprobe_handler_t before, after;
+} culprits[] = {
+	{ "armpmu_enable", before_enable, after_enable },
+	{ "armpmu_dispatch_irq", NULL, reopen },
+	{ "armv8pmu_disable_user_access_ipi", NULL, reopen },
+	{ "kvm_arch_vcpu_put", NULL, reopen },
+};
+
+static struct kretprobe probes[ARRAY_SIZE(culprits)];
+static struct kretprobe *registered[ARRAY_SIZE(culprits)];
+static unsigned int nr_registered;
+
+bool rawpmu_arm_sees_perf(void)
+{
+	return nr_registered;
+}
+
+static void start_watching(void)
+{
+	unsigned int i;
+	int err;
+
+	for (i = 0; i < ARRAY_SIZE(culprits); i++) {
+		probes[i] = (struct kretprobe){
+			.kp.symbol_name = culprits[i].function,
+			.entry_handler = culprits[i].before,
+			.handler = culprits[i].after,
+		};
+		err = register_kretprobe(&probes[i]);
+		if (!err) {
+			registered[nr_registered++] = &probes[i];
+		} else if (!i) {
+			pr_warn_once("cannot probe the perf driver (error %d; it takes CONFIG_KRETPROBES): after perf has run, repeat 'rawpmu access'; on ARMv8, sets read by system call\n",
+				     err);
+			return;
+		}
+	}
+}
+
+void rawpmu_arch_watch_perf(bool watch)
+{
+	if (watch && !nr_registered && rawpmu_machine.perf_driver)
+		start_watching();
+	if (!watch && nr_registered) {
+		unregister_kretprobes(registered, nr_registered);
+		nr_registered = 0;
+	}
+}

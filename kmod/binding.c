@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The table that says which sets count which task or CPU. */
+#include <linux/irq_work.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "binding.h"
+
+DECLARE_HASHTABLE(rawpmu_bindings, 12);
+
+static DEFINE_RAW_SPINLOCK(table_lock);
+static LIST_HEAD(unbound);
+static LIST_HEAD(orphans); /* sets whose last task is gone */
+
+/* Under the runqueue's lock we may neither free nor wake, so that waits for these. */
+static struct irq_work wake_reaper;
+static struct work_struct reaper;
+static void (*orphans_found)(void);
+
+u64 rawpmu_bound_slots(const void *target)
+{
+	struct rawpmu_binding *binding;
+	u64 slots = 0;
+
+	rcu_read_lock();
+	rawpmu_for_each_binding(binding, target)
+		slots |= binding->set->slots;
+	rcu_read_unlock();
+	return slots;
+}
+
+int rawpmu_bind(struct rawpmu_set *set, const void *target, bool awaits_exec, gfp_t gfp)
+{
+	struct rawpmu_binding *binding = kzalloc(sizeof(*binding), gfp | __GFP_ACCOUNT);
+	unsigned long flags;
+	int err = 0;
+
+	if (!binding)
+		return -ENOMEM;
+	binding->target = target;
+	binding->set = set;
+	binding->awaits_exec = awaits_exec;
+
+	raw_spin_lock_irqsave(&table_lock, flags);
+	if (READ_ONCE(set->ended)) {
+		err = -ESRCH;
+	} else if (rawpmu_bound_slots(target) & set->slots) {
+		err = -EAGAIN;
+	} else {
+		list_add(&binding->set_link, &set->bindings);
+		hash_add_rcu(rawpmu_bindings, &binding->node, (unsigned long)target);
+	}
+	raw_spin_unlock_irqrestore(&table_lock, flags);
+
+	if (err)
+		kfree(binding);
+	return err;
+}
+
+/* For a binding that is off the counters. Safe in a probe. */
+void rawpmu_unbind(struct rawpmu_binding *binding)
+{
+	struct rawpmu_set *set = binding->set;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&table_lock, flags);
+	if (hash_hashed(&binding->node)) {
+		hash_del_rcu(&binding->node);
+		list_move(&binding->set_link, &unbound);
+		if (list_empty(&set->bindings))
+			list_move(&set->orphan_link, &orphans);
+		irq_work_queue(&wake_reaper);
+	}
+	raw_spin_unlock_irqrestore(&table_lock, flags);
+}
+
+static struct rawpmu_binding *take_first(struct list_head *list)
+{
+	struct rawpmu_binding *binding;
+
+	raw_spin_lock_irq(&table_lock);
+	binding = list_first_entry_or_null(list, struct rawpmu_binding, set_link);
+	if (binding) {
+		list_del(&binding->set_link);
+		hash_del_rcu(&binding->node);
+	}
+	raw_spin_unlock_irq(&table_lock);
+	return binding;
+}
+
+static void free_all(struct list_head *list)
+{
+	struct rawpmu_binding *binding;
+
+	while ((binding = take_first(list)))
+		kfree_rcu(binding, rcu);
+}
+
+/* For a set that has ended and is off every CPU. */
+void rawpmu_unbind_set(struct rawpmu_set *set)
+{
+	free_all(&set->bindings);
+	raw_spin_lock_irq(&table_lock);
+	list_del_init(&set->orphan_link);
+	raw_spin_unlock_irq(&table_lock);
+}
+
+/* Under rawpmu_lock, which keeps the set alive. It stays an orphan until it is ended. */
+struct rawpmu_set *rawpmu_next_orphan(void)
+{
+	struct rawpmu_set *set;
+
+	raw_spin_lock_irq(&table_lock);
+	set = list_first_entry_or_null(&orphans, struct rawpmu_set, orphan_link);
+	raw_spin_unlock_irq(&table_lock);
+	return set;
+}
+
+static void reap(struct work_struct *work)
+{
+	free_all(&unbound);
+	orphans_found();
+}
+
+static void schedule_reaper(struct irq_work *work)
+{
+	schedule_work(&reaper);
+}
+
+void rawpmu_bindings_init(void (*end_orphans)(void))
+{
+	orphans_found = end_orphans;
+	init_irq_work(&wake_reaper, schedule_reaper);
+	INIT_WORK(&reaper, reap);
+}
+
+void rawpmu_bindings_exit(void)
+{
+	irq_work_sync(&wake_reaper);
+	flush_work(&reaper);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RAWPMU_BINDING_H
+#define RAWPMU_BINDING_H
+
+#include <linux/hashtable.h>
+
+#include "set.h"
+
+/* Ties a set to one of the things that it counts. */
+struct rawpmu_binding {
+	struct hlist_node node;
+	/* A task or a struct rawpmu_cpu. Never followed, and unbound before a task is freed. */
+	const void *target;
+	struct rawpmu_set *set;
+	struct list_head set_link;
+
+	/* Touched only by the CPU that runs the target. */
+	struct list_head resident_link;
+	bool awaits_exec, counting;
+	u16 group;
+	u32 epoch;
+	u64 since, turn_time;
+	u64 slots_loaded, counters_started;
+
+	struct rcu_head rcu;
+};
+
+/* Enough that thousands of counting threads add nothing to a lookup. */
+extern DECLARE_HASHTABLE(rawpmu_bindings, 12);
+
+/* Under RCU, or with interrupts off. */
+#define rawpmu_for_each_binding(binding, key)                                           \
+	hash_for_each_possible_rcu(rawpmu_bindings, binding, node, (unsigned long)(key), \
+				   irqs_disabled())                                     \
+		if (binding->target != (key)) {                                         \
+		} else
+
+int rawpmu_bind(struct rawpmu_set *set, const void *target, bool awaits_exec, gfp_t gfp);
+void rawpmu_unbind(struct rawpmu_binding *binding);
+void rawpmu_unbind_set(struct rawpmu_set *set);
+u64 rawpmu_bound_slots(const void *target);
+
+struct rawpmu_set *rawpmu_next_orphan(void);
+void rawpmu_bindings_init(void (*end_orphans)(void));
+void rawpmu_bindings_exit(void);
+
+#endif

@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* Gives older kernels the newest one's interfaces. compat.mk finds what each has. */
+#ifndef RAWPMU_COMPAT_H
+#define RAWPMU_COMPAT_H
+
+#include <linux/hrtimer.h>
+#include <linux/mm.h>
+#include <linux/syscore_ops.h>
+
+#if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64) && !defined(CONFIG_ARM)
+#error "rawpmu supports x86-64, ARMv7 and ARMv8 kernels"
+#endif
+
+/* Linux 5.18 added an argument to the sched_switch tracepoint. */
+#ifdef HAVE_SWITCH_PREV_STATE
+#define SCHED_SWITCH_ARGS \
+	bool preempt, struct task_struct *prev, struct task_struct *next, unsigned int prev_state
+#else
+#define SCHED_SWITCH_ARGS bool preempt, struct task_struct *prev, struct task_struct *next
+#endif
+
+/* Linux 6.3 put vm_flags behind accessors. */
+#ifndef HAVE_VM_FLAGS_SET
+static inline void vm_flags_set(struct vm_area_struct *vma, unsigned long flags)
+{
+	vma->vm_flags |= flags;
+}
+
+static inline void vm_flags_clear(struct vm_area_struct *vma, unsigned long flags)
+{
+	vma->vm_flags &= ~flags;
+}
+#endif
+
+/* Linux 6.13 replaced hrtimer_init(). */
+#ifndef HAVE_HRTIMER_SETUP
+static inline void hrtimer_setup(struct hrtimer *timer,
+				 enum hrtimer_restart (*function)(struct hrtimer *),
+				 clockid_t clock, enum hrtimer_mode mode)
+{
+	hrtimer_init(timer, clock, mode);
+	timer->function = function;
+}
+#endif
+
+/* Linux 6.19 wrapped syscore operations in a struct, and gave them an argument. */
+#ifdef HAVE_STRUCT_SYSCORE
+#define SYSCORE_ARGS void *data
+#define DEFINE_SYSCORE(name, ...)                                     \
+	static const struct syscore_ops name##_ops = { __VA_ARGS__ }; \
+	static struct syscore name = { .ops = &name##_ops }
+#else
+#define SYSCORE_ARGS void
+#define DEFINE_SYSCORE(name, ...) static struct syscore_ops name = { __VA_ARGS__ }
+#define register_syscore register_syscore_ops
+#define unregister_syscore unregister_syscore_ops
+#endif
+
+#ifdef CONFIG_X86_64
+/* Linux 6.9 dropped the argument. */
+#ifndef HAVE_LEAVE_MM_VOID
+#include <linux/mmu_context.h>
+#define leave_mm() leave_mm(smp_processor_id())
+#endif
+
+/* Linux 6.15 moved the CPUID helpers. */
+#if __has_include(<asm/cpuid/api.h>)
+#include <asm/cpuid/api.h>
+#endif
+#endif
+
+/* Options whose functions have no stubs. */
+#ifndef CONFIG_TRACEPOINTS
+#include <linux/tracepoint.h>
+#define for_each_kernel_tracepoint(visit, data) ((void)(visit), (void)(data))
+#define tracepoint_probe_register(tracepoint, probe, data) (-EOPNOTSUPP)
+#define tracepoint_probe_unregister(tracepoint, probe, data) ((void)0)
+#endif
+
+#ifndef CONFIG_PERF_EVENTS
+#include <linux/perf_event.h>
+#define perf_event_create_kernel_counter(attr, ...) ((void)(attr), ERR_PTR(-ENOENT))
+#define perf_event_is_active(event) false
+#else
+#define perf_event_is_active(event) ((event)->state == PERF_EVENT_STATE_ACTIVE)
+#endif
+
+#endif

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Finds out what type of core each CPU is. */
+#include <linux/capability.h>
+#include <linux/printk.h>
+#include <linux/string.h>
+
+#include "cpu.h"
+
+DEFINE_MUTEX(rawpmu_lock);
+struct rawpmu_machine rawpmu_machine;
+struct rawpmu_cpu __percpu *rawpmu_cpus __read_mostly;
+
+static unsigned int find_type(const struct rpmu_core_type *core)
+{
+	unsigned int type;
+
+	for (type = 0; type < rawpmu_machine.nr_types; type++)
+		if (!memcmp(&rawpmu_machine.types[type], core, sizeof(*core)))
+			break;
+	return type;
+}
+
+/* Runs on the CPU itself, the first time that it is online. An error keeps it offline. */
+int rawpmu_cpu_discover(struct rawpmu_cpu *cpu)
+{
+	struct rpmu_core_type core = {};
+	unsigned int type;
+
+	if (rawpmu_pmu)
+		rawpmu_pmu->probe(&core);
+	if (rawpmu_machine.read_in_place & ~core.slots) {
+		pr_warn("a running program would fault on this core, which lacks a counter that it reads; close its set first\n");
+		return -EBUSY;
+	}
+
+	type = find_type(&core);
+	if (type == RPMU_MAX_CORE_TYPES) {
+		pr_warn("more than %d types of core\n", RPMU_MAX_CORE_TYPES);
+		return -E2BIG;
+	}
+	if (type == rawpmu_machine.nr_types)
+		rawpmu_machine.types[rawpmu_machine.nr_types++] = core;
+	cpu->type = type;
+	cpu->core = &rawpmu_machine.types[type];
+	return 0;
+}
+
+u64 rawpmu_all_slots(void)
+{
+	unsigned int type;
+	u64 slots = 0;
+
+	for (type = 0; type < rawpmu_machine.nr_types; type++)
+		slots |= rawpmu_machine.types[type].slots;
+	return slots;
+}
+
+u64 rawpmu_common_slots(void)
+{
+	unsigned int type;
+	u64 slots = U64_MAX;
+
+	for (type = 0; type < rawpmu_machine.nr_types; type++)
+		slots &= rawpmu_machine.types[type].slots;
+	return slots;
+}
+
+int rawpmu_need_pmu(const char **why)
+{
+	if (rawpmu_all_slots())
+		return 0;
+	return rawpmu_refuse(why, ENODEV,
+			     "this CPU has no PMU; in a virtual machine, have the hypervisor provide one");
+}
+
+bool rawpmu_may_count_kernel(void)
+{
+	return READ_ONCE(rawpmu_machine.kernel_mode_for_all) || perfmon_capable();
+}
+
+/* Under the hotplug lock. Leaves the request's own fields alone, and offers every usable slot. */
+void rawpmu_describe(struct rpmu_info *info)
+{
+	info->abi_version = RPMU_ABI_VERSION;
+	info->pmu = rawpmu_all_slots() ? rawpmu_pmu->kind : RPMU_PMU_NONE;
+	info->access = rawpmu_machine.access;
+	info->features = (IS_ENABLED(CONFIG_TRACEPOINTS) ? RPMU_FEATURE_SETS : 0) |
+			 (rawpmu_may_count_kernel() ? RPMU_FEATURE_KERNEL_MODE : 0) |
+			 (rawpmu_machine.perf_driver ? RPMU_FEATURE_PERF_DRIVER : 0);
+	info->nr_types = rawpmu_machine.nr_types;
+	info->free = rawpmu_all_slots() & ~rawpmu_machine.unavailable;
+	memcpy(info->types, rawpmu_machine.types, sizeof(info->types));
+}

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* /dev/rawpmu: copies requests in and out, and maps a set's page. */
+#include <linux/compat.h>
+#include <linux/fs.h>
+#include <linux/miscdevice.h>
+#include <linux/module.h>
+#include <linux/nospec.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "compat.h"
+#include "device.h"
+#include "set.h"
+
+#define STRUCT_SIZE_MAX 4096
+
+/* A descriptor's private data while its set is being opened. */
+#define OPENING ERR_PTR(-EBADFD)
+
+union request {
+	u32 size;
+	struct rpmu_info info;
+	struct rpmu_open open;
+	struct rpmu_control control;
+	struct rpmu_read read;
+};
+
+static struct rawpmu_set *set_of(struct file *file)
+{
+	/* Pairs with the release in ioctl_open(). */
+	return smp_load_acquire(&file->private_data) ?: ERR_PTR(-EBADFD);
+}
+
+static int ioctl_info(struct file *file, union request *request)
+{
+	return rawpmu_sets_info(&request->info);
+}
+
+static int check_open(const struct rpmu_open *open, const char **why)
+{
+	u32 known = open->target == RPMU_TARGET_CPU ? 0 : RPMU_OPEN_INHERIT | RPMU_OPEN_FROM_EXEC;
+
+	if (open->flags & ~known || open->reserved)
+		return rawpmu_refuse(why, EINVAL, "a flag is unknown, or not for this target");
+	if (!open->nr_events || open->event_size < sizeof(struct rpmu_event) ||
+	    open->event_size > STRUCT_SIZE_MAX)
+		return rawpmu_refuse(why, EINVAL, "there are no events, or their size is wrong");
+	if (open->nr_events > RPMU_MAX_EVENTS)
+		return rawpmu_refuse(why, E2BIG,
+				     "a set takes at most " __stringify(RPMU_MAX_EVENTS) " events");
+	return 0;
+}
+
+static struct rawpmu_set *open_set(const struct rpmu_open *open, const char **why)
+{
+	const char __user *from = u64_to_user_ptr(open->events);
+	struct rawpmu_set *set;
+	struct rpmu_event *events;
+	unsigned int i;
+	int err;
+
+	err = check_open(open, why);
+	if (err)
+		return ERR_PTR(err);
+	events = kvmalloc_array(open->nr_events, sizeof(*events), GFP_KERNEL_ACCOUNT);
+	if (!events)
+		return ERR_PTR(-ENOMEM);
+	for (i = 0; i < open->nr_events && !err; i++, from += open->event_size)
+		err = copy_struct_from_user(&events[i], sizeof(*events), from, open->event_size);
+
+	set = err ? ERR_PTR(err) : rawpmu_set_open(open, events, why);
+	kvfree(events);
+	return set;
+}
+
+static int ioctl_open(struct file *file, union request *request)
+{
+	struct rawpmu_set *set;
+	const char *why = "";
+
+	if (cmpxchg(&file->private_data, NULL, OPENING))
+		return -EBADFD;
+	set = open_set(&request->open, &why);
+	strscpy_pad(request->open.error, why, sizeof(request->open.error));
+	request->open.readable = !IS_ERR(set) && set->page;
+	/* Publishes the set to the descriptor's other users. */
+	smp_store_release(&file->private_data, IS_ERR(set) ? NULL : set);
+	return PTR_ERR_OR_ZERO(set);
+}
+
+static int ioctl_control(struct file *file, union request *request)
+{
+	struct rawpmu_set *set = set_of(file);
+
+	if (request->control.op > RPMU_CONTROL_END)
+		return -EINVAL;
+	return IS_ERR(set) ? PTR_ERR(set) : rawpmu_set_control(set, request->control.op);
+}
+
+static int ioctl_read(struct file *file, union request *request)
+{
+	struct rawpmu_set *set = set_of(file);
+
+	if (request->read.reserved)
+		return -EINVAL;
+	return IS_ERR(set) ? PTR_ERR(set) : rawpmu_set_read(set, &request->read);
+}
+
+static const struct {
+	int (*run)(struct file *file, union request *request);
+	u32 size;
+	bool replies;
+} ioctls[] = {
+	[_IOC_NR(RPMU_IOC_INFO)] = { ioctl_info, sizeof(struct rpmu_info), true },
+	[_IOC_NR(RPMU_IOC_OPEN)] = { ioctl_open, sizeof(struct rpmu_open), true },
+	[_IOC_NR(RPMU_IOC_CONTROL)] = { ioctl_control, sizeof(struct rpmu_control) },
+	[_IOC_NR(RPMU_IOC_READ)] = { ioctl_read, sizeof(struct rpmu_read), true },
+};
+
+static long device_ioctl(struct file *file, unsigned int command, unsigned long argument)
+{
+	void __user *user = (void __user *)argument;
+	unsigned int nr = _IOC_NR(command);
+	union request request;
+	u32 size;
+	int err;
+
+	if (nr >= ARRAY_SIZE(ioctls) || command != _IO(RPMU_IOC_TYPE, nr))
+		return -ENOTTY;
+	nr = array_index_nospec(nr, ARRAY_SIZE(ioctls));
+	if (get_user(size, (u32 __user *)user))
+		return -EFAULT;
+	if (size < ioctls[nr].size || size > STRUCT_SIZE_MAX)
+		return -EINVAL;
+	err = copy_struct_from_user(&request, ioctls[nr].size, user, size);
+	if (err)
+		return err;
+
+	/* Find out that the reply cannot be written before there is a set to undo. */
+	if (command == RPMU_IOC_OPEN && copy_to_user(user, &request, ioctls[nr].size))
+		return -EFAULT;
+	err = ioctls[nr].run(file, &request);
+	if (ioctls[nr].replies && (!err || command == RPMU_IOC_OPEN) &&
+	    copy_to_user(user, &request, ioctls[nr].size))
+		return -EFAULT;
+	return err;
+}
+
+static int device_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	struct rawpmu_set *set = set_of(file);
+
+	if (IS_ERR(set) || !set->page)
+		return -EBADFD;
+	if (vma->vm_pgoff || vma_pages(vma) != 1 || !(vma->vm_flags & VM_MAYSHARE) ||
+	    vma->vm_flags & (VM_WRITE | VM_EXEC))
+		return -EINVAL;
+	vm_flags_clear(vma, VM_MAYWRITE | VM_MAYEXEC);
+	vm_flags_set(vma, VM_DONTCOPY | VM_DONTEXPAND);
+	return vm_insert_page(vma, vma->vm_start, virt_to_page(set->page));
+}
+
+static int device_open(struct inode *inode, struct file *file)
+{
+	/* The misc layer left its own pointer there. */
+	file->private_data = NULL;
+	return nonseekable_open(inode, file);
+}
+
+static int device_release(struct inode *inode, struct file *file)
+{
+	if (file->private_data)
+		rawpmu_set_release(file->private_data);
+	return 0;
+}
+
+static const struct file_operations operations = {
+	.owner = THIS_MODULE,
+	.open = device_open,
+	.release = device_release,
+	.unlocked_ioctl = device_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.mmap = device_mmap,
+};
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = KBUILD_MODNAME,
+	.fops = &operations,
+	.mode = 0600,
+};
+
+int rawpmu_device_init(void)
+{
+	BUILD_BUG_ON(RPMU_PAGE_EVENTS * sizeof(struct rpmu_page_entry) > PAGE_SIZE);
+	return misc_register(&device);
+}
+
+void rawpmu_device_exit(void)
+{
+	misc_deregister(&device);
+}

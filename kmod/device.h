@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RAWPMU_DEVICE_H
+#define RAWPMU_DEVICE_H
+
+int rawpmu_device_init(void);
+void rawpmu_device_exit(void);
+
+#endif

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Checks the events that user space asks for, and turns them into register values. */
+#include <linux/cpu.h>
+#include <linux/mm.h>
+#include <linux/overflow.h>
+#include <linux/slab.h>
+#include <linux/smp.h>
+
+#include "cpu.h"
+#include "event.h"
+
+struct trial {
+	struct rawpmu_setting *setting;
+	bool accepted;
+};
+
+static void run_trial(void *data)
+{
+	struct trial *trial = data;
+
+	trial->accepted = rawpmu_extra_accepts(trial->setting);
+}
+
+/* With no such core online, a bad value shows later, as RPMU_VALUE_REJECTED. */
+static bool type_accepts_extra(unsigned int type, struct rawpmu_setting *setting)
+{
+	struct trial trial = { .setting = setting, .accepted = true };
+	unsigned int id;
+
+	for_each_online_cpu(id) {
+		if (rawpmu_cpu(id)->type == type) {
+			smp_call_function_single(id, run_trial, &trial, true);
+			break;
+		}
+	}
+	return trial.accepted;
+}
+
+static int check_extra(struct rawpmu_setting *setting, unsigned int type,
+		       const struct rpmu_encoding *encoding, const char **why)
+{
+	if (!encoding->extra_slot && !encoding->extra_value)
+		return 0;
+	if (encoding->extra_slot < RPMU_SLOT_EXTRA || encoding->extra_slot >= RPMU_SLOTS)
+		return rawpmu_refuse(why, EINVAL, "there is no such extra register");
+	if (!(rawpmu_machine.types[type].slots & BIT_ULL(encoding->extra_slot)))
+		return rawpmu_refuse(why, EOPNOTSUPP,
+				     "the event needs an extra register that this core or its hypervisor lacks; choose another event");
+
+	setting->extra_slot = encoding->extra_slot;
+	setting->extra_value = encoding->extra_value;
+	if (!type_accepts_extra(type, setting))
+		return rawpmu_refuse(why, EOPNOTSUPP,
+				     "this core refuses the value for the event's extra register; check that the event is for this model");
+	return 0;
+}
+
+static int check_encoding(struct rawpmu_setting *setting, unsigned int type,
+			  const struct rpmu_event *event, const char **why)
+{
+	const struct rpmu_encoding *encoding = &event->on[type];
+	const struct rpmu_core_type *core = &rawpmu_machine.types[type];
+
+	if (!memchr_inv(encoding, 0, sizeof(*encoding)))
+		return 0;
+	if (encoding->countable != 1 || type >= rawpmu_machine.nr_types)
+		return rawpmu_refuse(why, EINVAL, "an unused encoding is not zero");
+	if (!(core->slots & BIT_ULL(event->slot)))
+		return rawpmu_refuse(why, EINVAL, "the core has no such counter");
+
+	setting->sees_others = event->mode & RPMU_MODE_KERNEL;
+	return check_extra(setting, type, encoding, why) ?:
+		       rawpmu_pmu->encode(setting, core, event, encoding, why);
+}
+
+static bool clash(const struct rawpmu_event *a, const struct rawpmu_event *b)
+{
+	unsigned int type;
+
+	for (type = 0; type < RPMU_MAX_CORE_TYPES; type++) {
+		const struct rawpmu_setting *x = &a->on[type], *y = &b->on[type];
+
+		if (x->extra_slot && x->extra_slot == b->slot)
+			return true;
+		if (y->extra_slot && y->extra_slot == a->slot)
+			return true;
+		if (x->extra_slot == y->extra_slot && x->extra_value != y->extra_value)
+			return true;
+	}
+	return a->slot == b->slot;
+}
+
+static int check_group(const struct rawpmu_events *events, const struct rawpmu_event *event,
+		       const char **why)
+{
+	const struct rawpmu_event *other = event;
+
+	if (event->group != events->nr_groups && event->group + 1 != events->nr_groups)
+		return rawpmu_refuse(why, EINVAL, "the groups are not numbered in order");
+	while (other-- > events->event && other->group == event->group)
+		if (clash(event, other))
+			return rawpmu_refuse(why, EINVAL, "two events need the same register");
+	return 0;
+}
+
+static int add_event(struct rawpmu_events *events, const struct rpmu_event *requested,
+		     const char **why)
+{
+	struct rawpmu_event *event = &events->event[events->count++];
+	bool countable = false;
+	unsigned int type;
+	int err;
+
+	if (requested->slot >= RPMU_SLOT_EXTRA)
+		return rawpmu_refuse(why, EINVAL, "there is no such counter");
+	if (!requested->mode || requested->mode & ~(RPMU_MODE_USER | RPMU_MODE_KERNEL))
+		return rawpmu_refuse(why, EINVAL, "the mode must be user, kernel or both");
+	event->slot = requested->slot;
+	event->group = requested->group;
+	events->slots |= BIT_ULL(event->slot);
+
+	for (type = 0; type < RPMU_MAX_CORE_TYPES; type++) {
+		struct rawpmu_setting *setting = &event->on[type];
+
+		err = check_encoding(setting, type, requested, why);
+		if (err)
+			return err;
+		countable |= setting->select != 0;
+		events->sees_others |= setting->sees_others;
+		if (setting->extra_slot)
+			events->slots |= BIT_ULL(setting->extra_slot);
+	}
+	if (!countable)
+		return rawpmu_refuse(why, EINVAL, "an event has no encoding");
+
+	err = check_group(events, event, why);
+	events->nr_groups = event->group + 1;
+	return err;
+}
+
+/* Free the result with kvfree(). */
+struct rawpmu_events *rawpmu_events_new(const struct rpmu_event *requested, unsigned int count,
+					const char **why)
+{
+	struct rawpmu_events *events;
+	int err;
+
+	events = kvzalloc(struct_size(events, event, count), GFP_KERNEL_ACCOUNT);
+	if (!events)
+		return ERR_PTR(-ENOMEM);
+
+	cpus_read_lock();
+	err = rawpmu_need_pmu(why);
+	while (!err && events->count < count)
+		err = add_event(events, &requested[events->count], why);
+	cpus_read_unlock();
+
+	if (err) {
+		kvfree(events);
+		return ERR_PTR(err);
+	}
+	return events;
+}

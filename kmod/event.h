@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RAWPMU_EVENT_H
+#define RAWPMU_EVENT_H
+
+#include "pmu/pmu.h"
+
+/* An event that has passed every check. */
+struct rawpmu_event {
+	u16 slot, group;
+	struct rawpmu_setting on[RPMU_MAX_CORE_TYPES];
+};
+
+struct rawpmu_events {
+	unsigned int count, nr_groups;
+	u64 slots; /* all that they use */
+	bool sees_others;
+	struct rawpmu_event event[];
+};
+
+/* A CPU's free-running counters. */
+struct rawpmu_program {
+	unsigned int users;
+	struct rawpmu_events *events;
+	struct rpmu_event requested[];
+};
+
+struct rawpmu_events *rawpmu_events_new(const struct rpmu_event *requested, unsigned int count,
+					const char **why);
+
+#endif

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Carries each CPU's registers over hotplug, power-down idle states and system suspend. */
+#include <linux/cpu.h>
+#include <linux/cpu_pm.h>
+#include <linux/irq_work.h>
+
+#include "arch.h"
+#include "background.h"
+#include "claim.h"
+#include "compat.h"
+#include "lifecycle.h"
+#include "resident.h"
+
+static enum cpuhp_state hotplug_state;
+static DEFINE_PER_CPU(struct irq_work, late_repair);
+
+static void go_to_sleep(struct rawpmu_cpu *cpu)
+{
+	if (cpu->asleep)
+		return;
+	rawpmu_sets_out(cpu);
+	rawpmu_background_park(cpu);
+	cpu->asleep = true;
+}
+
+/* The timer stayed armed, which is as well: timekeeping may not be back yet. */
+static void wake_up_cpu(struct rawpmu_cpu *cpu)
+{
+	if (!cpu->asleep)
+		return;
+	cpu->asleep = false;
+	rawpmu_background_unpark(cpu);
+	rawpmu_sets_in(cpu);
+}
+
+static int cpu_comes_online(unsigned int id)
+{
+	struct rawpmu_cpu *cpu = rawpmu_cpu(id);
+	int err = 0;
+
+	local_irq_disable();
+	if (!cpu->core)
+		err = rawpmu_cpu_discover(cpu);
+	local_irq_enable();
+	if (err)
+		return err;
+	rawpmu_arch_find_perf(id);
+
+	local_irq_disable();
+	cpu->asleep = false;
+	rawpmu_sets_out(cpu);
+	if (cpu->leaving)
+		rawpmu_background_unpark(cpu);
+	cpu->leaving = false;
+	rawpmu_background_settle(cpu);
+	rawpmu_sets_in(cpu);
+	local_irq_enable();
+
+	rawpmu_claim_this_cpu();
+	return 0;
+}
+
+/* Threads may still run here afterwards, so their sets and their access must go on working. */
+static int cpu_goes_offline(unsigned int id)
+{
+	struct rawpmu_cpu *cpu = rawpmu_cpu(id);
+
+	local_irq_disable();
+	rawpmu_sets_out(cpu);
+	cpu->leaving = true;
+	rawpmu_background_park(cpu);
+	rawpmu_background_freeze(cpu);
+	local_irq_enable();
+
+	hrtimer_cancel(&cpu->timer);
+	cpu->timer_period = 0;
+	return 0;
+}
+
+/* What is parked for hotplug must stay parked. */
+static struct rawpmu_cpu *sleeper(void)
+{
+	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
+
+	return cpu->core && !cpu->leaving ? cpu : NULL;
+}
+
+static void repair(struct irq_work *work)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	rawpmu_background_repair(rawpmu_this_cpu());
+	local_irq_restore(flags);
+}
+
+static int before_perf(struct notifier_block *block, unsigned long action, void *data)
+{
+	struct rawpmu_cpu *cpu = sleeper();
+
+	if (cpu && action == CPU_PM_ENTER)
+		go_to_sleep(cpu);
+	/* If another notifier refused, after_perf() hears nothing and perf has the last word. */
+	if (cpu && action == CPU_PM_ENTER_FAILED) {
+		wake_up_cpu(cpu);
+		if (cpu->taken)
+			irq_work_queue(this_cpu_ptr(&late_repair));
+	}
+	return NOTIFY_OK;
+}
+
+static int after_perf(struct notifier_block *block, unsigned long action, void *data)
+{
+	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
+
+	if (action != CPU_PM_EXIT)
+		return NOTIFY_OK;
+	if (cpu->leaving)
+		rawpmu_background_repair(cpu);
+	else
+		wake_up_cpu(cpu);
+	return NOTIFY_OK;
+}
+
+/* Arm's perf driver, at priority 0, stops the PMU on the way down and resets it on the way up. */
+static struct notifier_block going_down = { .notifier_call = before_perf, .priority = 1 };
+static struct notifier_block coming_up = { .notifier_call = after_perf, .priority = -1 };
+
+/* The other CPUs go offline for a suspend. Where there are notifiers, they hear of it instead. */
+static int boot_cpu_suspend(SYSCORE_ARGS)
+{
+	go_to_sleep(rawpmu_this_cpu());
+	return 0;
+}
+
+static void boot_cpu_resume(SYSCORE_ARGS)
+{
+	wake_up_cpu(rawpmu_this_cpu());
+}
+
+DEFINE_SYSCORE(boot_cpu, .suspend = boot_cpu_suspend, .resume = boot_cpu_resume);
+
+int rawpmu_lifecycle_init(void)
+{
+	unsigned int id;
+	int ret;
+
+	rawpmu_cpus = alloc_percpu(struct rawpmu_cpu);
+	if (!rawpmu_cpus)
+		return -ENOMEM;
+	for_each_possible_cpu(id) {
+		rawpmu_residents_init(rawpmu_cpu(id));
+		init_irq_work(per_cpu_ptr(&late_repair, id), repair);
+	}
+
+	ret = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "rawpmu:online", cpu_comes_online,
+				cpu_goes_offline);
+	if (ret < 0) {
+		free_percpu(rawpmu_cpus);
+		return ret;
+	}
+	hotplug_state = ret;
+
+	cpu_pm_register_notifier(&coming_up);
+	cpu_pm_register_notifier(&going_down);
+	if (!IS_ENABLED(CONFIG_CPU_PM))
+		register_syscore(&boot_cpu);
+	return 0;
+}
+
+void rawpmu_lifecycle_exit(void)
+{
+	unsigned int id;
+
+	if (!IS_ENABLED(CONFIG_CPU_PM))
+		unregister_syscore(&boot_cpu);
+	cpu_pm_unregister_notifier(&going_down);
+	cpu_pm_unregister_notifier(&coming_up);
+	/* Unregistering does not wait for a notifier that an idle CPU is still in. */
+	kick_all_cpus_sync();
+	cpuhp_remove_state_nocalls(hotplug_state);
+
+	for_each_possible_cpu(id) {
+		irq_work_sync(per_cpu_ptr(&late_repair, id));
+		hrtimer_cancel(&rawpmu_cpu(id)->timer);
+	}
+	free_percpu(rawpmu_cpus);
+}

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RAWPMU_LIFECYCLE_H
+#define RAWPMU_LIFECYCLE_H
+
+int rawpmu_lifecycle_init(void);
+void rawpmu_lifecycle_exit(void);
+
+#endif

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* rawpmu.ko: lets programs read the CPU's performance counters with the bare instruction. */
+#include <linux/cpu.h>
+#include <linux/module.h>
+#include <linux/tracepoint.h>
+
+#include "access.h"
+#include "arch.h"
+#include "device.h"
+#include "lifecycle.h"
+#include "netlink.h"
+#include "program.h"
+#include "set.h"
+
+static const char *const access_names[] = { "device", "read", "all" };
+static enum rpmu_access initial_access;
+
+static int parse_access(const char *text, const struct kernel_param *param)
+{
+	unsigned int access;
+
+	for (access = 0; access < ARRAY_SIZE(access_names); access++) {
+		if (!strcasecmp(text, access_names[access])) {
+			initial_access = access;
+			return 0;
+		}
+	}
+	pr_err("access must be device, read or all\n");
+	return -EINVAL;
+}
+
+static int show_access(char *buffer, const struct kernel_param *param)
+{
+	return sprintf(buffer, "%s\n", access_names[READ_ONCE(rawpmu_machine.access)]);
+}
+
+static const struct kernel_param_ops access_ops = { .set = parse_access, .get = show_access };
+
+module_param_cb(access, &access_ops, NULL, 0444);
+MODULE_PARM_DESC(access, "Who may use the registers: device (holders of a set), read, or all");
+module_param_named(kernel, rawpmu_machine.kernel_mode_for_all, bool, 0644);
+MODULE_PARM_DESC(kernel, "Let sets count kernel mode without CAP_PERFMON");
+
+static const struct rawpmu_pmu *vendor_pmu(void)
+{
+#ifdef CONFIG_X86_64
+	switch (boot_cpu_data.x86_vendor) {
+	case X86_VENDOR_INTEL:
+		return &rawpmu_intel_pmu;
+	case X86_VENDOR_AMD:
+	case X86_VENDOR_HYGON:
+		return &rawpmu_amd_pmu;
+	}
+	return NULL;
+#else
+	return &rawpmu_arm_pmu;
+#endif
+}
+
+static void announce(void)
+{
+	static const char *const vendors[] = { "", "Intel", "AMD", "Arm" };
+	const struct rpmu_core_type *core = &rawpmu_machine.types[0];
+	bool frozen = core->flags & (RPMU_CORE_EVENTS_FROZEN | RPMU_CORE_CYCLES_FROZEN);
+	unsigned int version = core->version;
+
+	if (!rawpmu_all_slots()) {
+		pr_info("this CPU has no PMU; nothing was touched\n");
+		return;
+	}
+	/* Arm's later numbers are revisions of PMUv3. */
+	if (rawpmu_pmu->kind == RPMU_PMU_ARM)
+		version = min(version, 3U);
+	pr_info("%s PMU v%u, %u counters%s%s, access=%s%s\n", vendors[rawpmu_pmu->kind], version,
+		(unsigned int)hweight64(core->slots & RPMU_COUNTER_SLOTS),
+		rawpmu_machine.nr_types > 1 ? " on the first type of core" : "",
+		frozen ? " (present but not counting)" : "", access_names[rawpmu_machine.access],
+		rawpmu_machine.access == RPMU_ACCESS_ALL ?
+			"" :
+			"; 'rawpmu access all' opens the registers to every program");
+}
+
+static int apply_initial_access(void)
+{
+	const char *why = "out of memory";
+	int err;
+
+	/* With no PMU, stay loaded: that is how user space learns of it. */
+	if (initial_access == RPMU_ACCESS_DEVICE || !rawpmu_all_slots())
+		return 0;
+	err = rawpmu_set_access(initial_access, &why);
+	if (err)
+		pr_err("%s\n", why);
+	return err;
+}
+
+static void put_everything_back(void)
+{
+	const char *why;
+
+	mutex_lock(&rawpmu_lock);
+	if (rawpmu_watchdog_paused())
+		pr_warn("the NMI watchdog is still paused; run 'sysctl kernel.nmi_watchdog=1'\n");
+	rawpmu_program_clear(cpu_possible_mask);
+	mutex_unlock(&rawpmu_lock);
+	rawpmu_set_access(RPMU_ACCESS_DEVICE, &why);
+
+	tracepoint_synchronize_unregister();
+	rawpmu_sets_exit();
+	rawpmu_arch_exit();
+	rawpmu_lifecycle_exit();
+}
+
+static int __init rawpmu_init(void)
+{
+	int err;
+
+	rawpmu_pmu = vendor_pmu();
+	rawpmu_sets_init();
+	err = rawpmu_lifecycle_init();
+	if (err)
+		return err;
+	err = apply_initial_access();
+	if (err)
+		goto put_back;
+	err = rawpmu_netlink_init();
+	if (err)
+		goto put_back;
+	err = rawpmu_device_init();
+	if (err)
+		goto no_netlink;
+	announce();
+	return 0;
+
+no_netlink:
+	rawpmu_netlink_exit();
+put_back:
+	put_everything_back();
+	return err;
+}
+
+static void __exit rawpmu_exit(void)
+{
+	rawpmu_device_exit();
+	rawpmu_netlink_exit();
+	put_everything_back();
+}
+
+module_init(rawpmu_init);
+module_exit(rawpmu_exit);
+
+MODULE_DESCRIPTION("CPU performance counters, read with the bare instruction");
+MODULE_LICENSE("GPL");

@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Arm's PMU, from version 1 to PMUv3, on 32-bit and 64-bit kernels. */
+#include <linux/kernel.h>
+#include <linux/time64.h>
+
+#include "pmu/arm.h"
+#include "pmu/pmu.h"
+#ifdef CONFIG_ARM64
+#include "pmu/arm64.h"
+#else
+#include "pmu/arm32.h"
+#endif
+
+#define PMU_V3P1 4
+#define PMU_V3P5 6
+
+#define CONTROL_ENABLE BIT_ULL(0)
+#define CONTROL_DIVIDE_CYCLES BIT_ULL(3)
+#define CONTROL_COUNTERS(control) ((control) >> 11 & 0x1f)
+
+#define TYPE_EXCLUDE_EL1 BIT_ULL(31)
+#define TYPE_EXCLUDE_EL0 BIT_ULL(30)
+#define TYPE_INCLUDE_EL2 BIT_ULL(27)
+#define EVENT_SOFTWARE_INCREMENT 0x00
+#define EVENT_CYCLES 0x11
+
+/* A select is the type register, with the counter's PMCNTENSET bit where that has no field. */
+#define SELECT_ENABLE BIT_ULL(48)
+
+#define CYCLES RPMU_SLOT_ARM_CYCLES
+#define ODD_EVENT_COUNTERS 0x2aaaaaaa
+#define SELF_TEST_INCREMENTS 100
+
+/* Without filters the cycle counter has no type register. No machine mixes such cores in. */
+static bool has_filters __read_mostly;
+
+u32 rawpmu_arm_read_user_access(void)
+{
+	return pmu_read(pmuserenr);
+}
+
+/* The return to user mode is the barrier that this needs. */
+void rawpmu_arm_write_user_access(u32 bits)
+{
+	pmu_write(pmuserenr, bits);
+}
+
+static bool has_type(int slot)
+{
+	return slot != CYCLES || has_filters;
+}
+
+static u64 arm_read_select(int slot)
+{
+	return (has_type(slot) ? read_type(slot) : 0) |
+	       (pmu_read(pmcntenset) & BIT(slot) ? SELECT_ENABLE : 0);
+}
+
+static bool arm_write_select(int slot, u64 select)
+{
+	pmu_write(pmcntenclr, BIT(slot));
+	/* Its value is unknown after a power-down, and nobody would answer the interrupt. */
+	pmu_write_el1(pmintenclr, BIT(slot));
+	if (has_type(slot))
+		write_type(slot, select & ~SELECT_ENABLE);
+	isb();
+	if (select & SELECT_ENABLE)
+		pmu_write(pmcntenset, BIT(slot));
+	return true;
+}
+
+static u64 arm_read_count(int slot)
+{
+	return slot == CYCLES ? pmu_read(pmccntr) : read_event_count(slot);
+}
+
+static void arm_write_count(int slot, u64 count)
+{
+	if (slot == CYCLES)
+		pmu_write(pmccntr, count);
+	else
+		write_event_count(slot, count);
+	pmu_write(pmovsclr, BIT(slot));
+}
+
+static bool arm_is_enabled(int slot, u64 select)
+{
+	return select & SELECT_ENABLE;
+}
+
+static bool arm_has_wrapped(int slot)
+{
+	return pmu_read(pmovsclr) & BIT(slot);
+}
+
+static u64 arm_read_control(void)
+{
+	return pmu_read(pmcr);
+}
+
+static void arm_write_control(u64 control)
+{
+	pmu_write(pmcr, control);
+	isb();
+}
+
+static u64 arm_control_to_run(u64 control, u64 counters)
+{
+	if (counters & BIT_ULL(CYCLES))
+		control &= ~CONTROL_DIVIDE_CYCLES;
+	return control | CONTROL_ENABLE;
+}
+
+static u64 arm_used_by_perf(u64 counters)
+{
+	u32 enabled = pmu_read(pmcntenset), used = pmu_read_el1(pmintenset) & enabled;
+
+	if (!(arm_read_control() & CONTROL_ENABLE))
+		return 0;
+	/* Only the upper counter of a chained pair interrupts. */
+	return (used | ((used & ODD_EVENT_COUNTERS) >> 1 & enabled)) & counters;
+}
+
+static u64 filter(u32 mode)
+{
+	u64 type = mode & RPMU_MODE_USER ? 0 : TYPE_EXCLUDE_EL0;
+
+	if (!(mode & RPMU_MODE_KERNEL))
+		return type | TYPE_EXCLUDE_EL1;
+	/* Then EL1 is where guests' kernels run. */
+	if (kernel_at_el2())
+		return type | TYPE_EXCLUDE_EL1 | TYPE_INCLUDE_EL2;
+	return type;
+}
+
+static u64 arm_free_running(enum rpmu_access access)
+{
+	if (access == RPMU_ACCESS_DEVICE)
+		return 0;
+	return access == RPMU_ACCESS_ALL ? U32_MAX : BIT_ULL(CYCLES);
+}
+
+static u64 arm_select_to_run_free(int slot, u64 select)
+{
+	if (slot == CYCLES)
+		select = filter(RPMU_MODE_USER | RPMU_MODE_KERNEL);
+	return select | SELECT_ENABLE;
+}
+
+static u64 highest_event(unsigned int version)
+{
+	if (version < ARM_PMU_V3)
+		return 0xff;
+	return version < PMU_V3P1 ? 0x3ff : 0xffff;
+}
+
+static int arm_encode(struct rawpmu_setting *setting, const struct rpmu_core_type *core,
+		      const struct rpmu_event *event, const struct rpmu_encoding *encoding,
+		      const char **why)
+{
+	bool cycles = event->slot == CYCLES;
+
+	if (core->flags & (cycles ? RPMU_CORE_CYCLES_FROZEN : RPMU_CORE_EVENTS_FROZEN))
+		return rawpmu_refuse(why, ENODEV,
+				     "the counters are present but not counting: the SoC's debug-enable signals or its firmware block them; see 'rawpmu doctor'");
+	if (core->flags & RPMU_CORE_NO_FILTER && event->mode != (RPMU_MODE_USER | RPMU_MODE_KERNEL))
+		return rawpmu_refuse(why, EOPNOTSUPP,
+				     "this core cannot tell user from kernel mode; leave out :u and :k");
+	if (encoding->config > highest_event(core->version))
+		return rawpmu_refuse(why, EOPNOTSUPP,
+				     "the code is too wide for this core's event field; see 'rawpmu list'");
+	if (cycles && encoding->config != EVENT_CYCLES)
+		return rawpmu_refuse(why, EINVAL, "the cycle counter counts only event 0x11");
+
+	setting->select = SELECT_ENABLE | filter(event->mode) | (cycles ? 0 : encoding->config);
+	/* Whoever may read these cores' registers may write the filter too. */
+	if (core->version < ARM_PMU_V3)
+		setting->sees_others = false;
+	return 0;
+}
+
+static bool counts(int slot)
+{
+	u64 select = arm_read_select(slot), count = arm_read_count(slot), counted;
+	int i;
+
+	arm_write_select(slot, 0);
+	arm_write_count(slot, 0);
+	arm_write_select(slot, arm_select_to_run_free(CYCLES, 0) | EVENT_SOFTWARE_INCREMENT);
+	isb();
+	for (i = 0; i < SELF_TEST_INCREMENTS; i++) {
+		pmu_write(pmswinc, slot == CYCLES ? 0 : BIT(slot));
+		isb();
+	}
+	arm_write_select(slot, 0);
+	counted = arm_read_count(slot);
+	arm_write_count(slot, count);
+	arm_write_select(slot, select);
+	return slot == CYCLES ? counted > 0 : counted == SELF_TEST_INCREMENTS;
+}
+
+/* Some SoCs hold their counters still unless a debug signal is raised. */
+static u32 self_test(u64 slots)
+{
+	u64 unused = slots & ~arm_used_by_perf(slots), control = arm_read_control();
+	u64 events = unused & ~BIT_ULL(CYCLES);
+	u32 frozen = 0;
+
+	arm_write_control(arm_control_to_run(control, unused));
+	if (events && !counts(__ffs64(events)))
+		frozen |= RPMU_CORE_EVENTS_FROZEN;
+	if (unused & BIT_ULL(CYCLES) && !counts(CYCLES))
+		frozen |= RPMU_CORE_CYCLES_FROZEN;
+	arm_write_control(control);
+	return frozen;
+}
+
+static void arm_probe(struct rpmu_core_type *core)
+{
+	bool long_reads = IS_ENABLED(CONFIG_64BIT);
+
+	core->id = read_cpuid_id();
+	core->version = read_pmu_version();
+	if (!core->version)
+		return;
+
+	has_filters = core->version > 1 && !core_cannot_filter();
+	core->slots = (BIT_ULL(CONTROL_COUNTERS(arm_read_control())) - 1) | BIT_ULL(CYCLES);
+	core->width = long_reads && core->version >= PMU_V3P5 ? 64 : 32;
+	core->fixed_width = long_reads ? 64 : 32;
+	core->flags = self_test(core->slots) | (has_filters ? 0 : RPMU_CORE_NO_FILTER);
+	if (core->version >= ARM_PMU_V3)
+		read_common_events(core->events, core->version);
+}
+
+/*
+ * User mode may be able to zero a counter, so a set's starts at 2^30, where that shows. The rest
+ * of 32 bits lasts 80 ms at 40 events a nanosecond.
+ */
+const struct rawpmu_pmu rawpmu_arm_pmu = {
+	.kind = RPMU_PMU_ARM,
+	.preload = BIT_ULL(30),
+	.fold_period = 50 * NSEC_PER_MSEC,
+	.probe = arm_probe,
+	.encode = arm_encode,
+	.read_select = arm_read_select,
+	.write_select = arm_write_select,
+	.read_count = arm_read_count,
+	.write_count = arm_write_count,
+	.is_enabled = arm_is_enabled,
+	.has_wrapped = arm_has_wrapped,
+	.read_control = arm_read_control,
+	.write_control = arm_write_control,
+	.control_to_run = arm_control_to_run,
+	.used_by_perf = arm_used_by_perf,
+	.free_running = arm_free_running,
+	.select_to_run_free = arm_select_to_run_free,
+};

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The register that opens Arm's counters to user mode. */
+#ifndef RAWPMU_PMU_ARM_H
+#define RAWPMU_PMU_ARM_H
+
+#include <linux/bits.h>
+#include <linux/types.h>
+
+#define ARM_PMU_V3 3
+
+#define USER_ENABLE BIT(0) /* reads and writes; all that there is before PMUv3 */
+#define USER_SOFTWARE_INCREMENT BIT(1)
+#define USER_READ_CYCLES BIT(2)
+#define USER_READ_EVENTS BIT(3)
+#define USER_PER_COUNTER BIT(4) /* only perf sets it */
+
+u32 rawpmu_arm_read_user_access(void);
+void rawpmu_arm_write_user_access(u32 bits);
+
+#endif

@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What is done to counters on any PMU, in terms of its table of operations. */
+#include <linux/cache.h>
+#include <linux/kernel.h>
+
+#include "pmu/pmu.h"
+
+const struct rawpmu_pmu *rawpmu_pmu __read_mostly;
+
+static bool is_counter(int slot)
+{
+	return slot < RPMU_SLOT_EXTRA;
+}
+
+/* Leaves the snapshot's other slots and its control word alone. */
+void rawpmu_counters_save(struct rawpmu_snapshot *snapshot, u64 slots)
+{
+	int slot;
+
+	for_each_slot(slot, slots) {
+		snapshot->select[slot] = rawpmu_pmu->read_select(slot);
+		if (is_counter(slot))
+			snapshot->count[slot] = rawpmu_pmu->read_count(slot);
+	}
+}
+
+static void stop_at(int slot, u64 count)
+{
+	rawpmu_pmu->write_select(slot, 0);
+	if (is_counter(slot))
+		rawpmu_pmu->write_count(slot, count);
+}
+
+void rawpmu_counters_restore(const struct rawpmu_snapshot *snapshot, u64 slots)
+{
+	int slot;
+
+	for_each_slot(slot, slots) {
+		stop_at(slot, snapshot->count[slot]);
+		rawpmu_pmu->write_select(slot, snapshot->select[slot]);
+	}
+}
+
+void rawpmu_counters_wipe(u64 slots)
+{
+	int slot;
+
+	for_each_slot(slot, slots)
+		stop_at(slot, 0);
+}
+
+u64 rawpmu_counters_enabled(u64 slots)
+{
+	u64 enabled = 0;
+	int slot;
+
+	for_each_slot(slot, slots & RPMU_COUNTER_SLOTS)
+		if (rawpmu_pmu->is_enabled(slot, rawpmu_pmu->read_select(slot)))
+			enabled |= BIT_ULL(slot);
+	return enabled;
+}
+
+void rawpmu_counters_run(u64 slots)
+{
+	u64 control = rawpmu_pmu->read_control();
+	u64 running = rawpmu_pmu->control_to_run(control, slots & RPMU_COUNTER_SLOTS);
+
+	if (control != running)
+		rawpmu_pmu->write_control(running);
+}
+
+bool rawpmu_counters_running(u64 slots)
+{
+	u64 control = rawpmu_pmu->read_control();
+
+	return control == rawpmu_pmu->control_to_run(control, slots & RPMU_COUNTER_SLOTS);
+}
+
+bool rawpmu_counter_start(int slot, const struct rawpmu_setting *setting, u64 count)
+{
+	rawpmu_pmu->write_count(slot, count);
+	if (setting->extra_slot &&
+	    !rawpmu_pmu->write_select(setting->extra_slot, setting->extra_value))
+		return false;
+	return rawpmu_pmu->write_select(slot, setting->select);
+}
+
+static bool still_holds(int slot, u64 select)
+{
+	u64 found = rawpmu_pmu->read_select(slot);
+	u64 kept;
+
+	if (likely(found == select))
+		return true;
+	/* A core may drop bits that it does not implement: see what it makes of ours. */
+	rawpmu_pmu->write_select(slot, select);
+	kept = rawpmu_pmu->read_select(slot);
+	rawpmu_pmu->write_select(slot, found);
+	return kept == found;
+}
+
+bool rawpmu_counter_intact(int slot, const struct rawpmu_setting *setting)
+{
+	return still_holds(slot, setting->select) &&
+	       (!setting->extra_slot || still_holds(setting->extra_slot, setting->extra_value));
+}
+
+/*
+ * Stops and zeroes a counter that started at the preload, but not its extra register, which others
+ * may share. Returns whether @counted can be trusted.
+ */
+bool rawpmu_counter_stop(int slot, const struct rawpmu_setting *setting, u64 *counted)
+{
+	bool intact = rawpmu_counter_intact(slot, setting);
+	u64 count;
+
+	rawpmu_pmu->write_select(slot, 0);
+	count = rawpmu_pmu->read_count(slot);
+	if (rawpmu_pmu->has_wrapped && count <= U32_MAX && rawpmu_pmu->has_wrapped(slot)) {
+		/* At least once; nobody knows how often. */
+		count += BIT_ULL(32);
+		intact = false;
+	}
+	rawpmu_pmu->write_count(slot, 0);
+
+	if (count < rawpmu_pmu->preload) {
+		*counted = 0;
+		return false;
+	}
+	*counted = count - rawpmu_pmu->preload;
+	return intact;
+}
+
+/* Which bits are valid differs from model to model, so ask the core. */
+bool rawpmu_extra_accepts(const struct rawpmu_setting *setting)
+{
+	u64 found = rawpmu_pmu->read_select(setting->extra_slot);
+	bool accepted = rawpmu_pmu->write_select(setting->extra_slot, setting->extra_value);
+
+	rawpmu_pmu->write_select(setting->extra_slot, found);
+	return accepted;
+}
+
+/* A hypervisor with no PMU may still advertise one, and ignore writes to it. */
+bool rawpmu_counters_exist(u64 counters)
+{
+	const u64 pattern = 0x5aa5;
+	u64 found, kept;
+	int slot;
+
+	if (!counters)
+		return false;
+	if (rawpmu_counters_enabled(counters))
+		return true;
+
+	slot = __ffs64(counters);
+	found = rawpmu_pmu->read_count(slot);
+	rawpmu_pmu->write_count(slot, pattern);
+	kept = rawpmu_pmu->read_count(slot);
+	rawpmu_pmu->write_count(slot, found);
+	return kept == pattern;
+}

@@ -1,0 +1,271 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Intel's architectural performance monitoring, of any version. */
+#include <linux/bitfield.h>
+
+#include "pmu/x86.h"
+
+#define GENERAL_SELECT 0x186
+#define GENERAL_COUNT 0xc1
+#define GENERAL_COUNT_FULL_WIDTH 0x4c1
+#define FIXED_COUNT 0x309
+#define FIXED_CONTROL 0x38d
+#define GLOBAL_CONTROL 0x38f
+#define CAPABILITIES 0x345
+#define CAPABILITY_FULL_WIDTH BIT(13)
+
+/* Version 6 has room for more counters than the old ranges do, four MSRs to each. */
+#define LEGACY_GENERAL_COUNTERS 8
+#define LEGACY_FIXED_COUNTERS 4
+#define V6_GENERAL_COUNT 0x1900
+#define V6_GENERAL_SELECT 0x1901
+#define V6_FIXED_COUNT 0x1980
+
+#define SELECT_ANY_THREAD BIT_ULL(21)
+#define SELECT_TSX GENMASK_ULL(33, 32)
+#define SELECT_EQUAL BIT_ULL(36)
+#define SELECT_UMASK2 GENMASK_ULL(47, 40)
+
+/* A fixed counter's select is its four bits of FIXED_CONTROL. */
+#define FIXED_KERNEL 0x1ULL
+#define FIXED_USER 0x2ULL
+#define FIXED_ANY_THREAD 0x4ULL
+#define FIXED_INTERRUPT 0x8ULL
+#define FIXED_FIELD 0xfULL
+
+#define GENERAL_SLOTS GENMASK_ULL(RPMU_SLOT_FIXED - 1, 0)
+
+/* The only MSRs whose values come from user space, from RPMU_SLOT_EXTRA on. */
+static const struct {
+	u32 msr;
+	u8 first_version;
+} extras[RPMU_SLOTS - RPMU_SLOT_EXTRA] = {
+	{ 0x1a6, 3 }, { 0x1a7, 3 }, { 0x3f6, 3 }, { 0x3f7, 4 },
+	{ 0x3e0, 6 }, { 0x3e1, 6 }, { 0x3e2, 6 }, { 0x3e3, 6 },
+};
+
+/* Alike on all cores, hybrid or not. */
+static unsigned int version __read_mostly;
+static bool full_width __read_mostly;
+static u64 valid_config __read_mostly;
+
+static bool is_fixed(int slot)
+{
+	return slot >= RPMU_SLOT_FIXED && slot < RPMU_SLOT_EXTRA;
+}
+
+static unsigned int fixed_shift(int slot)
+{
+	return 4 * (slot - RPMU_SLOT_FIXED);
+}
+
+static u32 select_msr(int slot)
+{
+	if (slot >= RPMU_SLOT_EXTRA)
+		return extras[slot - RPMU_SLOT_EXTRA].msr;
+	if (is_fixed(slot))
+		return FIXED_CONTROL;
+	return slot < LEGACY_GENERAL_COUNTERS ? GENERAL_SELECT + slot :
+						V6_GENERAL_SELECT + 4 * slot;
+}
+
+static u32 count_msr(int slot)
+{
+	int fixed = slot - RPMU_SLOT_FIXED;
+
+	if (is_fixed(slot))
+		return fixed < LEGACY_FIXED_COUNTERS || version < 6 ? FIXED_COUNT + fixed :
+								      V6_FIXED_COUNT + 4 * fixed;
+	if (slot >= LEGACY_GENERAL_COUNTERS)
+		return V6_GENERAL_COUNT + 4 * slot;
+	return (full_width ? GENERAL_COUNT_FULL_WIDTH : GENERAL_COUNT) + slot;
+}
+
+static u64 intel_read_select(int slot)
+{
+	u64 select = msr_get(select_msr(slot));
+
+	return is_fixed(slot) ? select >> fixed_shift(slot) & FIXED_FIELD : select;
+}
+
+static bool intel_write_select(int slot, u64 select)
+{
+	if (is_fixed(slot))
+		select = (msr_get(FIXED_CONTROL) & ~(FIXED_FIELD << fixed_shift(slot))) |
+			 select << fixed_shift(slot);
+	return msr_put(select_msr(slot), select);
+}
+
+static u64 intel_read_count(int slot)
+{
+	return msr_get(count_msr(slot));
+}
+
+static void intel_write_count(int slot, u64 count)
+{
+	msr_put(count_msr(slot), count);
+}
+
+static bool intel_is_enabled(int slot, u64 select)
+{
+	return select & (is_fixed(slot) ? FIXED_USER | FIXED_KERNEL : SELECT_ENABLE);
+}
+
+static u64 intel_read_control(void)
+{
+	return version > 1 ? msr_get(GLOBAL_CONTROL) : 0;
+}
+
+static void intel_write_control(u64 control)
+{
+	if (version > 1)
+		msr_put(GLOBAL_CONTROL, control);
+}
+
+static u64 intel_control_to_run(u64 control, u64 counters)
+{
+	return version > 1 ? control | counters : 0;
+}
+
+static u64 intel_used_by_perf(u64 counters)
+{
+	u64 used = 0;
+	int slot;
+
+	for_each_slot(slot, counters & RPMU_COUNTER_SLOTS) {
+		u64 select = intel_read_select(slot);
+
+		if (is_fixed(slot) ? select & FIXED_INTERRUPT : x86_select_interrupts(select))
+			used |= BIT_ULL(slot);
+	}
+	return used;
+}
+
+static int intel_encode(struct rawpmu_setting *setting, const struct rpmu_core_type *core,
+			const struct rpmu_event *event, const struct rpmu_encoding *encoding,
+			const char **why)
+{
+	bool any_thread = encoding->config & SELECT_ANY_THREAD;
+
+	if (encoding->config & ~valid_config)
+		return rawpmu_refuse(why, EOPNOTSUPP,
+				     "the code sets bits that this core's event select lacks, or privilege or enable bits; see 'rawpmu decode'");
+	setting->sees_others |= any_thread;
+	if (!is_fixed(event->slot)) {
+		setting->select = x86_select(encoding->config, event->mode);
+		return 0;
+	}
+	if (encoding->extra_slot || encoding->config & ~(SELECT_ANY_THREAD | U16_MAX))
+		return rawpmu_refuse(why, EINVAL, "a fixed counter takes no qualifiers");
+	setting->select = (event->mode & RPMU_MODE_USER ? FIXED_USER : 0) |
+			  (event->mode & RPMU_MODE_KERNEL ? FIXED_KERNEL : 0) |
+			  (any_thread ? FIXED_ANY_THREAD : 0);
+	return 0;
+}
+
+static u64 low_bits(unsigned int count)
+{
+	return BIT_ULL(min(count, 32U)) - 1;
+}
+
+static u64 counter_slots(u32 general, u32 fixed)
+{
+	return (general | (u64)fixed << RPMU_SLOT_FIXED) & RPMU_COUNTER_SLOTS;
+}
+
+static void read_leaf_0a(struct rpmu_core_type *core)
+{
+	u32 eax, ebx, ecx, edx, fixed = 0;
+
+	cpuid_count(0xa, 0, &eax, &ebx, &ecx, &edx);
+	core->version = FIELD_GET(GENMASK(7, 0), eax);
+	core->width = FIELD_GET(GENMASK(23, 16), eax);
+	core->events[0] = ~ebx & low_bits(FIELD_GET(GENMASK(31, 24), eax));
+	if (core->version > 1) {
+		fixed = low_bits(FIELD_GET(GENMASK(4, 0), edx)) | (core->version >= 5 ? ecx : 0);
+		core->fixed_width = FIELD_GET(GENMASK(12, 5), edx);
+	}
+	core->slots = counter_slots(low_bits(FIELD_GET(GENMASK(15, 8), eax)), fixed);
+
+	valid_config |= SELECT_COMMON_FIELDS;
+	if (core->version >= 3 && !(edx & BIT(15)))
+		valid_config |= SELECT_ANY_THREAD;
+	if (boot_cpu_has(X86_FEATURE_RTM) || boot_cpu_has(X86_FEATURE_HLE))
+		valid_config |= SELECT_TSX;
+}
+
+/* Where it exists, this leaf has each core type's own counters, which may have gaps. */
+static void read_leaf_23(struct rpmu_core_type *core)
+{
+	u32 eax, ebx, ecx, edx;
+
+	cpuid_count(7, 1, &eax, &ebx, &ecx, &edx);
+	if (!(eax & BIT(8)))
+		return;
+	cpuid_count(0x23, 0, &eax, &ebx, &ecx, &edx);
+	valid_config |= (ebx & BIT(0) ? SELECT_UMASK2 : 0) | (ebx & BIT(1) ? SELECT_EQUAL : 0);
+	if (!(eax & BIT(1)))
+		return;
+	cpuid_count(0x23, 1, &eax, &ebx, &ecx, &edx);
+	core->slots = counter_slots(eax, ebx);
+}
+
+static u32 hybrid_id(void)
+{
+	u32 eax, ebx, ecx, edx;
+
+	cpuid_count(7, 0, &eax, &ebx, &ecx, &edx);
+	return edx & BIT(15) ? cpuid_eax(0x1a) : 0;
+}
+
+static u64 slots_that_answer(u64 counters)
+{
+	u64 slots = 0;
+	int slot;
+
+	for_each_slot(slot, counters)
+		if (msr_exists(select_msr(slot)) && msr_exists(count_msr(slot)))
+			slots |= BIT_ULL(slot);
+	for (slot = RPMU_SLOT_EXTRA; slot < RPMU_SLOTS; slot++)
+		if (version >= extras[slot - RPMU_SLOT_EXTRA].first_version &&
+		    msr_exists(select_msr(slot)))
+			slots |= BIT_ULL(slot);
+	return slots;
+}
+
+static void intel_probe(struct rpmu_core_type *core)
+{
+	u32 last_leaf = cpuid_eax(0);
+
+	if (last_leaf < 0xa)
+		return;
+	read_leaf_0a(core);
+	if (last_leaf >= 0x1a)
+		core->id = hybrid_id();
+	if (last_leaf >= 0x23)
+		read_leaf_23(core);
+	version = core->version;
+	full_width = boot_cpu_has(X86_FEATURE_PDCM) && msr_get(CAPABILITIES) & CAPABILITY_FULL_WIDTH;
+
+	/* On these parts a transaction corrupts counter 3. */
+	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT) && boot_cpu_has(X86_FEATURE_RTM))
+		core->slots &= ~BIT_ULL(3);
+	core->slots = version ? slots_that_answer(core->slots) : 0;
+	if (!rawpmu_counters_exist(core->slots & GENERAL_SLOTS))
+		core->slots = 0;
+}
+
+const struct rawpmu_pmu rawpmu_intel_pmu = {
+	.kind = RPMU_PMU_INTEL,
+	.fold_period = X86_FOLD_PERIOD,
+	.probe = intel_probe,
+	.encode = intel_encode,
+	.read_select = intel_read_select,
+	.write_select = intel_write_select,
+	.read_count = intel_read_count,
+	.write_count = intel_write_count,
+	.is_enabled = intel_is_enabled,
+	.read_control = intel_read_control,
+	.write_control = intel_write_control,
+	.control_to_run = intel_control_to_run,
+	.used_by_perf = intel_used_by_perf,
+};

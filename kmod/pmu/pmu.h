@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* The registers. All that touches them works on the current CPU, with interrupts off. */
+#ifndef RAWPMU_PMU_H
+#define RAWPMU_PMU_H
+
+#include <linux/bitops.h>
+#include <linux/errno.h>
+
+#include "uapi/rawpmu.h"
+
+/* Downwards, so that an extra register or the odd half of a pair comes before its counter. */
+#define for_each_slot(slot, mask) \
+	for (slot = fls64(mask) - 1; slot >= 0; slot = fls64((mask) & (BIT_ULL(slot) - 1)) - 1)
+
+/* Fails with @err, leaving the cause and its cure for the user. */
+static inline int rawpmu_refuse(const char **why, int err, const char *text)
+{
+	*why = text;
+	return -err;
+}
+
+/* An event as register values, for one type of core. */
+struct rawpmu_setting {
+	u64 select; /* 0 if this type cannot count it */
+	u64 extra_value;
+	u8 extra_slot; /* a second register that it needs, or 0 */
+	bool sees_others; /* it counts more than the target's own user mode */
+};
+
+/*
+ * A slot has a select, which says what it counts and holds its enable bit, and a count. An extra
+ * register is all select. One control word can stop every counter.
+ */
+struct rawpmu_pmu {
+	enum rpmu_pmu kind;
+	u64 preload; /* where a set's counter starts */
+	u64 fold_period; /* nanoseconds in which it cannot wrap */
+
+	/* Leaves @core->slots 0 if this CPU has no PMU. */
+	void (*probe)(struct rpmu_core_type *core);
+	int (*encode)(struct rawpmu_setting *setting, const struct rpmu_core_type *core,
+		      const struct rpmu_event *event, const struct rpmu_encoding *encoding,
+		      const char **why);
+
+	u64 (*read_select)(int slot);
+	bool (*write_select)(int slot, u64 select); /* false if the core refuses it */
+	u64 (*read_count)(int slot);
+	void (*write_count)(int slot, u64 count);
+	bool (*is_enabled)(int slot, u64 select);
+	bool (*has_wrapped)(int slot); /* since write_count(); optional */
+
+	u64 (*read_control)(void);
+	void (*write_control)(u64 control);
+	u64 (*control_to_run)(u64 control, u64 counters);
+
+	/* Which of @counters perf is using: only it asks for overflow interrupts. */
+	u64 (*used_by_perf)(u64 counters);
+
+	/* Optional: the counters that run by themselves under a policy, and how to enable one. */
+	u64 (*free_running)(enum rpmu_access access);
+	u64 (*select_to_run_free)(int slot, u64 select);
+};
+
+extern const struct rawpmu_pmu *rawpmu_pmu;
+extern const struct rawpmu_pmu rawpmu_intel_pmu, rawpmu_amd_pmu, rawpmu_arm_pmu;
+
+struct rawpmu_snapshot {
+	u64 slots, control;
+	u64 select[RPMU_SLOTS], count[RPMU_SLOTS];
+};
+
+void rawpmu_counters_save(struct rawpmu_snapshot *snapshot, u64 slots);
+void rawpmu_counters_restore(const struct rawpmu_snapshot *snapshot, u64 slots);
+void rawpmu_counters_wipe(u64 slots);
+u64 rawpmu_counters_enabled(u64 slots);
+void rawpmu_counters_run(u64 slots);
+bool rawpmu_counters_running(u64 slots);
+
+bool rawpmu_counter_start(int slot, const struct rawpmu_setting *setting, u64 count);
+bool rawpmu_counter_intact(int slot, const struct rawpmu_setting *setting);
+bool rawpmu_counter_stop(int slot, const struct rawpmu_setting *setting, u64 *counted);
+bool rawpmu_extra_accepts(const struct rawpmu_setting *setting);
+bool rawpmu_counters_exist(u64 counters);
+
+#endif

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Counts each address space's sets, to bound them and to know when it needs access. */
+#include <linux/hashtable.h>
+#include <linux/sched/mm.h>
+#include <linux/slab.h>
+
+#include "arch.h"
+#include "process.h"
+
+struct rawpmu_process {
+	struct hlist_node node;
+	struct mm_struct *mm;
+	unsigned int sets, readable_sets;
+};
+
+static DEFINE_HASHTABLE(processes, 6);
+
+bool rawpmu_process_is_current(const struct rawpmu_process *process)
+{
+	return process->mm == current->mm;
+}
+
+static struct rawpmu_process *find_or_add(void)
+{
+	struct rawpmu_process *process;
+
+	hash_for_each_possible(processes, process, node, (unsigned long)current->mm)
+		if (rawpmu_process_is_current(process))
+			return process;
+
+	process = kzalloc(sizeof(*process), GFP_KERNEL_ACCOUNT);
+	if (!process)
+		return NULL;
+	process->mm = current->mm;
+	mmgrab(process->mm);
+	hash_add(processes, &process->node, (unsigned long)process->mm);
+	return process;
+}
+
+struct rawpmu_process *rawpmu_process_get(const char **why)
+{
+	struct rawpmu_process *process = find_or_add();
+
+	if (!process)
+		return ERR_PTR(-ENOMEM);
+	if (process->sets == RPMU_MAX_SETS)
+		return ERR_PTR(rawpmu_refuse(why, EMFILE,
+					     "this process has " __stringify(RPMU_MAX_SETS) " sets, which is the limit; close some"));
+	process->sets++;
+	return process;
+}
+
+void rawpmu_process_put(struct rawpmu_process *process)
+{
+	if (--process->sets)
+		return;
+	hash_del(&process->node);
+	mmdrop(process->mm);
+	kfree(process);
+}
+
+void rawpmu_process_grant(struct rawpmu_process *process)
+{
+	if (!process->readable_sets++)
+		rawpmu_arch_grant(process->mm);
+}
+
+void rawpmu_process_revoke(struct rawpmu_process *process)
+{
+	if (!--process->readable_sets)
+		rawpmu_arch_revoke(process->mm);
+}

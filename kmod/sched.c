@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Follows tasks through context switches, fork, exec and exit, while any set counts one. */
+#include <linux/binfmts.h>
+#include <linux/mm.h>
+#include <trace/events/sched.h>
+
+#include "arch.h"
+#include "binding.h"
+#include "compat.h"
+#include "resident.h"
+#include "sched.h"
+#include "tracepoint.h"
+
+static unsigned int followers;
+
+static void on_switch(void *data, SCHED_SWITCH_ARGS)
+{
+	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
+	struct rawpmu_binding *binding;
+
+	rawpmu_task_out(cpu);
+	if (unlikely(READ_ONCE(prev->exit_state))) {
+		rawpmu_for_each_binding(binding, prev)
+			rawpmu_unbind(binding);
+	}
+	rawpmu_task_in(cpu, next);
+}
+
+static void note_missed_task(struct rawpmu_set *set)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&set->lock, flags);
+	set->missed_task = true;
+	raw_spin_unlock_irqrestore(&set->lock, flags);
+}
+
+/* The child has not run yet. */
+static void on_fork(void *data, struct task_struct *parent, struct task_struct *child)
+{
+	struct rawpmu_binding *binding;
+
+	rawpmu_arch_forked(child);
+	rcu_read_lock();
+	rawpmu_for_each_binding(binding, parent) {
+		int err;
+
+		if (!binding->set->inherited)
+			continue;
+		err = rawpmu_bind(binding->set, child, binding->awaits_exec,
+				  GFP_ATOMIC | __GFP_NOWARN);
+		if (err && err != -ESRCH)
+			note_missed_task(binding->set);
+	}
+	rcu_read_unlock();
+}
+
+static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm)
+{
+	bool guarded = bprm->secureexec || bprm->interp_flags & BINPRM_FLAGS_ENFORCE_NONDUMP;
+	struct rawpmu_binding *binding;
+	struct rawpmu_cpu *cpu;
+	unsigned long flags;
+
+	local_irq_save(flags);
+	cpu = rawpmu_this_cpu();
+	rawpmu_task_out(cpu);
+	rawpmu_for_each_binding(binding, task) {
+		binding->awaits_exec = false;
+		if (binding->set->ends_at_exec) {
+			rawpmu_unbind(binding);
+		} else if (guarded && !binding->set->privileged) {
+			note_missed_task(binding->set);
+			rawpmu_unbind(binding);
+		}
+	}
+	rawpmu_task_in(cpu, task);
+	local_irq_restore(flags);
+}
+
+static struct rawpmu_probe probes[] = {
+	{ "sched_switch", on_switch },
+	{ "sched_process_fork", on_fork },
+	{ "sched_process_exec", on_exec },
+	{},
+};
+
+int rawpmu_follow_tasks(const char **why)
+{
+	int err = followers ? 0 : rawpmu_probes_attach(probes);
+
+	RAWPMU_CHECK_PROBE(sched_switch, on_switch);
+	RAWPMU_CHECK_PROBE(sched_process_fork, on_fork);
+	RAWPMU_CHECK_PROBE(sched_process_exec, on_exec);
+	if (err == -EOPNOTSUPP)
+		*why = "counting a thread needs a kernel with CONFIG_TRACEPOINTS; without it, use 'rawpmu program' and bare reads";
+	if (!err)
+		followers++;
+	return err;
+}
+
+void rawpmu_unfollow_tasks(void)
+{
+	if (!--followers)
+		rawpmu_probes_detach(probes);
+}

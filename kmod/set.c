@@ -1,0 +1,387 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* A set's life: open, start, stop, reset, read, end, release. */
+#include <linux/capability.h>
+#include <linux/cpu.h>
+#include <linux/mm.h>
+#include <linux/sched/task.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "arch.h"
+#include "binding.h"
+#include "claim.h"
+#include "process.h"
+#include "resident.h"
+#include "sched.h"
+
+/* Those that have not ended. */
+static LIST_HEAD(task_sets);
+static LIST_HEAD(cpu_sets);
+static unsigned int nr_sets;
+
+struct target {
+	struct task_struct *task; /* with a reference, or NULL */
+	int cpu; /* or -1 */
+};
+
+static int target_get(struct target *target, u32 kind, u32 id, const char **why)
+{
+	*target = (struct target){ .cpu = -1 };
+	if (kind > RPMU_TARGET_CPU || (kind == RPMU_TARGET_THIS_THREAD && id) || id > INT_MAX)
+		return rawpmu_refuse(why, EINVAL, "there is no such kind of target");
+	if (kind == RPMU_TARGET_THIS_THREAD) {
+		target->task = get_task_struct(current);
+		return 0;
+	}
+	if (!perfmon_capable())
+		return rawpmu_refuse(why, EACCES,
+				     "counting another task or a CPU needs CAP_PERFMON; run as root");
+
+	if (kind == RPMU_TARGET_CPU) {
+		if (id >= nr_cpu_ids || !cpu_possible(id))
+			return rawpmu_refuse(why, ESRCH, "there is no such CPU; see 'lscpu'");
+		target->cpu = id;
+		return 0;
+	}
+	rcu_read_lock();
+	target->task = get_pid_task(find_vpid(id), PIDTYPE_PID);
+	rcu_read_unlock();
+	return target->task ? 0 : rawpmu_refuse(why, ESRCH, "there is no such thread");
+}
+
+static void target_put(struct target *target)
+{
+	if (target->task)
+		put_task_struct(target->task);
+}
+
+static u64 slots_of(struct list_head *sets)
+{
+	struct rawpmu_set *set;
+	u64 slots = 0;
+
+	list_for_each_entry(set, sets, link)
+		slots |= set->slots;
+	return slots;
+}
+
+/* Any task may come to run there. */
+u64 rawpmu_sets_slots_on(unsigned int cpu)
+{
+	return slots_of(&task_sets) | rawpmu_bound_slots(rawpmu_cpu(cpu));
+}
+
+unsigned int rawpmu_sets_count(void)
+{
+	return nr_sets;
+}
+
+static u64 slots_in_use(const struct target *target)
+{
+	u64 slots = rawpmu_machine.unavailable;
+
+	/* Under an open policy, Arm's cycle counter is everyone's. */
+	if (rawpmu_pmu && rawpmu_pmu->free_running && rawpmu_machine.access != RPMU_ACCESS_DEVICE)
+		slots |= rawpmu_pmu->free_running(RPMU_ACCESS_READ);
+	if (target->task)
+		return slots | rawpmu_bound_slots(target->task) | slots_of(&cpu_sets);
+	return slots | rawpmu_sets_slots_on(target->cpu);
+}
+
+int rawpmu_sets_info(struct rpmu_info *info)
+{
+	struct target target;
+	const char *why;
+	int err;
+
+	err = target_get(&target, info->target, info->id, &why);
+	if (err)
+		return err;
+	mutex_lock(&rawpmu_lock);
+	cpus_read_lock();
+	rawpmu_describe(info);
+	info->free &= ~slots_in_use(&target);
+	cpus_read_unlock();
+	mutex_unlock(&rawpmu_lock);
+	target_put(&target);
+	return 0;
+}
+
+static void free_set(struct rawpmu_set *set)
+{
+	free_page((unsigned long)set->page);
+	kvfree(set->values);
+	kvfree(set->events);
+	kfree_rcu(set, rcu);
+}
+
+/* Takes over @events. */
+static struct rawpmu_set *new_set(struct rawpmu_events *events, const struct rpmu_open *request,
+				  int cpu)
+{
+	struct rawpmu_set *set = kzalloc(sizeof(*set) + cpumask_size(), GFP_KERNEL_ACCOUNT);
+	bool own = request->target == RPMU_TARGET_THIS_THREAD && !request->flags;
+	bool paged = own && events->count <= RPMU_PAGE_EVENTS;
+
+	if (!set) {
+		kvfree(events);
+		return NULL;
+	}
+	set->events = events;
+	set->slots = events->slots;
+	set->cpu = cpu;
+	set->inherited = request->flags & RPMU_OPEN_INHERIT;
+	set->ends_at_exec = own;
+	set->privileged = !own && perfmon_capable();
+	INIT_LIST_HEAD(&set->bindings);
+	INIT_LIST_HEAD(&set->orphan_link);
+	mutex_init(&set->read_lock);
+	raw_spin_lock_init(&set->lock);
+
+	set->values = kvcalloc(2 * events->count, sizeof(*set->values), GFP_KERNEL_ACCOUNT);
+	if (paged)
+		set->page = (void *)get_zeroed_page(GFP_KERNEL_ACCOUNT);
+	if (!set->values || (paged && !set->page)) {
+		free_set(set);
+		return NULL;
+	}
+	set->copy = set->values + events->count;
+	return set;
+}
+
+/* The owner's reads must not trap on any core, now or later. */
+static bool reserve_register_reads(u64 counters)
+{
+	bool possible;
+
+	cpus_read_lock();
+	possible = !(counters & ~rawpmu_common_slots());
+	if (possible)
+		rawpmu_machine.read_in_place |= counters;
+	cpus_read_unlock();
+	return possible;
+}
+
+static void grant_if_possible(struct rawpmu_set *set)
+{
+	if (!set->page)
+		return;
+	if (reserve_register_reads(set->slots & RPMU_COUNTER_SLOTS)) {
+		rawpmu_process_grant(set->process);
+		if (rawpmu_arch_caller_may_read())
+			return;
+		rawpmu_process_revoke(set->process);
+	}
+	free_page((unsigned long)set->page);
+	set->page = NULL;
+}
+
+/* Undoes enlist(), and whatever came after it. */
+static void end_set(struct rawpmu_set *set)
+{
+	if (set->ended)
+		return;
+	raw_spin_lock_irq(&set->lock);
+	WRITE_ONCE(set->ended, true);
+	raw_spin_unlock_irq(&set->lock);
+	rawpmu_reload_set(set);
+	/* Wait for any CPU that is taking it off by itself. */
+	raw_spin_lock_irq(&set->lock);
+	raw_spin_unlock_irq(&set->lock);
+
+	rawpmu_unbind_set(set);
+	list_del(&set->link);
+	nr_sets--;
+	if (set->page)
+		rawpmu_process_revoke(set->process);
+	if (set->cpu < 0)
+		rawpmu_unfollow_tasks();
+	rawpmu_unclaim();
+}
+
+static int enlist(struct rawpmu_set *set, const struct target *target, const char **why)
+{
+	int err = rawpmu_claim(RPMU_HOLDER_SETS, why);
+
+	if (err)
+		return err;
+	if (set->slots & slots_in_use(target))
+		err = rawpmu_refuse(why, EAGAIN, "a counter is not free; ask again which are");
+	else if (target->task)
+		err = rawpmu_follow_tasks(why);
+	else if (list_empty(&cpu_sets))
+		rawpmu_arch_prepare_shared_counters();
+	if (err) {
+		rawpmu_unclaim();
+		return err;
+	}
+	grant_if_possible(set);
+	list_add(&set->link, target->task ? &task_sets : &cpu_sets);
+	nr_sets++;
+	return 0;
+}
+
+static int bind_target(struct rawpmu_set *set, const struct target *target, bool from_exec,
+		       const char **why)
+{
+	const void *key = target->task ? (void *)target->task : rawpmu_cpu(target->cpu);
+	int err = rawpmu_bind(set, key, from_exec, GFP_KERNEL);
+
+	if (err)
+		return err;
+	/* With the scheduler's barrier: the task sees its binding, or we see where it has gone. */
+	smp_mb();
+	if (target->task && READ_ONCE(target->task->exit_state))
+		return rawpmu_refuse(why, ESRCH, "the thread has exited");
+	rawpmu_reload_cpu(target->task ? task_cpu(target->task) : target->cpu);
+	return 0;
+}
+
+static int install(struct rawpmu_set *set, const struct target *target, bool from_exec,
+		   const char **why)
+{
+	int err;
+
+	set->process = rawpmu_process_get(why);
+	if (IS_ERR(set->process))
+		return PTR_ERR(set->process);
+	err = enlist(set, target, why);
+	if (!err) {
+		err = bind_target(set, target, from_exec, why);
+		if (err)
+			end_set(set);
+	}
+	if (err)
+		rawpmu_process_put(set->process);
+	return err;
+}
+
+static struct rawpmu_set *open_on(const struct target *target, const struct rpmu_open *request,
+				  const struct rpmu_event *requested, const char **why)
+{
+	struct rawpmu_events *events = rawpmu_events_new(requested, request->nr_events, why);
+	struct rawpmu_set *set;
+	int err;
+
+	if (IS_ERR(events))
+		return ERR_CAST(events);
+	set = new_set(events, request, target->cpu);
+	if (!set)
+		return ERR_PTR(-ENOMEM);
+
+	if (events->sees_others && !rawpmu_may_count_kernel()) {
+		err = rawpmu_refuse(why, EACCES,
+				    "counting kernel mode needs CAP_PERFMON; count user mode with :u, run as root, or load the module with kernel=1");
+	} else {
+		mutex_lock(&rawpmu_lock);
+		err = install(set, target, request->flags & RPMU_OPEN_FROM_EXEC, why);
+		mutex_unlock(&rawpmu_lock);
+	}
+	if (err) {
+		free_set(set);
+		return ERR_PTR(err);
+	}
+	return set;
+}
+
+struct rawpmu_set *rawpmu_set_open(const struct rpmu_open *request,
+				   const struct rpmu_event *events, const char **why)
+{
+	struct rawpmu_set *set;
+	struct target target;
+	int err;
+
+	err = target_get(&target, request->target, request->id, why);
+	if (err)
+		return ERR_PTR(err);
+	set = open_on(&target, request, events, why);
+	target_put(&target);
+	return set;
+}
+
+static void reset(struct rawpmu_set *set)
+{
+	memset(set->values, 0, array_size(set->events->count, sizeof(*set->values)));
+	set->time_enabled = 0;
+	set->missed_task = false;
+	set->epoch++;
+}
+
+int rawpmu_set_control(struct rawpmu_set *set, enum rpmu_control_op op)
+{
+	int err = 0;
+
+	if (op == RPMU_CONTROL_END) {
+		/* Anyone else could make the owner's next read trap. */
+		if (!rawpmu_process_is_current(set->process))
+			return -EACCES;
+		mutex_lock(&rawpmu_lock);
+		end_set(set);
+		mutex_unlock(&rawpmu_lock);
+		return 0;
+	}
+
+	raw_spin_lock_irq(&set->lock);
+	if (op == RPMU_CONTROL_RESET)
+		reset(set);
+	else if (op == RPMU_CONTROL_START && set->ended)
+		err = -ESRCH;
+	else
+		set->started = op == RPMU_CONTROL_START;
+	raw_spin_unlock_irq(&set->lock);
+	rawpmu_reload_set(set);
+	return err;
+}
+
+int rawpmu_set_read(struct rawpmu_set *set, struct rpmu_read *request)
+{
+	unsigned int i, count = request->nr_values;
+	int err = 0;
+
+	if (request->first > set->events->count || count > set->events->count - request->first)
+		return -EINVAL;
+	if (mutex_lock_killable(&set->read_lock))
+		return -EINTR;
+
+	rawpmu_reload_set(set);
+	raw_spin_lock_irq(&set->lock);
+	memcpy(set->copy, set->values + request->first, count * sizeof(*set->copy));
+	for (i = 0; set->missed_task && i < count; i++)
+		set->copy[i].flags |= RPMU_VALUE_PARTIAL;
+	request->time_enabled = set->time_enabled;
+	raw_spin_unlock_irq(&set->lock);
+
+	if (copy_to_user(u64_to_user_ptr(request->values), set->copy, count * sizeof(*set->copy)))
+		err = -EFAULT;
+	mutex_unlock(&set->read_lock);
+	return err;
+}
+
+void rawpmu_set_release(struct rawpmu_set *set)
+{
+	mutex_lock(&rawpmu_lock);
+	end_set(set);
+	rawpmu_process_put(set->process);
+	mutex_unlock(&rawpmu_lock);
+	free_set(set);
+}
+
+static void end_orphans(void)
+{
+	struct rawpmu_set *set;
+
+	mutex_lock(&rawpmu_lock);
+	while ((set = rawpmu_next_orphan()))
+		end_set(set);
+	mutex_unlock(&rawpmu_lock);
+}
+
+void rawpmu_sets_init(void)
+{
+	rawpmu_bindings_init(end_orphans);
+}
+
+void rawpmu_sets_exit(void)
+{
+	rawpmu_bindings_exit();
+}

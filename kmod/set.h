@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+#ifndef RAWPMU_SET_H
+#define RAWPMU_SET_H
+
+#include <linux/cpumask.h>
+#include <linux/list.h>
+#include <linux/mutex.h>
+#include <linux/spinlock.h>
+
+#include "event.h"
+
+struct rawpmu_process;
+
+/* Probes reach a set under RCU, and follow its pointers only under @lock, if it has not ended. */
+struct rawpmu_set {
+	/* Fixed once it is open. */
+	struct rawpmu_events *events;
+	u64 slots;
+	struct rpmu_page_entry *page; /* if it is readable */
+	struct rawpmu_process *process;
+	int cpu; /* its target, or -1 for tasks */
+	bool inherited, ends_at_exec, privileged;
+
+	struct list_head link; /* under rawpmu_lock */
+	struct list_head bindings, orphan_link; /* under binding.c's lock */
+
+	struct mutex read_lock;
+	struct rpmu_value *copy; /* on its way to user space */
+
+	raw_spinlock_t lock; /* for all that follows; nests in the runqueue's */
+	bool started, ended;
+	bool missed_task;
+	u32 epoch; /* counts resets, so that a CPU can tell that its registers predate one */
+	u32 sequence;
+	u64 time_enabled;
+	struct rpmu_value *values;
+
+	struct rcu_head rcu;
+	unsigned long resident_on[]; /* a cpumask */
+};
+
+struct rawpmu_set *rawpmu_set_open(const struct rpmu_open *request,
+				   const struct rpmu_event *events, const char **why);
+int rawpmu_set_control(struct rawpmu_set *set, enum rpmu_control_op op);
+int rawpmu_set_read(struct rawpmu_set *set, struct rpmu_read *request);
+void rawpmu_set_release(struct rawpmu_set *set);
+int rawpmu_sets_info(struct rpmu_info *info);
+void rawpmu_sets_init(void);
+void rawpmu_sets_exit(void);
+
+/* Under rawpmu_lock. */
+unsigned int rawpmu_sets_count(void);
+u64 rawpmu_sets_slots_on(unsigned int cpu);
+
+#endif

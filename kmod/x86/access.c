@@ -1,0 +1,207 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/*
+ * Opens rdpmc to address spaces.
+ *
+ * The kernel recomputes CR4.PCE at every switch of address space, from a count of perf's mappings
+ * in it. So we never write CR4: we set high bits of our own in that count, and force a switch.
+ */
+#include <linux/cpu.h>
+#include <linux/delay.h>
+#include <linux/kthread.h>
+#include <linux/mmu_context.h>
+#include <linux/sched/signal.h>
+#include <linux/smp.h>
+#include <trace/events/sched.h>
+#include <trace/events/tlb.h>
+
+#include "arch.h"
+#include "compat.h"
+#include "pmu/x86.h"
+#include "tracepoint.h"
+
+#define MARK_SET BIT(29) /* it has a readable set */
+#define MARK_POLICY BIT(30) /* it ran while access was open to all */
+
+#define FORK_PAUSE_MS 10
+#define FORK_PAUSES 100
+
+static bool ever_granted;
+
+static atomic_t *marks(struct mm_struct *mm)
+{
+	return &mm->context.perf_rdpmc_allowed;
+}
+
+static void mark(struct mm_struct *mm, int bit)
+{
+	if (mm && !(atomic_read(marks(mm)) & bit))
+		atomic_or(bit, marks(mm));
+}
+
+static int drop_lazy_mm(void *unused)
+{
+	preempt_disable();
+	leave_mm();
+	preempt_enable();
+	return 0;
+}
+
+/* A worker displaces whatever runs there, and makes its return a real switch. */
+static void force_switch(const struct cpumask *cpus)
+{
+	unsigned int id;
+
+	/* A CPU that joins the mask after this reads the new marks. */
+	smp_mb();
+	cpus_read_lock();
+	for_each_cpu_and(id, cpus, cpu_online_mask)
+		smp_call_on_cpu(id, drop_lazy_mm, NULL, false);
+	cpus_read_unlock();
+}
+
+void rawpmu_arch_grant(struct mm_struct *mm)
+{
+	ever_granted = true;
+	mark(mm, MARK_SET);
+	force_switch(mm_cpumask(mm));
+}
+
+void rawpmu_arch_revoke(struct mm_struct *mm)
+{
+	atomic_andnot(MARK_SET, marks(mm));
+	if (atomic_read(&mm->mm_users))
+		force_switch(mm_cpumask(mm));
+}
+
+static int visit_mm(void *mm)
+{
+	drop_lazy_mm(NULL);
+	kthread_use_mm(mm);
+	kthread_unuse_mm(mm);
+	return 0;
+}
+
+/*
+ * The first time that a CPU enters an address space that may use rdpmc, the kernel zeroes the
+ * counters that perf has left there. Get that over with before they count for the whole CPU.
+ */
+void rawpmu_arch_prepare_shared_counters(void)
+{
+	struct mm_struct *mm = current->mm;
+	unsigned int id;
+
+	if (!mm)
+		return;
+	atomic_inc(marks(mm));
+	cpus_read_lock();
+	for_each_online_cpu(id)
+		smp_call_on_cpu(id, visit_mm, mm, false);
+	cpus_read_unlock();
+	atomic_dec(marks(mm));
+	force_switch(mm_cpumask(mm));
+}
+
+/* fork() copies the marks. */
+void rawpmu_arch_forked(struct task_struct *child)
+{
+	if (child->mm && child->mm != current->mm)
+		atomic_andnot(MARK_SET, marks(child->mm));
+}
+
+/* The marks count for nothing while sysfs's rdpmc switch is 0. */
+bool rawpmu_arch_caller_may_read(void)
+{
+	return x86_user_may_read();
+}
+
+/* Or changed in some other way: fork() holds this lock for all but its first and last moments. */
+static bool is_being_copied(struct mm_struct *mm)
+{
+	if (!mmap_read_trylock(mm))
+		return true;
+	mmap_read_unlock(mm);
+	return false;
+}
+
+/* Returns whether a fork in progress may hold a copy that no task has yet. */
+static bool unmark_all_once(int bits)
+{
+	struct task_struct *process, *thread;
+	bool unsettled = false;
+
+	rcu_read_lock();
+	for_each_process_thread(process, thread) {
+		task_lock(thread);
+		if (thread->mm) {
+			unsettled |= atomic_fetch_andnot(bits, marks(thread->mm)) & bits;
+			unsettled |= is_being_copied(thread->mm);
+		}
+		task_unlock(thread);
+	}
+	rcu_read_unlock();
+	return unsettled;
+}
+
+static void unmark_all(int bits)
+{
+	int pauses = FORK_PAUSES;
+
+	while (unmark_all_once(bits) && pauses--)
+		msleep(FORK_PAUSE_MS);
+	force_switch(cpu_online_mask);
+}
+
+static void mark_next(void *data, SCHED_SWITCH_ARGS)
+{
+	mark(next->mm, MARK_POLICY);
+}
+
+/* exec switches to its new address space without the scheduler, but passes here. */
+static void mark_current(void *data, int reason, unsigned long pages)
+{
+	mark(current->mm, MARK_POLICY);
+}
+
+static struct rawpmu_probe probes[] = {
+	{ "sched_switch", mark_next },
+	{ "tlb_flush", mark_current },
+	{},
+};
+
+int rawpmu_arch_check_access(enum rpmu_access access, const char **why)
+{
+	return 0;
+}
+
+int rawpmu_arch_open_to_all(const char **why)
+{
+	int err = rawpmu_probes_attach(probes);
+
+	RAWPMU_CHECK_PROBE(sched_switch, mark_next);
+	RAWPMU_CHECK_PROBE(tlb_flush, mark_current);
+	if (err == -EOPNOTSUPP)
+		*why = "opening rdpmc needs a kernel with CONFIG_TRACEPOINTS; without it, write 2 to /sys/bus/event_source/devices/cpu/rdpmc";
+	if (err)
+		return err;
+
+	force_switch(cpu_online_mask);
+	if (!current->mm || x86_user_may_read())
+		return 0;
+	rawpmu_arch_close_to_all();
+	return rawpmu_refuse(why, EOPNOTSUPP,
+			     "the kernel forbids rdpmc; write 1 to /sys/bus/event_source/devices/cpu/rdpmc (cpu_core on a hybrid)");
+}
+
+void rawpmu_arch_close_to_all(void)
+{
+	rawpmu_probes_detach(probes);
+	tracepoint_synchronize_unregister();
+	unmark_all(MARK_POLICY);
+}
+
+/* A fork that overlapped the close of its process's last set may have kept the mark. */
+void rawpmu_arch_exit(void)
+{
+	if (ever_granted)
+		unmark_all(MARK_SET);
+}
