@@ -39,7 +39,7 @@ modules:
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
 # Only the library sees its private headers and the kernel's contract.
-$(LIB_OBJS): PRIVATE_CPPFLAGS := -Ilib -Ikmod
+$(LIB_OBJS): PRIVATE_CPPFLAGS := -Ilib -iquote kmod
 $(LIB_OBJS): PRIVATE_CFLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition
 $(TOOL_OBJS): PRIVATE_CPPFLAGS := -Itools
 
