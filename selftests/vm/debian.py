@@ -15,14 +15,14 @@ STABLE = "bookworm"
 
 @functools.cache
 def mirror(label: str = "Debian") -> str:
-    """Return the mirror that the host's apt uses, else $DEBIAN_MIRROR, else debootstrap's."""
+    """Return $DEBIAN_MIRROR, else the mirror that the host's apt uses, else debootstrap's."""
+    if chosen := os.environ.get("DEBIAN_MIRROR"):
+        return chosen.rstrip("/") + label.removeprefix("Debian").lower()
     known = run("apt-get", "indextargets", "--format", "$(REPO_URI)", f"Label: {label}").split()
     if known:
         return known[0].rstrip("/")
     if label == "Debian-Security":
         return mirror() + "-security"
-    if chosen := os.environ.get("DEBIAN_MIRROR"):
-        return chosen.rstrip("/")
     install(["debootstrap"])
     script = Path("/usr/sbin/debootstrap").read_text(encoding="utf-8")
     if default := re.search(r'^DEF_MIRROR="(.+)"', script, re.MULTILINE):
@@ -38,7 +38,7 @@ class Archive:
         self._state = tempfile.TemporaryDirectory(prefix="rawpmu-apt-")
         state = Path(self._state.name)
         sources = [f"{mirror()} {suite}"]
-        if suite != "sid":
+        if suite == STABLE:
             sources.append(f"{mirror('Debian-Security')} {suite}-security")
         (state / "sources.list").write_text(
             "".join(f"{kind} [signed-by={KEYRING}] {source} main\n" for source in sources))
@@ -58,6 +58,11 @@ class Archive:
     def depends(self, *packages: str, recurse: bool = False) -> list[str]:
         text = self._apt("apt-cache", "depends", "--important", *["--recurse"] * recurse, *packages)
         return list(dict.fromkeys(re.findall(r"Depends: ([^<\s]\S*)", text)))
+
+    def closure(self, *packages: str) -> list[str]:
+        """Return all that installing these packages on an empty system would bring."""
+        text = self._apt("apt-get", "install", "--simulate", "--no-install-recommends", *packages)
+        return re.findall(r"^Inst (\S+)", text, re.MULTILINE)
 
     def unpack(self, packages: list[str], root: Path) -> None:
         with tempfile.TemporaryDirectory(dir=root) as downloads:

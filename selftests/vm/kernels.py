@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import debian
-from arch import ARCHES, HOST, Arch
-from host import JOBS, Word, cached, install, run
+from arch import ARCHES, ARM, HOST, Arch
+from host import CACHE, HERE, JOBS, SOURCE, Failure, Word, cached, digest, install, run, say
 
 BOARDS = ("vexpress-v2p-ca9.dtb",)
 
@@ -90,7 +90,70 @@ class Packaged(Kernel):
         shutil.rmtree(root)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Unstable(Packaged):
+    """Its headers need its own release's compiler, so modules are built in a root of that."""
+
+    TOOLS = ("base-files", "bash", "coreutils", "dash", "diffutils", "findutils", "grep", "kmod",
+             "libdw1t64", "libelf1t64", "make", "mawk", "sed")
+    ENTER = """root=$1 cache=$2 source=$3 modules=$4; shift 4
+        for path in /proc /dev "$cache" "$source" "$modules"; do
+            mkdir -p "$root$path" && mount --rbind "$path" "$root$path" || exit
+        done
+        exec unshare --root="$root" env PATH=/usr/bin:/usr/sbin TMPDIR=/tmp "$@"
+    """
+
+    def _root(self) -> Path:
+        def fill(root: Path) -> None:
+            archive = debian.archive(self.suite, HOST.debian)
+            wanted = [*self.TOOLS, *(arch.compilers[0] for arch in self.arches)]
+            archive.unpack(archive.closure(*wanted), root)
+            (root / "usr/bin/awk").symlink_to("mawk")
+
+        return cached(f"compilers-{self.suite}", fill)
+
+    def _make_command(self, arch: Arch, modules: Path) -> list[Word]:
+        return ["unshare", "--map-root-user", "--mount", "sh", "-c", self.ENTER, "sh", self._root(),
+                CACHE, SOURCE, modules, *super()._make_command(arch, modules)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Configured(Kernel):
+    """Built from Debian's source, with no more than the options in config/."""
+
+    def boots(self, arch: Arch, board: str) -> bool:
+        return arch in self.arches and not board
+
+    def folder(self, arch: Arch) -> Path:
+        files = [HERE / "config" / name
+                 for name in ("base", arch.name, self.name, f"{self.name}-{arch.name}")]
+        options = [line for file in files if file.exists()
+                   for line in file.read_text().splitlines() if not line.startswith("#")]
+        return cached(f"linux-{self.name}-{arch.name}-{digest(*options)}",
+                      lambda folder: self._build(arch, options, folder))
+
+    def _build(self, arch: Arch, options: list[str], folder: Path) -> None:
+        install(["bc", "bison", "flex", "libelf-dev", "make", *HOST.compilers, *arch.compilers])
+        tree, wanted = folder / "build", folder / "wanted.config"
+        wanted.write_text("\n".join([*options, ""]))
+        make: list[Word] = ["make", "-s", JOBS, "-C", linux_source(), f"O={tree}",
+                            f"ARCH={arch.name}", f"CROSS_COMPILE={arch.cross_compile}"]
+        run(*make, f"KCONFIG_ALLCONFIG={wanted}", "allnoconfig")
+        # Kconfig silently drops an option whose dependencies are not met.
+        chosen = (tree / ".config").read_text().splitlines()
+        if ignored := [option for option in options
+                       if (option.replace("=n", "=y") in chosen) == option.endswith("=n")]:
+            raise Failure(f"the {self.name} kernel for {arch.name} ignores {' '.join(ignored)}")
+        say(f"compiling the {self.name} kernel for {arch.name}, which takes several minutes")
+        run(*make, Path(arch.image).name, "modules")
+        shutil.copy(tree / arch.image, folder / "image")
+
+
 KERNELS: dict[str, Kernel] = {kernel.name: kernel for kernel in (
+    Packaged(name="5.10", suite="bullseye"),
     Packaged(name="6.1", suite="bookworm"),
     Packaged(name="6.12", suite="bookworm", series="6.12-"),
+    Unstable(name="sid", suite="sid"),
+    Configured(name="vendor", arches=(ARM,), lacks="perf-events tracepoints kprobes"),
+    Configured(name="debug", adds="faults", slowness=8),
 )}
