@@ -27,8 +27,9 @@ include $(KSELFTEST)/lib.mk
 CXXFLAGS = $(filter-out -std=%,$(CFLAGS)) -std=gnu++17
 CFLAGS += -std=gnu11 -pthread -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare \
 	-Wno-missing-field-initializers -Wno-clobbered $(if $(WERROR),-Werror)
-CPPFLAGS += -D_FILE_OFFSET_BITS=64 -isystem $(KSELFTEST) \
-	$(addprefix -I$(TOP)/,lib/include lib kmod selftests/common)
+TEST_CPPFLAGS := -D_FILE_OFFSET_BITS=64 -isystem $(KSELFTEST) \
+	$(addprefix -I$(TOP)/,lib/include lib selftests/common) -iquote $(TOP)/kmod
+CPPFLAGS += $(TEST_CPPFLAGS)
 LDLIBS += $(LIBRARY)/librawpmu.a -Wl,--as-needed -lmnl -ljson-c -ldl -lm
 
 # The library is rebuilt when a header that it uses changes; these are the others.
@@ -40,6 +41,11 @@ $(OUTPUT)/%: %.c $(HEADERS) $(LIBRARY)/librawpmu.a Makefile
 
 $(OUTPUT)/%: %.cpp $(HEADERS) $(LIBRARY)/librawpmu.a Makefile
 	$(LINK.cpp) $(INPUTS) $(LDLIBS) -o $@
+
+# The library has no 32-bit x86 port, so such a program has only the kernel's interface.
+$(OUTPUT)/%-i386: %.c $(HEADERS) Makefile
+	$(TOP)/scripts/install-packages gcc-i686-linux-gnu libc6-dev-i386-cross
+	i686-linux-gnu-gcc -static $(CFLAGS) $(TEST_CPPFLAGS) $< -o $@
 
 $(OUTPUT)/%.o: %.c $(HEADERS) Makefile
 	$(COMPILE.c) $< -o $@

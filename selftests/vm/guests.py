@@ -44,6 +44,15 @@ X86 = "x86 smp suspend watchpoints"
 INTEL = f"{X86} intel pmu model exact"
 AMD = f"{X86} amd pmu model exact"
 PERF = "perf perf-reads"
+X86_PERF = f"{PERF} watchdog"
+
+# x86-pmu/pmu.c describes the pmu-* properties.
+SKYLAKE = "Skylake-Server,check=off,stepping=4"
+ICELAKE = "Icelake-Server,check=off,model=106,-la57"
+FUTURE = "Skylake-Server,check=off,model=254,level=0x23"
+ALDER_LAKE = "Skylake-Server,check=off,model=151,level=0x23,pmu-hybrid=on"
+ZEN2 = "EPYC-Rome,check=off"
+ZEN4 = "EPYC-Rome,check=off,family=25,model=17,xlevel=0x80000022"
 
 # A new row for a variation of the hardware needs only the topics that touch registers.
 CORE = "machine module count"
@@ -60,4 +69,17 @@ GUESTS = {guest.name: guest for guest in (
     Guest("arm64-perf", ARM64, "cortex-a53", f"{ARMV8} {PERF} exact compat"),
     Guest("arm64-perf-smp", ARM64, "cortex-a72", f"{ARMV8} {PERF} smp", f"{CORE} survive"),
     Guest("arm64-nopmu", ARM64, "cortex-a53,pmu=off", "arm armv8 arm64 watchpoints", CORE),
+    Guest("intel", X86_64, f"{SKYLAKE},pmu-version=4", INTEL),
+    Guest("intel-perf", X86_64, f"{SKYLAKE},pmu-version=4", f"{INTEL} {X86_PERF}"),
+    Guest("intel-v2", X86_64, f"{SKYLAKE},pmu-version=2", f"{INTEL} msr-faults", CORE),
+    Guest("intel-v5", X86_64, f"{ICELAKE},pmu-version=5,pmu-extras-fault=on",
+          f"{INTEL} {X86_PERF} msr-faults", CORE),
+    Guest("intel-v6", X86_64, f"{FUTURE},pmu-version=6", f"{INTEL} {X86_PERF}", f"{CORE} survive"),
+    Guest("intel-v99", X86_64, f"{FUTURE},pmu-version=99", INTEL, CORE),
+    Guest("intel-hybrid", X86_64, f"{ALDER_LAKE},pmu-version=5", f"{INTEL} {X86_PERF} hybrid", CORE),
+    Guest("intel-nopmu", X86_64, SKYLAKE, f"{X86} intel"),
+    Guest("amd", X86_64, f"{ZEN2},pmu-version=1", AMD, CORE),
+    Guest("amd-legacy", X86_64, "phenom,check=off,pmu-version=1", f"{AMD} {X86_PERF}", CORE),
+    Guest("amd-perf", X86_64, f"{ZEN4},pmu-version=2", f"{AMD} {X86_PERF}"),
+    Guest("amd-nopmu", X86_64, ZEN2, f"{X86} amd", CORE),
 )}

@@ -7,6 +7,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import x86
 from arch import ARM, ARM64, X86_64
 from guests import Guest
 from host import Word, install
@@ -17,6 +18,8 @@ PERF_DRIVERS = ("init_hw_perf_events", "armv8_pmu_driver_init", "armv7_pmu_drive
 
 
 def emulator(guest: Guest) -> list[Word]:
+    if guest.arch == X86_64:
+        return x86.emulator()
     install(["qemu-system-arm"])
     return [f"qemu-system-{guest.arch.qemu}"]
 
@@ -25,7 +28,8 @@ def _kernel_arguments(guest: Guest) -> str:
     skipped = [] if guest.has("perf") else list(PERF_DRIVERS)
     # The log stays off the console, where it would break lines of TAP: init prints it later.
     return (f"console={guest.arch.console} loglevel=3 panic=-1 oops=panic sysrq_always_enabled "
-            f"cryptomgr.notests nokaslr log_buf_len=1M initcall_blacklist={','.join(skipped)}")
+            "cryptomgr.notests nokaslr mitigations=off no_timer_check log_buf_len=1M "
+            f"initcall_blacklist={','.join(skipped)}")
 
 
 def command(guest: Guest, kernel: Kernel, initramfs: Path) -> list[Word]:

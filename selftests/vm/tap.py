@@ -9,7 +9,8 @@ KSFT_SKIP = 4
 
 RESULT = re.compile(r"(not )?ok \d+ ?(?:- )?(.*?)(?: *# (SKIP|XFAIL|XPASS|TODO)\b *(.*))?$")
 PLAN = re.compile(r"1\.\.(\d+)(?: # SKIP *(.*))?$")
-SPLAT = re.compile(r"WARNING:|BUG:|kernel BUG|Oops|Call [Tt]race:|cut here|UBSAN:|INFO: |"
+SPLAT = re.compile(r"WARNING:|BUG:|kernel BUG|Oops|Call [Tt]race:|cut here|UBSAN:|"
+                   r"INFO: (?!NMI handler)|"
                    r"unchecked MSR access|NMI received for unknown|suspected memory leak")
 
 

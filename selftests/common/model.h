@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/*
+ * How fast events count on the emulated x86 PMU (the feature "model"), which is built with this
+ * file. Each event adds a whole number for every instruction, so that a count shows which event was
+ * programmed. Edge, invert and threshold are kept in the register and have no effect.
+ */
+#ifndef SELFTESTS_MODEL_H
+#define SELFTESTS_MODEL_H
+
+#include <stdint.h>
+
+#define MODEL_INSTRUCTIONS_RATE 1
+#define MODEL_CYCLES_RATE 2
+#define MODEL_REF_CYCLES_RATE 3
+
+/* This event passes 2^33 in 2^23 instructions, and wraps a 48-bit counter in 2^38. */
+#define MODEL_FAST_EVENT 0xfe
+#define MODEL_FAST_RATE 1024
+
+/* Intel's fixed counters: instructions, cycles, reference cycles, slots, and so on. */
+static inline uint64_t model_fixed_rate(unsigned int counter)
+{
+	return counter + 1;
+}
+
+/* The MSR that qualifies one of Intel's events, or 0. */
+static inline uint32_t model_extra_msr(uint64_t config)
+{
+	switch (config & 0xff) {
+	case 0xb7:
+		return 0x1a6;
+	case 0xbb:
+		return 0x1a7;
+	case 0xcd:
+		return 0x3f6;
+	case 0xc6:
+		return 0x3f7;
+	default:
+		return 0;
+	}
+}
+
+/*
+ * Most events count the sum of their code, their unit mask, and the low byte of @extra, which is
+ * the value of their extra MSR.
+ */
+static inline uint64_t model_rate(uint64_t config, uint64_t extra)
+{
+	unsigned int event = (config & 0xff) | (config >> 24 & 0xf00), umask = config >> 8 & 0xff;
+
+	if (event == 0xc0 && umask <= 1)
+		return MODEL_INSTRUCTIONS_RATE;
+	if ((event == 0x3c || event == 0x76) && !umask)
+		return MODEL_CYCLES_RATE;
+	if (event == 0x3c && umask == 1)
+		return MODEL_REF_CYCLES_RATE;
+	if (event == MODEL_FAST_EVENT)
+		return MODEL_FAST_RATE;
+	/* AMD's merge event only lends its counter. */
+	if (event == 0xfff)
+		return 0;
+	return event + umask + (extra & 0xff);
+}
+
+#endif
