@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: MIT
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static bool is_printable(uint32_t code)
+{
+	return code >= ' ' && (code < 0x7f || code >= 0xa0) && code != 0xfffe && code != 0xffff;
+}
+
+/* The length of the character at @at, or 0 if it is not to be kept. */
+static size_t character_length(const char *at, bool printable_only)
+{
+	static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	const unsigned char *text = (const unsigned char *)at;
+	size_t length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : *text >= 0xc0 ? 2 : 1;
+	uint32_t code = *text & (0xff >> length);
+
+	if (length == 1 && *text >= 0x80)
+		return 0;
+	for (size_t i = 1; i < length; i++) {
+		if ((text[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (text[i] & 0x3f);
+	}
+	if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
+		return 0;
+	return printable_only && !is_printable(code) ? 0 : length;
+}
+
+static char *replace_unwanted(char *text, bool printable_only)
+{
+	for (char *at = text; *at;) {
+		size_t length = character_length(at, printable_only);
+
+		if (length)
+			at += length;
+		else
+			*at++ = '?';
+	}
+	return text;
+}
+
+char *rp_valid_utf8(char *text)
+{
+	return replace_unwanted(text, false);
+}
+
+char *rp_printable(char *text)
+{
+	return replace_unwanted(text, true);
+}
+
+void rp_put_padded(FILE *file, const char *text, int width)
+{
+	for (; *text; width--) {
+		size_t length = character_length(text, true);
+
+		fwrite(length ? text : "?", 1, length ?: 1, file);
+		text += length ?: 1;
+	}
+	fprintf(file, "%*s", width > 0 ? width : 0, "");
+}
+
+void rp_put_csv(FILE *file, const char *text, const char *delimiter)
+{
+	bool quoted = strpbrk(text, "\"\r\n") || strpbrk(text, delimiter);
+	char first = text[strspn(text, " ")];
+
+	if (quoted)
+		fputc('"', file);
+	if (first && strchr("=+-@\t\r", first))
+		fputc('\'', file);
+	for (; *text; text++) {
+		if (*text == '"')
+			fputc('"', file);
+		fputc(*text, file);
+	}
+	if (quoted)
+		fputc('"', file);
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* Keeps users' text from becoming anything but text in what we write. */
+#ifndef RP_BASE_TEXT_H
+#define RP_BASE_TEXT_H
+
+#include <stdio.h>
+
+/* Turns bytes that are not UTF-8 into '?'. Returns @text. */
+char *rp_valid_utf8(char *text);
+
+/* Likewise, and also what a terminal or XML would not take as text. */
+char *rp_printable(char *text);
+
+/* Writes @text as rp_printable() would leave it, padded with spaces to @width characters. */
+void rp_put_padded(FILE *file, const char *text, int width);
+
+/* Writes one CSV field, quoted if need be, that no spreadsheet takes for a formula. */
+void rp_put_csv(FILE *file, const char *text, const char *delimiter);
+
+#endif
