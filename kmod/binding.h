@@ -29,10 +29,10 @@ struct rawpmu_binding {
 extern DECLARE_HASHTABLE(rawpmu_bindings, 12);
 
 /* Under RCU, or with interrupts off. */
-#define rawpmu_for_each_binding(binding, key)                                           \
+#define rawpmu_for_each_binding(binding, key)                                            \
 	hash_for_each_possible_rcu(rawpmu_bindings, binding, node, (unsigned long)(key), \
-				   irqs_disabled())                                     \
-		if (binding->target != (key)) {                                         \
+				   irqs_disabled())                                      \
+		if (binding->target != (key)) {                                          \
 		} else
 
 int rawpmu_bind(struct rawpmu_set *set, const void *target, bool awaits_exec, gfp_t gfp);

@@ -119,8 +119,9 @@ int rawpmu_claim(enum rpmu_holder holder, const char **why)
 		err = rawpmu_refuse(why, EBUSY,
 				    "'rawpmu program' holds the PMU; run 'rawpmu program --clear'");
 	else
-		err = rawpmu_refuse(why, EBUSY,
-				    "open sets hold the PMU; end the programs that 'fuser /dev/rawpmu' lists");
+		err = rawpmu_refuse(
+			why, EBUSY,
+			"open sets hold the PMU; end the programs that 'fuser /dev/rawpmu' lists");
 	if (!err)
 		claims++;
 	return err;

@@ -69,8 +69,9 @@ int rawpmu_need_pmu(const char **why)
 {
 	if (rawpmu_all_slots())
 		return 0;
-	return rawpmu_refuse(why, ENODEV,
-			     "this CPU has no PMU; in a virtual machine, have the hypervisor provide one");
+	return rawpmu_refuse(
+		why, ENODEV,
+		"this CPU has no PMU; in a virtual machine, have the hypervisor provide one");
 }
 
 bool rawpmu_may_count_kernel(void)

@@ -44,14 +44,16 @@ static int check_extra(struct rawpmu_setting *setting, unsigned int type,
 	if (encoding->extra_slot < RPMU_SLOT_EXTRA || encoding->extra_slot >= RPMU_SLOTS)
 		return rawpmu_refuse(why, EINVAL, "there is no such extra register");
 	if (!(rawpmu_machine.types[type].slots & BIT_ULL(encoding->extra_slot)))
-		return rawpmu_refuse(why, EOPNOTSUPP,
-				     "the event needs an extra register that this core or its hypervisor lacks; choose another event");
+		return rawpmu_refuse(
+			why, EOPNOTSUPP,
+			"the event needs an extra register that this core or its hypervisor lacks; choose another event");
 
 	setting->extra_slot = encoding->extra_slot;
 	setting->extra_value = encoding->extra_value;
 	if (!type_accepts_extra(type, setting))
-		return rawpmu_refuse(why, EOPNOTSUPP,
-				     "this core refuses the value for the event's extra register; check that the event is for this model");
+		return rawpmu_refuse(
+			why, EOPNOTSUPP,
+			"this core refuses the value for the event's extra register; check that the event is for this model");
 	return 0;
 }
 

@@ -202,13 +202,15 @@ static int check_request(const struct command *command, struct sk_buff *skb, str
 	/* GENL_ADMIN_PERM would ask for CAP_NET_ADMIN, which is the wrong right. */
 	if (command->privileged && !netlink_capable(skb, CAP_PERFMON) &&
 	    !netlink_capable(skb, CAP_SYS_ADMIN))
-		return rawpmu_refuse(why, EACCES, "changing the PMU needs CAP_PERFMON; run as root");
+		return rawpmu_refuse(why, EACCES,
+				     "changing the PMU needs CAP_PERFMON; run as root");
 
 	for (type = 0; type <= RPMU_A_MAX; type++)
 		if (info->attrs[type])
 			given |= BIT(type);
 	if ((given & ~command->optional) != command->required || info->genlhdr->reserved)
-		return rawpmu_refuse(why, EINVAL, "an attribute is missing, or not for this command");
+		return rawpmu_refuse(why, EINVAL,
+				     "an attribute is missing, or not for this command");
 	return 0;
 }
 

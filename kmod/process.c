@@ -44,8 +44,10 @@ struct rawpmu_process *rawpmu_process_get(const char **why)
 	if (!process)
 		return ERR_PTR(-ENOMEM);
 	if (process->sets == RPMU_MAX_SETS)
-		return ERR_PTR(rawpmu_refuse(why, EMFILE,
-					     "this process has " __stringify(RPMU_MAX_SETS) " sets, which is the limit; close some"));
+		return ERR_PTR(rawpmu_refuse(
+			why, EMFILE,
+			"this process has " __stringify(
+				RPMU_MAX_SETS) " sets, which is the limit; close some"));
 	process->sets++;
 	return process;
 }

@@ -40,7 +40,8 @@ static void start_event(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding,
 			const struct rawpmu_event *event, struct rpmu_value *value)
 {
 	const struct rawpmu_setting *setting = &event->on[cpu->type];
-	u64 needed = BIT_ULL(event->slot) | (setting->extra_slot ? BIT_ULL(setting->extra_slot) : 0);
+	u64 needed = BIT_ULL(event->slot) |
+		     (setting->extra_slot ? BIT_ULL(setting->extra_slot) : 0);
 
 	if (!setting->select)
 		value->flags |= RPMU_VALUE_PARTIAL;

@@ -34,8 +34,9 @@ static int target_get(struct target *target, u32 kind, u32 id, const char **why)
 		return 0;
 	}
 	if (!perfmon_capable())
-		return rawpmu_refuse(why, EACCES,
-				     "counting another task or a CPU needs CAP_PERFMON; run as root");
+		return rawpmu_refuse(
+			why, EACCES,
+			"counting another task or a CPU needs CAP_PERFMON; run as root");
 
 	if (kind == RPMU_TARGET_CPU) {
 		if (id >= nr_cpu_ids || !cpu_possible(id))
@@ -270,8 +271,9 @@ static struct rawpmu_set *open_on(const struct target *target, const struct rpmu
 		return ERR_PTR(-ENOMEM);
 
 	if (events->sees_others && !rawpmu_may_count_kernel()) {
-		err = rawpmu_refuse(why, EACCES,
-				    "counting kernel mode needs CAP_PERFMON; count user mode with :u, run as root, or load the module with kernel=1");
+		err = rawpmu_refuse(
+			why, EACCES,
+			"counting kernel mode needs CAP_PERFMON; count user mode with :u, run as root, or load the module with kernel=1");
 	} else {
 		mutex_lock(&rawpmu_lock);
 		err = install(set, target, request->flags & RPMU_OPEN_FROM_EXEC, why);
@@ -284,8 +286,8 @@ static struct rawpmu_set *open_on(const struct target *target, const struct rpmu
 	return set;
 }
 
-struct rawpmu_set *rawpmu_set_open(const struct rpmu_open *request,
-				   const struct rpmu_event *events, const char **why)
+struct rawpmu_set *rawpmu_set_open(const struct rpmu_open *request, const struct rpmu_event *events,
+				   const char **why)
 {
 	struct rawpmu_set *set;
 	struct target target;

@@ -39,8 +39,8 @@ struct rawpmu_set {
 	unsigned long resident_on[]; /* a cpumask */
 };
 
-struct rawpmu_set *rawpmu_set_open(const struct rpmu_open *request,
-				   const struct rpmu_event *events, const char **why);
+struct rawpmu_set *rawpmu_set_open(const struct rpmu_open *request, const struct rpmu_event *events,
+				   const char **why);
 int rawpmu_set_control(struct rawpmu_set *set, enum rpmu_control_op op);
 int rawpmu_set_read(struct rawpmu_set *set, struct rpmu_read *request);
 void rawpmu_set_release(struct rawpmu_set *set);

@@ -54,8 +54,9 @@ void rawpmu_arch_apply_access(struct rawpmu_cpu *cpu)
 int rawpmu_arch_check_access(enum rpmu_access access, const char **why)
 {
 	if (access == RPMU_ACCESS_READ && !is_v3(&rawpmu_machine.types[0]))
-		return rawpmu_refuse(why, EOPNOTSUPP,
-				     "ARMv7 cannot allow reads without allowing writes; use access 'all' or 'device'");
+		return rawpmu_refuse(
+			why, EOPNOTSUPP,
+			"ARMv7 cannot allow reads without allowing writes; use access 'all' or 'device'");
 	return 0;
 }
 

@@ -158,8 +158,9 @@ static void start_watching(void)
 		if (!err) {
 			registered[nr_registered++] = &probes[i];
 		} else if (!i) {
-			pr_warn_once("cannot probe the perf driver (error %d; it takes CONFIG_KRETPROBES): after perf has run, repeat 'rawpmu access'; on ARMv8, sets read by system call\n",
-				     err);
+			pr_warn_once(
+				"cannot probe the perf driver (error %d; it takes CONFIG_KRETPROBES): after perf has run, repeat 'rawpmu access'; on ARMv8, sets read by system call\n",
+				err);
 			return;
 		}
 	}

@@ -84,8 +84,9 @@ static int amd_encode(struct rawpmu_setting *setting, const struct rpmu_core_typ
 		      const char **why)
 {
 	if (encoding->config & ~(SELECT_COMMON_FIELDS | SELECT_EVENT_HIGH))
-		return rawpmu_refuse(why, EOPNOTSUPP,
-				     "the code sets bits that AMD's event select lacks, or privilege or enable bits; see 'rawpmu decode'");
+		return rawpmu_refuse(
+			why, EOPNOTSUPP,
+			"the code sets bits that AMD's event select lacks, or privilege or enable bits; see 'rawpmu decode'");
 	setting->select = x86_select(encoding->config, event->mode);
 
 	if (!(core->flags & RPMU_CORE_PAIRS) ||

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Arm's PMU, from version 1 to PMUv3, on 32-bit and 64-bit kernels. */
+#include <linux/cache.h>
 #include <linux/kernel.h>
 #include <linux/time64.h>
 
@@ -161,14 +162,17 @@ static int arm_encode(struct rawpmu_setting *setting, const struct rpmu_core_typ
 	bool cycles = event->slot == CYCLES;
 
 	if (core->flags & (cycles ? RPMU_CORE_CYCLES_FROZEN : RPMU_CORE_EVENTS_FROZEN))
-		return rawpmu_refuse(why, ENODEV,
-				     "the counters are present but not counting: the SoC's debug-enable signals or its firmware block them; see 'rawpmu doctor'");
+		return rawpmu_refuse(
+			why, ENODEV,
+			"the counters are present but not counting: the SoC's debug-enable signals or its firmware block them; see 'rawpmu doctor'");
 	if (core->flags & RPMU_CORE_NO_FILTER && event->mode != (RPMU_MODE_USER | RPMU_MODE_KERNEL))
-		return rawpmu_refuse(why, EOPNOTSUPP,
-				     "this core cannot tell user from kernel mode; leave out :u and :k");
+		return rawpmu_refuse(
+			why, EOPNOTSUPP,
+			"this core cannot tell user from kernel mode; leave out :u and :k");
 	if (encoding->config > highest_event(core->version))
-		return rawpmu_refuse(why, EOPNOTSUPP,
-				     "the code is too wide for this core's event field; see 'rawpmu list'");
+		return rawpmu_refuse(
+			why, EOPNOTSUPP,
+			"the code is too wide for this core's event field; see 'rawpmu list'");
 	if (cycles && encoding->config != EVENT_CYCLES)
 		return rawpmu_refuse(why, EINVAL, "the cycle counter counts only event 0x11");
 

@@ -23,11 +23,11 @@
 #define CP15_pmceid2 "c14, 4"
 #define CP15_pmceid3 "c14, 5"
 
-#define pmu_read(name)                                                          \
-	({                                                                      \
-		u32 __value;                                                    \
+#define pmu_read(name)                                                            \
+	({                                                                        \
+		u32 __value;                                                      \
 		asm volatile("mrc p15, 0, %0, c9, " CP15_##name : "=r"(__value)); \
-		__value;                                                        \
+		__value;                                                          \
 	})
 #define pmu_write(name, value) \
 	({ asm volatile("mcr p15, 0, %0, c9, " CP15_##name : : "r"((u32)(value))); })

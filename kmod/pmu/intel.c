@@ -147,8 +147,9 @@ static int intel_encode(struct rawpmu_setting *setting, const struct rpmu_core_t
 	bool any_thread = encoding->config & SELECT_ANY_THREAD;
 
 	if (encoding->config & ~valid_config)
-		return rawpmu_refuse(why, EOPNOTSUPP,
-				     "the code sets bits that this core's event select lacks, or privilege or enable bits; see 'rawpmu decode'");
+		return rawpmu_refuse(
+			why, EOPNOTSUPP,
+			"the code sets bits that this core's event select lacks, or privilege or enable bits; see 'rawpmu decode'");
 	setting->sees_others |= any_thread;
 	if (!is_fixed(event->slot)) {
 		setting->select = x86_select(encoding->config, event->mode);
@@ -244,7 +245,8 @@ static void intel_probe(struct rpmu_core_type *core)
 	if (last_leaf >= 0x23)
 		read_leaf_23(core);
 	version = core->version;
-	full_width = boot_cpu_has(X86_FEATURE_PDCM) && msr_get(CAPABILITIES) & CAPABILITY_FULL_WIDTH;
+	full_width = boot_cpu_has(X86_FEATURE_PDCM) &&
+		     msr_get(CAPABILITIES) & CAPABILITY_FULL_WIDTH;
 
 	/* On these parts a transaction corrupts counter 3. */
 	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT) && boot_cpu_has(X86_FEATURE_RTM))

@@ -54,8 +54,7 @@ static void force_switch(const struct cpumask *cpus)
 	/* A CPU that joins the mask after this reads the new marks. */
 	smp_mb();
 	cpus_read_lock();
-	for_each_cpu_and(id, cpus, cpu_online_mask)
-		smp_call_on_cpu(id, drop_lazy_mm, NULL, false);
+	for_each_cpu_and(id, cpus, cpu_online_mask) smp_call_on_cpu(id, drop_lazy_mm, NULL, false);
 	cpus_read_unlock();
 }
 
@@ -188,8 +187,9 @@ int rawpmu_arch_open_to_all(const char **why)
 	if (!current->mm || x86_user_may_read())
 		return 0;
 	rawpmu_arch_close_to_all();
-	return rawpmu_refuse(why, EOPNOTSUPP,
-			     "the kernel forbids rdpmc; write 1 to /sys/bus/event_source/devices/cpu/rdpmc (cpu_core on a hybrid)");
+	return rawpmu_refuse(
+		why, EOPNOTSUPP,
+		"the kernel forbids rdpmc; write 1 to /sys/bus/event_source/devices/cpu/rdpmc (cpu_core on a hybrid)");
 }
 
 void rawpmu_arch_close_to_all(void)
