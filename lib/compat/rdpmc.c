@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Programs use a context's descriptor and page, so on x86 it is a perf event wherever one opens.
+ * Everywhere else it is a set.
+ */
+#include <errno.h>
+#include <jevents.h>
+#include <rawpmu/plan.h>
+#include <rdpmc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "compat.h"
+
+#define LAST_GENERIC 10
+
+#ifdef __x86_64__
+#define PAGE_GIVES_REGISTER true
+#else
+#define PAGE_GIVES_REGISTER false
+#endif
+
+static bool prefers_perf(const struct perf_event_attr *attr, const struct rdpmc_ctx *leader)
+{
+	const char *backend = getenv("RAWPMU_BACKEND");
+
+	if (leader)
+		return leader->buf;
+	if (backend && !strcasecmp(backend, "direct"))
+		return false;
+	/* Only through the descriptor can a program start an event that opens disabled. */
+	return PAGE_GIVES_REGISTER || attr->disabled;
+}
+
+static int open_perf(struct perf_event_attr *attr, struct rdpmc_ctx *ctx, struct rdpmc_ctx *leader)
+{
+	int fd = perf_event_open(attr, 0, -1, leader ? leader->fd : -1, PERF_FLAG_FD_CLOEXEC);
+	void *page;
+
+	if (fd < 0)
+		return -1;
+	page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
+	if (page == MAP_FAILED) {
+		close(fd);
+		return -1;
+	}
+	ctx->fd = fd;
+	ctx->buf = page;
+	ctx->reads_group = !!(attr->read_format & PERF_FORMAT_GROUP);
+	return 0;
+}
+
+static int open_set(const struct perf_event_attr *attr, struct rdpmc_ctx *ctx)
+{
+	struct rawpmu_plan *plan = NULL;
+	char name[48];
+	int err;
+
+	snprintf(name, sizeof(name), "event 0x%llx of type %u", attr->config, attr->type);
+	err = rawpmu_plan_new(&plan, NULL);
+	err = err ?: rawpmu_plan_add_config(plan, name, attr, RAWPMU_APPEND);
+	err = err ?: rawpmu_plan_start(plan, &ctx->set);
+	if (err)
+		fprintf(stderr, "Cannot open a counter: %s\n", rawpmu_last_error());
+	else
+		ctx->counter = rawpmu_counter(ctx->set, 0);
+	rawpmu_plan_free(plan);
+	errno = -err;
+	return err ? -1 : 0;
+}
+
+int rdpmc_open_attr(struct perf_event_attr *attr, struct rdpmc_ctx *ctx, struct rdpmc_ctx *leader)
+{
+	*ctx = (struct rdpmc_ctx){ .fd = -1 };
+	if (!prefers_perf(attr, leader))
+		return open_set(attr, ctx);
+	if (!open_perf(attr, ctx, leader))
+		return 0;
+	if (!leader)
+		return open_set(attr, ctx);
+	rp_jevents_explain("a member of a group");
+	return -1;
+}
+
+int rdpmc_open(unsigned int event, struct rdpmc_ctx *ctx)
+{
+	struct perf_event_attr attr = {
+		.size = sizeof(attr),
+		.type = event <= LAST_GENERIC ? PERF_TYPE_HARDWARE : PERF_TYPE_RAW,
+		.config = event,
+		.exclude_kernel = 1,
+	};
+
+	return rdpmc_open_attr(&attr, ctx, NULL);
+}
+
+static __attribute__((noinline, cold)) unsigned long long read_by_call(const struct rdpmc_ctx *ctx)
+{
+	uint64_t words[256];
+
+	/* A group's read_format does not start with this count, so the page's must do. */
+	if (read(ctx->fd, words, sizeof(words)) > 0 && !ctx->reads_group)
+		return words[0];
+	return ctx->buf->offset;
+}
+
+unsigned long long rdpmc_read(struct rdpmc_ctx *ctx)
+{
+	if (!ctx->buf)
+		return rawpmu_read(ctx->counter);
+#ifdef __x86_64__
+	const volatile struct perf_event_mmap_page *page = ctx->buf;
+
+	for (;;) {
+		uint32_t lock = page->lock, index = page->index;
+		uint64_t low, high, count;
+
+		if (__builtin_expect(!index, 0))
+			break;
+		__asm__ __volatile__("rdpmc" : "=a"(low), "=d"(high) : "c"(index - 1) : "memory");
+		/* perf counts up to zero from a negative 48-bit value. */
+		count = ((uint64_t)(int16_t)high << 32) + low + page->offset;
+		if (__builtin_expect(page->lock == lock, 1))
+			return count;
+	}
+#endif
+	return read_by_call(ctx);
+}
+
+void rdpmc_close(struct rdpmc_ctx *ctx)
+{
+	if (ctx->buf) {
+		munmap(ctx->buf, getpagesize());
+		close(ctx->fd);
+	}
+	rawpmu_close(ctx->set);
+	*ctx = (struct rdpmc_ctx){ .fd = -1 };
+}

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: MIT
+/* From an event's name to its attr, and from an attr to text. */
+#include <errno.h>
+#include <jevents.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "compat.h"
+
+struct resolution {
+	struct perf_event_attr *attr;
+	struct jevent_extra *extra;
+	bool found;
+};
+
+/* The size is the least that holds the event, so that the oldest kernels take it. */
+void rp_jevents_attr(struct perf_event_attr *to, const struct rawpmu_event *event)
+{
+	size_t size = event->attr->size < sizeof(*to) ? event->attr->size : sizeof(*to);
+
+	memcpy(to, event->attr, size);
+	while (size > PERF_ATTR_SIZE_VER0 && !((const char *)to)[size - 1])
+		size--;
+	to->size = (size + 7) & ~7U;
+	if (!to->sample_period)
+		to->sample_period = event->period;
+}
+
+/* Only glob() can fill a glob_t so that globfree() frees it. */
+static int add_pmu(struct jevent_extra *extra, const char *path)
+{
+	return glob(path, GLOB_NOCHECK | (extra->pmus.gl_pathc ? GLOB_APPEND : 0), NULL,
+		    &extra->pmus) ?
+		       -ENOMEM :
+		       0;
+}
+
+static int describe(struct jevent_extra *extra, const struct rawpmu_event *event)
+{
+	char text[RP_JEVENTS_TEXT];
+	int length = rawpmu_event_format(event, text, sizeof(text));
+
+	if (length < 0)
+		return length;
+	extra->decoded = strdup(text);
+	extra->name = *event->label ? strdup(event->label) : NULL;
+	return extra->decoded && (extra->name || !*event->label) ? 0 : -ENOMEM;
+}
+
+static int take_instance(void *arg, const struct rawpmu_event *event)
+{
+	struct resolution *resolution = arg;
+	struct jevent_extra *extra = resolution->extra;
+	bool first = !resolution->found;
+	char path[PATH_MAX];
+
+	resolution->found = true;
+	if (first)
+		rp_jevents_attr(resolution->attr, event);
+	if (!extra)
+		return 0;
+	/* Instances differ only in their type, so another core's other code cannot be one. */
+	if (!first && (event->attr->config != resolution->attr->config ||
+		       event->attr->config1 != resolution->attr->config1 ||
+		       event->attr->type == resolution->attr->type))
+		return 0;
+	extra->multi_pmu = !first;
+	snprintf(path, sizeof(path), RP_JEVENTS_PMUS "/%s", event->pmu);
+	return add_pmu(extra, path) ?: first ? describe(extra, event) : 0;
+}
+
+int resolve_event_extra(const char *name, struct perf_event_attr *attr, struct jevent_extra *extra)
+{
+	struct resolution resolution = { attr, extra };
+
+	memset(attr, 0, sizeof(*attr));
+	if (extra)
+		memset(extra, 0, sizeof(*extra));
+	if (!rawpmu_encode(rp_jevents_model(), name, take_instance, &resolution))
+		return 0;
+	if (extra)
+		jevent_free_extra(extra);
+	return -1;
+}
+
+int resolve_event(const char *name, struct perf_event_attr *attr)
+{
+	return resolve_event_extra(name, attr, NULL);
+}
+
+int jevent_name_to_attr_extra(const char *name, struct perf_event_attr *attr,
+			      struct jevent_extra *extra)
+{
+	return resolve_event_extra(name, attr, extra);
+}
+
+int jevent_name_to_attr(const char *name, struct perf_event_attr *attr)
+{
+	return resolve_event_extra(name, attr, NULL);
+}
+
+int jevents_update_qual(const char *modifiers, struct perf_event_attr *attr, const char *event)
+{
+	struct perf_event_attr added;
+	unsigned int precision;
+	char *nothing;
+	int err;
+
+	if (!*modifiers)
+		return 0;
+	/* On an event of all zeroes, what is set is what the modifiers did. */
+	if (asprintf(&nothing, "r0:%s", modifiers) < 0)
+		return -1;
+	err = resolve_event(nothing, &added);
+	free(nothing);
+	if (err) {
+		fprintf(stderr, "Bad modifiers on %s: %s\n", event, rawpmu_last_error());
+		return err;
+	}
+	precision = attr->precise_ip + added.precise_ip;
+	attr->precise_ip = precision < 3 ? precision : 3;
+	attr->exclude_user |= added.exclude_user;
+	attr->exclude_kernel |= added.exclude_kernel;
+	attr->exclude_hv |= added.exclude_hv;
+	attr->exclude_idle |= added.exclude_idle;
+	attr->exclude_host |= added.exclude_host;
+	attr->exclude_guest |= added.exclude_guest;
+	attr->pinned |= added.pinned;
+	attr->exclusive |= added.exclusive;
+	attr->config |= added.config;
+	attr->config1 |= added.config1;
+	attr->config2 |= added.config2;
+	if (attr->size < added.size)
+		attr->size = added.size;
+	return 0;
+}
+
+int jevent_next_pmu(struct jevent_extra *extra, struct perf_event_attr *attr)
+{
+	char type[RP_JEVENTS_TEXT];
+
+	if (!extra->multi_pmu || (size_t)extra->next_pmu >= extra->pmus.gl_pathc)
+		return 0;
+	if (!rp_jevents_read(type, "%s/type", extra->pmus.gl_pathv[extra->next_pmu++]))
+		return -1;
+	attr->type = strtoul(type, NULL, 10);
+	return 1;
+}
+
+char *jevent_pmu_name(struct jevent_extra *extra, int index, int *next)
+{
+	if ((size_t)index >= extra->pmus.gl_pathc)
+		return NULL;
+	if (next)
+		*next = index + 1;
+	return strrchr(extra->pmus.gl_pathv[index], '/') + 1;
+}
+
+void jevent_copy_extra(struct jevent_extra *to, struct jevent_extra *from)
+{
+	*to = (struct jevent_extra){
+		.name = from->name ? strdup(from->name) : NULL,
+		.decoded = from->decoded ? strdup(from->decoded) : NULL,
+		.multi_pmu = from->multi_pmu,
+		.next_pmu = from->next_pmu,
+	};
+	for (size_t i = 0; i < from->pmus.gl_pathc; i++)
+		add_pmu(to, from->pmus.gl_pathv[i]);
+}
+
+void jevent_free_extra(struct jevent_extra *extra)
+{
+	free(extra->name);
+	free(extra->decoded);
+	globfree(&extra->pmus);
+	memset(extra, 0, sizeof(*extra));
+}
+
+char *format_raw_event(struct perf_event_attr *attr, const char *name)
+{
+	char *pmu = resolve_pmu((int)attr->type), *text = NULL;
+	char config1[32] = "", config2[32] = "";
+
+	if (attr->config1)
+		snprintf(config1, sizeof(config1), ",config1=0x%llx", attr->config1);
+	if (attr->config2)
+		snprintf(config2, sizeof(config2), ",config2=0x%llx", attr->config2);
+	if (pmu && asprintf(&text, "%s/config=0x%llx%s%s%s%s/", pmu, attr->config, config1, config2,
+			    name ? ",name=" : "", name ?: "") < 0)
+		text = NULL;
+	free(pmu);
+	return text;
+}
+
+void jevent_print_attr(FILE *out, struct perf_event_attr *attr)
+{
+	/* In the order of their bits, which follow read_format. */
+	static const char flags[] =
+		"disabled inherit pinned exclusive exclude_user exclude_kernel exclude_hv exclude_idle "
+		"mmap comm freq inherit_stat enable_on_exec task watermark - - mmap_data sample_id_all "
+		"exclude_host exclude_guest ";
+	uint64_t bits;
+
+	fprintf(out, "type: %u\nconfig: %llx\nread_format: %llx\n", attr->type, attr->config,
+		attr->read_format);
+	if (attr->sample_type)
+		fprintf(out, "sample_type: %llx\n", attr->sample_type);
+	fprintf(out, "sample_period/freq: %llu\n", attr->sample_period);
+	if (attr->config1)
+		fprintf(out, "config1: %llx\n", attr->config1);
+	if (attr->config2)
+		fprintf(out, "config2: %llx\n", attr->config2);
+	if (attr->precise_ip)
+		fprintf(out, "precise_ip: %u\n", attr->precise_ip);
+	fputs("flags: ", out);
+	memcpy(&bits, (char *)attr + offsetof(struct perf_event_attr, read_format) + sizeof(bits),
+	       sizeof(bits));
+	for (const char *flag = flags; *flag; flag = strchr(flag, ' ') + 1, bits >>= 1)
+		if (bits & 1 && *flag != '-')
+			fwrite(flag, 1, strcspn(flag, " ") + 1, out);
+	fputc('\n', out);
+}
