@@ -1,0 +1,21 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+TEST_GEN_PROGS := device
+TEST_PROGS := patterns.sh programs.sh
+TEST_GEN_FILES := subject load.so
+HOST_PROGS := reports.sh usage.sh
+HOST_GEN_FILES := fed
+
+include ../topic.mk
+
+# A watchpoint needs an address that is the same in every run.
+$(OUTPUT)/subject: LDFLAGS += -no-pie
+
+$(OUTPUT)/load.so: load.c
+	$(LINK.c) -shared -fPIC $< -o $@
+
+# The command itself, on made-up samples. The sanitizers' own memory would hide its use.
+$(OUTPUT)/fed: fed.c $(HEADERS) $(wildcard $(TOP)/tools/addr/*) \
+		$(addprefix $(TOP)/,tools/main.c tools/text.c lib/base/error.c)
+	$(LINK.c) -O2 -fno-sanitize=all -I$(TOP)/tools $$(pkg-config --cflags json-c) \
+		-DRAWPMU_VERSION='""' $(INPUTS) -ljson-c -ldl -lm -o $@

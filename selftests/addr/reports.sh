@@ -1,0 +1,79 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# The reports and their bounds, on the samples that fed.c makes up.
+. ../common/tap.sh
+
+profile() {
+	./fed addr -a "$@" 2>"$scratch/errors"
+}
+
+# json EXPRESSION: of the profile p on stdin
+json() {
+	python3 -c "import json, sys; p = json.load(sys.stdin); print($1)"
+}
+
+rows_have_latency_and_level() {
+	profile --json >"$scratch/p"
+	equal "$(json 'p["source"], p["samples"], len(p["addresses"])' <"$scratch/p")" "pebs 1000 10"
+	equal "$(json '*(p["addresses"][0][key] for key in
+		"address samples stores l1 memory latency buffer".split())' <"$scratch/p")" \
+		"0x10000000 550 500 500 50 300 grid"
+	contains "$(profile | tr -s ' ')" "55.00% 550 #################### 0x10000000 300 91% 91%"
+}
+
+units() {
+	for case in address:11 line:10 ' PAGE :1'; do
+		equal "$(profile --json --by "${case%:*}" | json 'len(p["addresses"])')" "${case#*:}"
+	done
+}
+
+losses_are_told() {
+	export FED_LOST=17
+	contains "$(profile --svg "$scratch/svg")" "17 lost"
+	contains "$(cat "$scratch/errors")" "17 records were lost; raise --ring"
+	contains "$(cat "$scratch/svg")" "17 lost"
+	equal "$(profile --json | json 'p["lost"]')" 17
+}
+
+# ten_million LINES BYTES: that many lines end up in rows of that size
+ten_million() {
+	FED_SAMPLES=10000000 FED_LINES=$1 profile --json --svg "$scratch/svg" >"$scratch/p"
+	equal "$(json 'sum(row["samples"] for row in p["addresses"]), p["row_bytes"]' <"$scratch/p")" \
+		"10000000 $2"
+	peak=$(sed -n 's/^peak \(.*\) KiB/\1/p' "$scratch/errors")
+	[ "$peak" -lt 65536 ] || fail "it took $peak KiB"
+	[ "$2" = 64 ] || contains "$(cat "$scratch/errors")" "merged into rows of 4 KiB"
+}
+
+names_stay_text() {
+	FED_NAME=$(printf '=1,"</text><script>&\033\377é')
+	export FED_NAME
+	shown='=1,"</text><script>&??é'
+	equal "$(profile --json --svg "$scratch/svg" | json 'p["addresses"][0]["buffer"]')" "$shown"
+	equal "$(profile --csv | python3 -c 'import csv, sys
+print(next(csv.DictReader(sys.stdin))["buffer"])')" "'$shown"
+	contains "$(profile)" "$shown"
+	python3 - "$scratch/svg" "$shown" <<-'END'
+		import sys, xml.etree.ElementTree as xml
+		nodes = list(xml.parse(sys.argv[1]).iter())
+		tags = {node.tag.partition("}")[2] for node in nodes}
+		assert tags <= {"svg", "style", "rect", "text", "title", "g", "path"}, tags
+		assert sys.argv[2] in [node.text for node in nodes]
+	END
+}
+
+no_samples() {
+	equal "$(FED_SAMPLES=0 profile --json --svg "$scratch/svg" | json 'p["addresses"]')" "[]"
+	contains "$(cat "$scratch/errors")" "no samples"
+	python3 -c 'import sys, xml.etree.ElementTree as xml; xml.parse(sys.argv[1])' "$scratch/svg"
+}
+
+check "rows have latency and level" rows_have_latency_and_level
+check "rows are addresses, lines or pages" units
+check "losses are told" losses_are_told
+check "10 million samples fill every row in 64 MiB" ten_million 262144 64
+check "10 million samples of 5 million lines take no more" ten_million 5000000 4096
+check "names stay text" names_stay_text
+check "no samples is an empty report" no_samples
+finish
