@@ -72,7 +72,7 @@ class UserSpace:
 
 
 def _is_source(path: Path) -> bool:
-    return path.name == "Kbuild" or path.suffix in (".c", ".h") and ".mod." not in path.name
+    return path.name == "Kbuild" or path.suffix in (".c", ".h", ".mk") and ".mod." not in path.name
 
 
 def mirror_module_sources(tree: Path) -> list[Path]:
