@@ -2,6 +2,7 @@
 /* The reports for programs. Both are written a row at a time, from the same fields. */
 #include <string.h>
 
+#include "../../lib/base/text.h"
 #include "addr.h"
 #include "command.h"
 #include "support.h"
@@ -109,25 +110,6 @@ void print_json_profile(FILE *out, const struct profile *profile)
 	fputs("\n  ]\n}\n", out);
 }
 
-static void print_cell(FILE *out, struct json_object *value)
-{
-	const char *text = value ? json_object_get_string(value) : "";
-	/* A spreadsheet would run it as a formula. */
-	bool formula = *text && strchr("=+-@", text[strspn(text, " ")]);
-
-	if (!formula && !strpbrk(text, "\",;")) {
-		fputs(text, out);
-		return;
-	}
-	fputs(formula ? "\"'" : "\"", out);
-	for (; *text; text++) {
-		if (*text == '"')
-			fputc('"', out);
-		fputc(*text, out);
-	}
-	fputc('"', out);
-}
-
 void print_csv(FILE *out, const struct profile *profile)
 {
 	for (size_t column = 0; column < ARRAY_SIZE(csv_columns); column++)
@@ -137,7 +119,9 @@ void print_csv(FILE *out, const struct profile *profile)
 		struct json_object *row = describe_row(profile, &profile->rows.rows[i]);
 
 		for (size_t column = 0; column < ARRAY_SIZE(csv_columns); column++) {
-			print_cell(out, json_object_object_get(row, csv_columns[column]));
+			struct json_object *cell = json_object_object_get(row, csv_columns[column]);
+
+			rp_put_csv(out, json_object_get_string(cell) ?: "", ",;");
 			fputc(',', out);
 		}
 		fprintf(out, "%s\n", profile->status.source);

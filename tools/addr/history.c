@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../lib/base/text.h"
 #include "history.h"
 #include "space.h"
 #include "support.h"
@@ -27,7 +28,7 @@ static struct name *intern(struct history *history, const char *text)
 		return *known;
 	name = must(calloc(1, sizeof(*name)));
 	name->raw = must(strdup(text));
-	name->printable = make_printable(must(strdup(strcmp(text, "//anon") ? text : "[anon]")));
+	name->printable = rp_printable(must(strdup(strcmp(text, "//anon") ? text : "[anon]")));
 	must(tsearch(name, &history->names, by_name));
 	return name;
 }
@@ -171,7 +172,7 @@ static void locate_in_kernel(struct history *history, struct row *row)
 	history->has_kernel = true;
 	symbol = image_find(&history->kernel, row->address);
 	if (symbol) {
-		row->place.symbol = make_printable(symbol->name);
+		row->place.symbol = rp_printable(symbol->name);
 		row->place.start = symbol->start;
 	}
 }

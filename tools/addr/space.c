@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../../lib/base/text.h"
 #include "space.h"
 #include "support.h"
 
@@ -117,7 +118,7 @@ static void find_symbol(const struct regions *mappings, size_t i, uint64_t addre
 	place->mapping = file->printable;
 	symbol = image_find(&file->image, in_file);
 	if (symbol) {
-		place->symbol = make_printable(symbol->name);
+		place->symbol = rp_printable(symbol->name);
 		place->start = address - (in_file - symbol->start);
 	}
 }

@@ -8,7 +8,7 @@
 
 struct symbol {
 	uint64_t start, size;
-	char *name; /* as in the file: see make_printable() */
+	char *name; /* as in the file: see rp_printable() */
 };
 
 struct image {

@@ -35,39 +35,6 @@ unsigned int line_shift(void)
 	return __builtin_ctzl(size ? size : 64);
 }
 
-/* The length of the character at @text if a terminal and XML both take it as text, else 0. */
-static size_t printable_length(const unsigned char *text)
-{
-	static const uint32_t least[] = { 0, 0, 0xa0, 0x800, 0x10000 };
-	size_t length = *text >= 0xf0 ? 4 : *text >= 0xe0 ? 3 : 2;
-	uint32_t code = *text & (0xff >> length);
-
-	if (*text < 0xc0)
-		return *text >= ' ' && *text < 0x7f;
-	for (size_t i = 1; i < length; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (text[i] & 0x3f);
-	}
-	if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ||
-	    code == 0xfffe || code == 0xffff)
-		return 0;
-	return length;
-}
-
-char *make_printable(char *text)
-{
-	for (char *at = text; *at;) {
-		size_t length = printable_length((const unsigned char *)at);
-
-		if (length)
-			at += length;
-		else
-			*at++ = '?';
-	}
-	return text;
-}
-
 const char *format_size(char text[static 24], unsigned int shift)
 {
 	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };

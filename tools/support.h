@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
-/* Small things that the parts of "rawpmu addr" share. */
-#ifndef TOOLS_ADDR_SUPPORT_H
-#define TOOLS_ADDR_SUPPORT_H
+/* Small things that commands share. */
+#ifndef TOOLS_SUPPORT_H
+#define TOOLS_SUPPORT_H
 
 #include <stddef.h>
 #include <stdint.h>
@@ -17,9 +17,6 @@ void *room_for(void *array, size_t count, size_t size) __attribute__((returns_no
 
 /* The binary logarithm of a cache line's size. */
 unsigned int line_shift(void);
-
-/* Turns control characters, and bytes that are not UTF-8, into '?'. Returns @text. */
-char *make_printable(char *text);
 
 /* Writes "64 B" or "2 MiB". Returns @text. */
 const char *format_size(char text[static 24], unsigned int shift);
