@@ -14,6 +14,7 @@ from host import Word, install
 from kernels import Kernel
 
 MACHINES = {X86_64: "pc", ARM64: "virt", ARM: "virt,highmem=off"}
+SLOW_TO_START = ("jent_mod_init", "init_blk_tracer", "bpf_tcp_ca_kfunc_init")
 PERF_DRIVERS = ("init_hw_perf_events", "armv8_pmu_driver_init", "armv7_pmu_driver_init")
 
 
@@ -25,7 +26,7 @@ def emulator(guest: Guest) -> list[Word]:
 
 
 def _kernel_arguments(guest: Guest) -> str:
-    skipped = [] if guest.has("perf") else list(PERF_DRIVERS)
+    skipped = SLOW_TO_START + (() if guest.has("perf") else PERF_DRIVERS)
     # The log stays off the console, where it would break lines of TAP: init prints it later.
     return (f"console={guest.arch.console} loglevel=3 panic=-1 oops=panic sysrq_always_enabled "
             "cryptomgr.notests nokaslr mitigations=off no_timer_check log_buf_len=1M "
@@ -33,16 +34,16 @@ def _kernel_arguments(guest: Guest) -> str:
 
 
 def command(guest: Guest, kernel: Kernel, initramfs: Path) -> list[Word]:
-    folder = kernel.folder(guest.arch)
     words: list[Word] = [
         *emulator(guest), "-nodefaults", "-no-reboot", "-display", "none", "-serial", "mon:stdio",
         "-machine", guest.machine or MACHINES[guest.arch], "-cpu", guest.cpu, "-m", "1G",
         "-smp", "2" if guest.has("smp") else "1",
-        "-kernel", folder / "image", "-initrd", initramfs, "-append", _kernel_arguments(guest)]
+        "-kernel", kernel.image(guest.arch), "-initrd", initramfs,
+        "-append", _kernel_arguments(guest)]
     if guest.has("exact") and guest.has("arm"):
         words += ["-icount", "shift=0,sleep=off"]
     if guest.device_tree:
-        words += ["-dtb", folder / guest.device_tree]
+        words += ["-dtb", kernel.folder(guest.arch) / guest.device_tree]
     return words
 
 
