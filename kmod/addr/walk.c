@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The access patterns. */
+#include <linux/irqflags.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
@@ -68,15 +69,20 @@ static u32 next_cell(struct walk *walk, u32 loaded)
 
 static int touch(const struct walk *walk, u32 offset, u32 *loaded)
 {
+	unsigned long flags;
+
 	if (walk->theirs) {
 		u32 __user *cell = walk->theirs + offset;
 
 		return walk->store ? put_user(0, cell) : get_user(*loaded, cell);
 	}
+	/* arm64 steps over a watched access, and counts it twice if an interrupt comes first. */
+	local_irq_save(flags);
 	if (walk->store)
 		WRITE_ONCE(*(u32 *)(walk->own + offset), 0);
 	else
 		*loaded = READ_ONCE(*(u32 *)(walk->own + offset));
+	local_irq_restore(flags);
 	return 0;
 }
 

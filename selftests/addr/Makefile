@@ -8,8 +8,8 @@ HOST_GEN_FILES := fed
 
 include ../topic.mk
 
-# A watchpoint needs an address that is the same in every run.
-$(OUTPUT)/subject: LDFLAGS += -no-pie
+# A watchpoint needs an address that is the same in every run, and apart from the shell's.
+$(OUTPUT)/subject: LDFLAGS += -no-pie -Wl,-Ttext-segment=0x10000000
 
 $(OUTPUT)/load.so: load.c
 	$(LINK.c) -shared -fPIC $< -o $@
