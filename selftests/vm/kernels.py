@@ -39,19 +39,6 @@ class Kernel:
     def folder(self, arch: Arch) -> Path:
         raise NotImplementedError
 
-    def image(self, arch: Arch) -> Path:
-        """Return the file to boot. Where QEMU can take it unpacked, that saves seconds."""
-        folder = self.folder(arch)
-        if "CONFIG_PVH=y" not in (folder / "build/.config").read_text():
-            return folder / "image"
-
-        def unpack(into: Path) -> None:
-            install(["binutils", "xz-utils", "zstd"])
-            run("sh", "-c", '"$0" "$1" >vmlinux', linux_source() / "scripts/extract-vmlinux",
-                folder / "image", cwd=into)
-
-        return cached(f"{folder.name}/unpacked", unpack) / "vmlinux"
-
     def boots(self, arch: Arch, board: str) -> bool:
         return arch in self.arches
 

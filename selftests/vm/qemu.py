@@ -38,7 +38,7 @@ def command(guest: Guest, kernel: Kernel, initramfs: Path) -> list[Word]:
         *emulator(guest), "-nodefaults", "-no-reboot", "-display", "none", "-serial", "mon:stdio",
         "-machine", guest.machine or MACHINES[guest.arch], "-cpu", guest.cpu, "-m", "1G",
         "-smp", "2" if guest.has("smp") else "1",
-        "-kernel", kernel.image(guest.arch), "-initrd", initramfs,
+        "-kernel", kernel.folder(guest.arch) / "image", "-initrd", initramfs,
         "-append", _kernel_arguments(guest)]
     if guest.has("exact") and guest.has("arm"):
         words += ["-icount", "shift=0,sleep=off"]
