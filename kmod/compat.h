@@ -60,6 +60,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 /* Linux 6.9 dropped the argument. */
 #ifndef HAVE_LEAVE_MM_VOID
 #include <linux/mmu_context.h>
+#undef leave_mm
 #define leave_mm() leave_mm(smp_processor_id())
 #endif
 
