@@ -10,6 +10,13 @@
 
 #define STRUCT_SIZE_MAX 4096
 
+const char *rawpmu_mode_name(uint32_t mode)
+{
+	if (mode == (RAWPMU_USER | RAWPMU_KERNEL))
+		return "user+kernel";
+	return mode == RAWPMU_KERNEL ? "kernel" : "user";
+}
+
 static int struct_size(const void *theirs, size_t *size)
 {
 	memcpy(size, theirs, sizeof(*size));

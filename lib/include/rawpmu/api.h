@@ -24,6 +24,14 @@
 #define RAWPMU_KERNEL 0x2u
 
 /**
+ * rawpmu_mode_name() - name the privilege levels in which an event counts
+ * @mode: RAWPMU_USER, RAWPMU_KERNEL or both
+ *
+ * Return: "user", "kernel" or "user+kernel".
+ */
+RAWPMU_API const char *rawpmu_mode_name(uint32_t mode);
+
+/**
  * rawpmu_last_error() - describe this thread's last failure
  *
  * Return: the cause and its cure on one line, valid until this thread next calls the library.

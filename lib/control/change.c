@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: MIT
+/* Changes the policy and the free-running counters, pausing the NMI watchdog where asked. */
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/util.h"
+#include "control/control.h"
+#include "control/netlink.h"
+
+#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
+
+_Static_assert(RAWPMU_ACCESS_ALL == (int)RPMU_ACCESS_ALL && RAWPMU_KERNEL == RPMU_MODE_KERNEL,
+	       "policies and modes go to the module as they are");
+
+int rawpmu_set_access(enum rawpmu_access access)
+{
+	struct rp_request request;
+
+	mnl_attr_put_u32(rp_request_start(&request, RPMU_CMD_SET_ACCESS), RPMU_A_ACCESS, access);
+	return rp_request_send(&request, NULL, NULL);
+}
+
+/* Where the kernel found no PMU for the watchdog, the file is read-only, whatever it says. */
+bool rp_watchdog_holds_pmu(void)
+{
+	struct stat file;
+
+	return !stat(WATCHDOG, &file) && file.st_mode & S_IWUSR && rp_read_number(WATCHDOG, 0) > 0;
+}
+
+int rp_blame_watchdog(int err, const char *cure)
+{
+	if (err == -EBUSY && strstr(rawpmu_last_error(), "perf is using") &&
+	    rp_watchdog_holds_pmu())
+		rp_set_error("the NMI watchdog is using the PMU; %s", cure);
+	return err;
+}
+
+static int run_watchdog(bool run)
+{
+	int fd = open(WATCHDOG, O_WRONLY | O_CLOEXEC);
+	int err = fd < 0 || write(fd, run ? "1" : "0", 1) != 1 ? errno : 0;
+
+	if (fd >= 0)
+		close(fd);
+	if (err)
+		return rp_fail(
+			err,
+			"cannot %s the NMI watchdog: %s; run 'sudo sysctl kernel.nmi_watchdog=%d'",
+			run ? "resume" : "pause", strerror(err), run);
+	return 0;
+}
+
+static int put_cpus(struct nlmsghdr *header, const char *list)
+{
+	uint8_t bytes[CPU_SETSIZE / 8] = { 0 };
+	cpu_set_t cpus;
+
+	if (!list)
+		return 0;
+	if (rp_parse_cpus(list, &cpus))
+		return -EINVAL;
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, &cpus))
+			bytes[cpu / 8] |= 1 << cpu % 8;
+	mnl_attr_put(header, RPMU_A_CPUS, sizeof(bytes), bytes);
+	return 0;
+}
+
+static int send_program(const struct rpmu_event *events, size_t count, const char *cpus,
+			bool watchdog_paused)
+{
+	struct rp_request request;
+	struct nlmsghdr *header = rp_request_start(&request, RPMU_CMD_PROGRAM);
+
+	if (put_cpus(header, cpus))
+		return -EINVAL;
+	for (size_t i = 0; i < count; i++)
+		mnl_attr_put(header, RPMU_A_EVENT, sizeof(*events), &events[i]);
+	if (watchdog_paused)
+		mnl_attr_put(header, RPMU_A_WATCHDOG_PAUSED, 0, "");
+	return rp_request_send(&request, NULL, NULL);
+}
+
+int rp_program(const struct rpmu_event *events, size_t count, const char *cpus, uint32_t flags)
+{
+	int err = send_program(events, count, cpus, false);
+
+	if (err != -EBUSY || !(flags & RAWPMU_STOP_WATCHDOG) || !rp_watchdog_holds_pmu())
+		return rp_blame_watchdog(err, "add --stop-watchdog to pause it until --clear");
+
+	err = run_watchdog(false);
+	if (err)
+		return err;
+	err = send_program(events, count, cpus, true);
+	if (err)
+		run_watchdog(true);
+	return err;
+}
+
+int rawpmu_program_clear(const char *cpus)
+{
+	struct rp_machine before, after;
+	struct rp_request request;
+	int err;
+
+	err = put_cpus(rp_request_start(&request, RPMU_CMD_CLEAR), cpus);
+	if (!err)
+		err = rp_get_machine(&before);
+	if (!err)
+		err = rp_request_send(&request, NULL, NULL);
+	if (!err)
+		err = rp_get_machine(&after);
+	if (!err && before.watchdog_paused && !after.watchdog_paused)
+		err = run_watchdog(true);
+	return err;
+}
