@@ -41,6 +41,9 @@ enum rp_extra {
 	RP_EXTRA_OMR_0, /* to RP_EXTRA_OMR_0 + 3 */
 };
 
+/* The attr.type of duration_time, which is no PMU's. */
+#define RP_DURATION_TIME UINT32_MAX
+
 #define RP_FIXED_0 32
 #define RP_ARM_CYCLES 31
 #define RP_MAX_WAYS 4

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: MIT
+/*
+ * A handle names its owner only while that thread's register read cannot trap. So handles lie in
+ * memory that fork() wipes, and an exiting thread gives its own up before its pointer is reused.
+ */
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "count/handle.h"
+#include "uapi/rawpmu.h"
+
+#ifdef __x86_64__
+_Static_assert(sizeof(struct rawpmu_counter) == sizeof(struct rpmu_page_entry),
+	       "each entry lies exactly a page above its handle");
+#endif
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct rawpmu_set *owned_sets;
+static pthread_key_t exit_key;
+static int set_up_error;
+
+static void *map_wiped_on_fork(size_t size)
+{
+	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (memory == MAP_FAILED)
+		return NULL;
+	if (!madvise(memory, size, MADV_WIPEONFORK))
+		return memory;
+	munmap(memory, size);
+	return NULL;
+}
+
+int rp_plain_handles_new(struct rawpmu_set *set)
+{
+	set->plain = map_wiped_on_fork(set->size * sizeof(*set->plain));
+	if (!set->plain)
+		return rp_fail(errno, "cannot map memory for the set: %m");
+	for (size_t i = 0; i < set->size; i++) {
+		set->plain[i].reserved = (uintptr_t)&set->members[i];
+		set->members[i].handle = &set->plain[i];
+	}
+	return 0;
+}
+
+void rp_plain_handles_free(struct rawpmu_set *set)
+{
+	munmap(set->plain, set->size * sizeof(*set->plain));
+}
+
+struct rp_area *rp_area_new(struct rp_part *part, int fd)
+{
+	size_t page_size = getpagesize();
+	struct rp_area *area = malloc(sizeof(*area));
+	char *memory = area ? map_wiped_on_fork(2 * page_size) : NULL;
+
+	if (memory && mmap(memory + page_size, page_size, PROT_READ,
+			   MAP_SHARED | MAP_FIXED | MAP_POPULATE, fd, 0) != MAP_FAILED) {
+		*area = (struct rp_area){ part->areas, (void *)memory, memory + page_size };
+		part->areas = area;
+		return area;
+	}
+	if (memory)
+		munmap(memory, 2 * page_size);
+	free(area);
+	return NULL;
+}
+
+void rp_areas_free(struct rp_area *areas, bool forked)
+{
+	while (areas) {
+		struct rp_area *area = areas;
+
+		areas = area->next;
+		/* A child has a hole for the kernel's page, which it may have filled since. */
+		munmap(area->handles, (size_t)getpagesize() * (forked ? 1 : 2));
+		free(area);
+	}
+}
+
+void rp_area_attach(struct rp_area *area, size_t position, struct rp_member *member, uintptr_t stub)
+{
+	const struct rpmu_page_entry *entry = (const struct rpmu_page_entry *)area->page + position;
+
+	member->sequence = &entry->lock;
+	member->handle = &area->handles[position];
+	*member->handle = (struct rawpmu_counter){
+		.reserved = (uintptr_t)member,
+		.argument = (uintptr_t)&entry->lock,
+		.stub = stub,
+	};
+}
+
+static void write_owner(struct rawpmu_set *set, uintptr_t owner)
+{
+	for (size_t i = 0; i < set->size; i++)
+		if (set->members[i].sequence)
+			__atomic_store_n(&set->members[i].handle->owner, owner, __ATOMIC_RELAXED);
+}
+
+static void take_lock(void)
+{
+	pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+	pthread_mutex_unlock(&lock);
+}
+
+static void on_thread_exit(void *unused)
+{
+	take_lock();
+	for (struct rawpmu_set *set = owned_sets; set; set = set->next) {
+		if (set->thread == rawpmu_thread_()) {
+			set->thread = 0;
+			write_owner(set, 0);
+		}
+	}
+	drop_lock();
+}
+
+static void set_up(void)
+{
+	set_up_error = pthread_key_create(&exit_key, on_thread_exit);
+	if (!set_up_error)
+		set_up_error = pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
+int rp_owner_claim(struct rawpmu_set *set)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, set_up);
+	if (set_up_error || pthread_setspecific(exit_key, &owned_sets))
+		return rp_fail(ENOMEM, "out of memory, or of thread-specific keys");
+
+	take_lock();
+	set->thread = rawpmu_thread_();
+	set->next = owned_sets;
+	set->link = &owned_sets;
+	if (owned_sets)
+		owned_sets->link = &set->next;
+	owned_sets = set;
+	drop_lock();
+	return 0;
+}
+
+void rp_owner_allow(struct rawpmu_set *set, bool allow)
+{
+	if (!set->link)
+		return;
+	take_lock();
+	write_owner(set, allow ? set->thread : 0);
+	drop_lock();
+}
+
+void rp_owner_release(struct rawpmu_set *set)
+{
+	if (!set->link)
+		return;
+	take_lock();
+	*set->link = set->next;
+	if (set->next)
+		set->next->link = set->link;
+	drop_lock();
+}

@@ -1,0 +1,294 @@
+// SPDX-License-Identifier: MIT
+/* Finds the form in which perf will take an event, or why it will not. */
+#include <rawpmu/events.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/util.h"
+#include "count/part.h"
+#include "count/perf-event.h"
+
+#define ARM_USER_ACCESS 0x2 /* in config1 */
+#define ARM_LONG_COUNTER 0x1
+
+static int open_event(struct perf_event_attr *attr, int task, int cpu, int leader)
+{
+	long fd = syscall(SYS_perf_event_open, attr, task, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+
+	return fd < 0 ? -errno : (int)fd;
+}
+
+int rp_perf_open(struct perf_event_attr *attr, const struct rawpmu_set *set, size_t target,
+		 int leader)
+{
+	int id = set->targets[target].id;
+
+	return set->on_cpus ? open_event(attr, -1, id, leader) : open_event(attr, id, -1, leader);
+}
+
+int rp_perf_open_on_self(struct perf_event_attr *attr, int leader)
+{
+	return open_event(attr, 0, -1, leader);
+}
+
+bool rp_perf_offers_registers(void)
+{
+	unsigned int nr_cores;
+
+	/* A handle serves one page, and a hybrid has one for each type. */
+	if (!rp_cores(&nr_cores)->perf_type || nr_cores > 1)
+		return false;
+#if defined(__x86_64__)
+	return true;
+#elif defined(__aarch64__)
+	return rp_read_number("/proc/sys/kernel/perf_user_access", 0) == 1;
+#else
+	return false;
+#endif
+}
+
+static int fail_denied(const struct rp_member *member)
+{
+	long paranoid = rp_read_number("/proc/sys/kernel/perf_event_paranoid", 2);
+	int needed = member->mode & RAWPMU_KERNEL ? 1 : 2;
+
+	if (member->set->on_cpus)
+		needed = 0;
+	if (paranoid > needed)
+		return rp_fail(
+			EACCES,
+			"perf may not count '%s' with kernel.perf_event_paranoid at %ld; run 'sudo sysctl kernel.perf_event_paranoid=%d', or run as root",
+			member->name, paranoid, needed);
+	return rp_fail(
+		EACCES,
+		"perf may not count '%s', though kernel.perf_event_paranoid is %ld; run as root or as the task's owner, and in a container allow perf_event_open",
+		member->name, paranoid);
+}
+
+int rp_perf_fail(int err, const struct rp_member *member, size_t target)
+{
+	switch (-err) {
+	case EACCES:
+	case EPERM:
+		return fail_denied(member);
+	case ENOSYS:
+		return rp_fail(ENODEV, "this kernel has no perf; build it with CONFIG_PERF_EVENTS");
+	case EBUSY:
+		return rp_fail(
+			EBUSY,
+			"something else has reserved the PMU; see its holder in 'rawpmu info'");
+	case EMFILE:
+		return rp_fail(EMFILE, "out of file descriptors; raise the limit with 'ulimit -n'");
+	case ENOMEM:
+		return rp_no_memory();
+	case ESRCH:
+	case ENODEV:
+		return rp_fail_no_target(member->set, target);
+	default:
+		return rp_fail(
+			EOPNOTSUPP,
+			"this kernel's perf cannot count '%s' here (%s); see what is usable in 'rawpmu list'",
+			member->name, strerror(-err));
+	}
+}
+
+bool rp_variant_suits(const struct rp_variant *variant, const struct rawpmu_set *set, size_t target)
+{
+	return !set->on_cpus || !variant->has_cpus ||
+	       CPU_ISSET(set->targets[target].id, &variant->cpus);
+}
+
+static bool is_software(const struct perf_event_attr *attr, uint64_t config)
+{
+	return attr->type == PERF_TYPE_SOFTWARE && attr->config == config;
+}
+
+static bool is_clock(const struct perf_event_attr *attr)
+{
+	return is_software(attr, PERF_COUNT_SW_TASK_CLOCK) ||
+	       is_software(attr, PERF_COUNT_SW_CPU_CLOCK);
+}
+
+/* In user mode alone these would count nothing, or be refused. */
+static bool needs_both_modes(const struct rp_variant *variant)
+{
+	const struct perf_event_attr *attr = &variant->attr;
+
+	if (attr->type != PERF_TYPE_SOFTWARE)
+		return variant->core < 0;
+	return attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+	       attr->config == PERF_COUNT_SW_CPU_MIGRATIONS ||
+	       attr->config > PERF_COUNT_SW_EMULATION_FAULTS;
+}
+
+static int try_mode(struct rp_variant *variant, struct rp_member *member, uint32_t mode)
+{
+	const struct rawpmu_set *set = member->set;
+	int fd = -ENOENT;
+
+	member->mode = mode;
+	variant->attr.exclude_user = !(mode & RAWPMU_USER);
+	variant->attr.exclude_kernel = !(mode & RAWPMU_KERNEL);
+	variant->attr.exclude_hv = mode != RP_BOTH_MODES;
+	for (size_t target = 0; target < set->nr_targets; target++) {
+		if (!rp_variant_suits(variant, set, target))
+			continue;
+		fd = rp_perf_open(&variant->attr, set, target, -1);
+		if (fd != -ESRCH)
+			break;
+	}
+	return fd < 0 ? fd : close(fd);
+}
+
+static int find_mode(struct rp_variant *variant, struct rp_member *member, uint32_t asked)
+{
+	int err;
+
+	if (asked || needs_both_modes(variant))
+		return try_mode(variant, member, asked ? asked : RP_BOTH_MODES);
+	if (rp_set_has(member->set, RAWPMU_PERF_MODES)) {
+		err = try_mode(variant, member, RP_BOTH_MODES);
+		if (err != -EACCES && err != -EPERM)
+			return err;
+	}
+	err = try_mode(variant, member, RAWPMU_USER);
+	/* That is how Arm's driver says that the core cannot filter. */
+	return err == -EOPNOTSUPP ? try_mode(variant, member, RP_BOTH_MODES) : err;
+}
+
+static bool is_wanted(const struct rp_variant *variant, const struct rawpmu_set *set)
+{
+	for (size_t target = 0; target < set->nr_targets; target++)
+		if (rp_variant_suits(variant, set, target))
+			return true;
+	return false;
+}
+
+static int add_variant(struct rp_variants *variants, struct rp_variant *variant,
+		       struct rp_member *member, uint32_t asked)
+{
+	struct rp_variant *all;
+	int err;
+
+	if (!is_wanted(variant, member->set))
+		return rp_fail(EOPNOTSUPP, "none of these CPUs can count '%s'; count all, with -a",
+			       member->name);
+	variant->member = member->index;
+	variant->attr.size = sizeof(variant->attr);
+	variant->attr.disabled = 1;
+	variant->attr.sample_period = 0;
+	variant->attr.freq = 0;
+	variant->attr.precise_ip = 0;
+	variant->attr.inherit = !member->set->on_cpus && rp_set_has(member->set, RAWPMU_INHERIT);
+	variant->attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+				    PERF_FORMAT_TOTAL_TIME_RUNNING;
+	err = find_mode(variant, member, asked);
+	if (err)
+		return rp_perf_fail(err, member, 0);
+	if (is_clock(&variant->attr))
+		member->mode = RP_BOTH_MODES;
+
+	all = reallocarray(variants->all, variants->count + 1, sizeof(*all));
+	if (!all)
+		return rp_no_memory();
+	variants->all = all;
+	variants->all[variants->count++] = *variant;
+	return 0;
+}
+
+static int add_core_variant(struct rp_variants *variants, struct rp_member *member,
+			    const struct rp_core *core, struct rp_variant variant)
+{
+	struct rp_event event;
+	int err;
+
+	if (!core->perf_type)
+		return rp_fail(
+			ENODEV,
+			"perf has no driver for this CPU's counters: a virtual machine must be given a PMU, and a board needs its device tree's PMU node");
+	err = rp_wish_resolve(&event, member->wish, core);
+	if (err)
+		return err == -ENOENT ? -EOPNOTSUPP : err;
+
+	variant.attr = event.attr;
+	variant.readable = member->set->own && !event.perf_only && rp_perf_offers_registers();
+	if (core->vendor == RP_VENDOR_ARM) {
+		variant.readable &= !(variant.attr.config1 & ARM_LONG_COUNTER);
+		variant.attr.config1 |= variant.readable ? ARM_USER_ACCESS : 0;
+	}
+	return add_variant(variants, &variant, member, event.mode);
+}
+
+static int add_core_variants(struct rp_variants *variants, struct rp_member *member)
+{
+	size_t before = variants->count;
+	unsigned int nr_cores;
+	const struct rp_core *cores = rp_cores(&nr_cores);
+	int err = 0;
+
+	for (unsigned int i = 0; i < nr_cores; i++) {
+		struct rp_variant variant = { .core = (int)i, .has_cpus = nr_cores > 1 };
+
+		variant.cpus = cores[i].cpus;
+		err = add_core_variant(variants, member, &cores[i], variant);
+		if (err && err != -EOPNOTSUPP && err != -ENODEV)
+			return err;
+	}
+	return variants->count > before ? 0 : err;
+}
+
+struct instances {
+	struct rp_variants *variants;
+	struct rp_member *member;
+	uint32_t mode;
+};
+
+static int add_instance(void *arg, const struct rawpmu_event *event)
+{
+	struct rp_variant variant = { .attr = *event->attr, .core = -1, .has_cpus = *event->cpus };
+	struct instances *instances = arg;
+	struct rp_member *member = instances->member;
+
+	if (!(event->flags & RAWPMU_EVENT_PRESENT) && variant.attr.type != PERF_TYPE_SOFTWARE)
+		return rp_fail(EOPNOTSUPP,
+			       "this kernel has no PMU '%s', which '%s' needs; see 'rawpmu list'",
+			       event->pmu, member->name);
+	if (event->flags & RAWPMU_EVENT_UNCORE && !member->set->on_cpus)
+		return rp_fail(EOPNOTSUPP, "'%s' counts for a whole package; count CPUs, with -a",
+			       member->name);
+	if (variant.has_cpus && rp_parse_cpus(event->cpus, &variant.cpus))
+		return -EINVAL;
+	return add_variant(instances->variants, &variant, member, instances->mode);
+}
+
+static int add_other_variants(struct rp_variants *variants, struct rp_member *member)
+{
+	struct instances instances = { variants, member };
+	struct rp_event event;
+	unsigned int nr_cores;
+	int err;
+
+	err = rp_wish_resolve(&event, member->wish, rp_cores(&nr_cores));
+	if (err)
+		return err;
+	instances.mode = event.mode;
+	if (member->wish->text && event.attr.type != PERF_TYPE_SOFTWARE)
+		return rawpmu_encode(NULL, member->wish->text, add_instance, &instances);
+	member->unit = is_clock(&event.attr) ? "ns" : "";
+	return add_variant(variants, &(struct rp_variant){ .attr = event.attr, .core = -1 }, member,
+			   event.mode);
+}
+
+int rp_perf_add_variants(struct rp_variants *variants, struct rp_member *member)
+{
+	size_t before = variants->count;
+	int err = member->wish->kind == RP_ON_CORE ? add_core_variants(variants, member) :
+						     add_other_variants(variants, member);
+
+	if (err)
+		variants->count = before;
+	return err;
+}

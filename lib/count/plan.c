@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: MIT
+/* Collects a set's options, events and targets. Nothing here touches the kernel's counters. */
+#include <dirent.h>
+#include <rawpmu/events.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/util.h"
+#include "count/plan.h"
+
+#define KNOWN_FLAGS                                                               \
+	(RAWPMU_MULTIPLEX | RAWPMU_INHERIT | RAWPMU_FROM_EXEC | RAWPMU_TOLERANT | \
+	 RAWPMU_PERF_MODES | RAWPMU_DEBUG)
+
+static int choose_backend(const char **backend)
+{
+	static const char *const names[] = { "direct", "perf" };
+	const char *asked = *backend ? *backend : secure_getenv("RAWPMU_BACKEND");
+	char word[8], more;
+
+	*backend = NULL;
+	if (!asked || !asked[strspn(asked, " \t\r\n")])
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (sscanf(asked, "%7s %c", word, &more) == 1 && !strcasecmp(word, names[i]))
+			*backend = names[i];
+	if (!*backend)
+		return rp_fail(
+			EINVAL,
+			"'%s' is not a back end; set the option or RAWPMU_BACKEND to direct or perf",
+			asked);
+	return 0;
+}
+
+int rawpmu_plan_new(struct rawpmu_plan **plan, const struct rawpmu_options *options)
+{
+	const char *debug = secure_getenv("RAWPMU_DEBUG");
+	struct rawpmu_options ours;
+	int err;
+
+	*plan = NULL;
+	err = rp_struct_in(&ours, sizeof(ours), options);
+	if (err)
+		return err;
+	if (ours.flags & ~KNOWN_FLAGS || ours.reserved)
+		return rp_fail(EINVAL,
+			       "an option's flag is unknown; zero it, or upgrade the library");
+	if (choose_backend(&ours.backend))
+		return -EINVAL;
+	if (debug && *debug && strcmp(debug, "0") != 0)
+		ours.flags |= RAWPMU_DEBUG;
+
+	*plan = calloc(1, sizeof(**plan));
+	if (!*plan)
+		return rp_no_memory();
+	(*plan)->options = ours;
+	return 0;
+}
+
+static void keep_wishes(struct rawpmu_plan *plan, size_t count)
+{
+	while (plan->nr_wishes > count) {
+		plan->nr_wishes--;
+		free(plan->wishes[plan->nr_wishes].name);
+		free(plan->wishes[plan->nr_wishes].text);
+	}
+}
+
+void rawpmu_plan_free(struct rawpmu_plan *plan)
+{
+	if (!plan)
+		return;
+	keep_wishes(plan, 0);
+	free(plan->wishes);
+	free(plan->targets);
+	free(plan);
+}
+
+int rp_wish_resolve(struct rp_event *event, const struct rp_wish *wish, const struct rp_core *core)
+{
+	return wish->text ? rp_event_resolve(event, wish->text, core) :
+			    rp_event_from_attr(event, &wish->attr, core);
+}
+
+/* A known event that no core has is refused only at opening, which may tolerate it. */
+static int classify(struct rp_wish *wish)
+{
+	unsigned int nr_cores;
+	const struct rp_core *cores = rp_cores(&nr_cores);
+	struct rp_event event;
+	bool known = false;
+	int err = 0;
+
+	for (unsigned int i = 0; i < nr_cores; i++) {
+		err = rp_wish_resolve(&event, wish, &cores[i]);
+		if (!err && !event.on_core)
+			wish->kind = event.attr.type == RP_DURATION_TIME ? RP_ELAPSED : RP_OFF_CORE;
+		if (err != -ENOENT && err != -EOPNOTSUPP)
+			return err;
+		known |= err == -EOPNOTSUPP;
+	}
+	return known ? 0 : err;
+}
+
+static int take_label(void *label, const struct rawpmu_event *event)
+{
+	if (*event->label)
+		*(char **)label = strdup(event->label);
+	return 1;
+}
+
+static int append_wish(struct rawpmu_plan *plan, struct rp_wish wish, const char *name)
+{
+	struct rp_wish *wishes;
+	int err;
+
+	if (plan->nr_wishes == RAWPMU_MAX_EVENTS)
+		return rp_fail(E2BIG, "a set takes at most %d events; count the rest in another",
+			       RAWPMU_MAX_EVENTS);
+	err = classify(&wish);
+	if (err)
+		return err;
+	wishes = reallocarray(plan->wishes, plan->nr_wishes + 1, sizeof(wish));
+	if (!wishes)
+		return rp_no_memory();
+	plan->wishes = wishes;
+
+	if (wish.text && strcasestr(wish.text, "name"))
+		rawpmu_encode(NULL, wish.text, take_label, &wish.name);
+	if (!wish.name)
+		wish.name = strdup(name);
+	if (!wish.name)
+		return rp_no_memory();
+	plan->wishes[plan->nr_wishes++] = wish;
+	return 0;
+}
+
+static int check_schedule(enum rawpmu_schedule schedule)
+{
+	if ((unsigned int)schedule > RAWPMU_SEPARATE)
+		return rp_fail(EINVAL,
+			       "there is no such hint; use RAWPMU_APPEND, _GROUP or _SEPARATE");
+	return 0;
+}
+
+struct addition {
+	struct rawpmu_plan *plan;
+	size_t first;
+	enum rawpmu_schedule schedule;
+};
+
+static int add_named(void *arg, const char *event, bool joined)
+{
+	struct addition *addition = arg;
+	bool follows = addition->plan->nr_wishes > addition->first;
+	struct rp_wish wish = {
+		.text = strdup(event),
+		.joined = joined || (addition->schedule == RAWPMU_GROUP && follows),
+		.separate = addition->schedule == RAWPMU_SEPARATE,
+	};
+	int err = wish.text ? append_wish(addition->plan, wish, event) : rp_no_memory();
+
+	if (err)
+		free(wish.text);
+	return err;
+}
+
+int rawpmu_plan_add(struct rawpmu_plan *plan, const char *events, enum rawpmu_schedule schedule)
+{
+	struct addition addition = { plan, plan->nr_wishes, schedule };
+	int err = check_schedule(schedule);
+
+	if (!err)
+		err = rp_events_split(events ? events : "", add_named, &addition);
+	if (err)
+		keep_wishes(plan, addition.first);
+	return err;
+}
+
+int rawpmu_plan_add_config(struct rawpmu_plan *plan, const char *name,
+			   const struct perf_event_attr *attr, enum rawpmu_schedule schedule)
+{
+	struct rp_wish wish = {
+		.joined = schedule == RAWPMU_GROUP && plan->nr_wishes,
+		.separate = schedule == RAWPMU_SEPARATE,
+	};
+
+	if (check_schedule(schedule))
+		return -EINVAL;
+	if (!name || !attr)
+		return rp_fail(EINVAL, "an event needs a name and an attr; neither may be NULL");
+	if (attr->exclude_user && attr->exclude_kernel)
+		return rp_fail(EINVAL, "'%s' excludes both user and kernel mode; allow one", name);
+	wish.attr = (struct perf_event_attr){
+		.type = attr->type,
+		.size = sizeof(*attr),
+		.config = attr->config,
+		.config1 = attr->config1,
+		.config2 = attr->config2,
+		.exclude_user = attr->exclude_user,
+		.exclude_kernel = attr->exclude_kernel,
+	};
+	return append_wish(plan, wish, name);
+}
+
+size_t rawpmu_plan_size(const struct rawpmu_plan *plan)
+{
+	return plan->nr_wishes;
+}
+
+const char *rawpmu_plan_name(const struct rawpmu_plan *plan, size_t event)
+{
+	return event < plan->nr_wishes ? plan->wishes[event].name : NULL;
+}
+
+/* One that is there already would be counted twice. */
+static int append_target(struct rawpmu_plan *plan, bool is_cpu, struct rp_target target)
+{
+	struct rp_target *targets;
+
+	if (plan->nr_targets && plan->on_cpus != is_cpu)
+		return rp_fail(EINVAL, "a set counts threads or CPUs, not both; open two sets");
+	for (size_t i = 0; i < plan->nr_targets; i++)
+		if (plan->targets[i].id == target.id)
+			return 0;
+	targets = reallocarray(plan->targets, plan->nr_targets + 1, sizeof(target));
+	if (!targets)
+		return rp_no_memory();
+	plan->targets = targets;
+	plan->targets[plan->nr_targets++] = target;
+	plan->on_cpus = is_cpu;
+	return 0;
+}
+
+static int keep_targets(struct rawpmu_plan *plan, size_t count, int err)
+{
+	if (err) {
+		plan->nr_targets = count;
+		plan->on_cpus &= count > 0;
+	}
+	return err;
+}
+
+int rawpmu_plan_add_thread(struct rawpmu_plan *plan, int tid)
+{
+	if (tid < 0)
+		return rp_fail(ESRCH, "there is no thread %d; see 'ps -eL'", tid);
+	return append_target(plan, false, (struct rp_target){ .id = tid ? tid : gettid() });
+}
+
+int rawpmu_plan_add_process(struct rawpmu_plan *plan, int pid)
+{
+	size_t before = plan->nr_targets;
+	struct dirent *entry;
+	char path[32];
+	DIR *threads;
+	int err = 0;
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid ? pid : getpid());
+	threads = opendir(path);
+	if (!threads && errno == ENOENT)
+		return rp_fail(ESRCH, "there is no process %d; see 'ps -e'", pid);
+	if (!threads)
+		return rp_fail(errno, "cannot read %s: %m", path);
+	while (!err && (entry = readdir(threads))) {
+		struct rp_target thread = { (int)strtol(entry->d_name, NULL, 10), true };
+
+		if (thread.id)
+			err = append_target(plan, false, thread);
+	}
+	closedir(threads);
+	return keep_targets(plan, before, err);
+}
+
+int rawpmu_plan_add_cpus(struct rawpmu_plan *plan, const char *list)
+{
+	size_t before = plan->nr_targets;
+	char online[4096];
+	cpu_set_t cpus;
+	int err;
+
+	if (!list && rp_read_line("/sys/devices/system/cpu/online", online, sizeof(online)))
+		return rp_fail(ENOENT,
+			       "cannot tell which CPUs are online; mount /sys, or list them");
+	err = rp_parse_cpus(list ? list : online, &cpus);
+	for (int cpu = 0; !err && cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, &cpus))
+			err = append_target(plan, true, (struct rp_target){ .id = cpu });
+	return keep_targets(plan, before, err);
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: MIT
+/* Turns event names into free-running counters. */
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "control/control.h"
+#include "count/assign.h"
+
+struct program {
+	struct rp_machine machine;
+	size_t count;
+	struct rp_demand demands[RPMU_SLOT_EXTRA + 1];
+	const struct rp_demand *fitting[RPMU_SLOT_EXTRA + 1];
+	struct rpmu_event events[RPMU_SLOT_EXTRA];
+};
+
+static int choose_counters(struct program *program, const struct rawpmu_plan *plan)
+{
+	const struct rpmu_info *info = &program->machine.info;
+	const char *left_out = NULL;
+	int err = rp_need_pmu(info);
+
+	for (size_t i = 0; !err && i < plan->nr_wishes; i++) {
+		const struct rp_wish *wish = &plan->wishes[i];
+		struct rp_demand *demand = &program->demands[program->count];
+
+		if (wish->kind != RP_ON_CORE)
+			return rp_fail(
+				EOPNOTSUPP,
+				"'%s' has no register on the core; count it with 'rawpmu stat'",
+				wish->name);
+		err = rp_demand_init(demand, wish, info, false);
+		program->fitting[program->count] = demand;
+		if (!err && rp_assign(program->fitting, program->count + 1, info, program->events))
+			program->count++;
+		else if (!left_out)
+			left_out = wish->name;
+	}
+	if (!err && left_out)
+		return rp_fail(
+			ENOSPC,
+			"'%s' does not fit: %zu counters needed at once, and %zu free; program fewer events",
+			left_out, plan->nr_wishes, program->count);
+	return err;
+}
+
+static int run(struct program *program, const struct rawpmu_plan *plan, const char *cpus,
+	       uint32_t flags)
+{
+	int err = rp_get_machine(&program->machine);
+
+	if (!err)
+		err = choose_counters(program, plan);
+	return err ? err : rp_program(program->events, program->count, cpus, flags);
+}
+
+int rawpmu_program(const char *events, const char *cpus, uint32_t flags, rawpmu_programmed_fn *fn,
+		   void *arg)
+{
+	struct rawpmu_plan *plan = NULL;
+	struct program *program;
+	int err;
+
+	if (flags & ~RAWPMU_STOP_WATCHDOG)
+		return rp_fail(EINVAL, "a flag is unknown; leave it out, or upgrade the library");
+	program = calloc(1, sizeof(*program));
+	if (!program)
+		return rp_no_memory();
+
+	err = rawpmu_plan_new(&plan,
+			      &(struct rawpmu_options){ sizeof(struct rawpmu_options), "direct" });
+	if (!err)
+		err = rawpmu_plan_add(plan, events, RAWPMU_APPEND);
+	if (!err)
+		err = run(program, plan, cpus, flags);
+	for (size_t i = 0; !err && fn && i < program->count; i++) {
+		struct rawpmu_programmed counter = rp_describe_programmed(&program->events[i], 0);
+
+		counter.event = plan->wishes[i].name;
+		fn(arg, &counter);
+	}
+	rawpmu_plan_free(plan);
+	free(program);
+	return err;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef RP_COUNT_READ_H
+#define RP_COUNT_READ_H
+
+#include "count/set.h"
+
+/* Picks the quickest rawpmu_read_all() for a set whose parts are open. */
+void rp_choose_reader(struct rawpmu_set *set);
+
+/* Sums some of a part's members over all targets, by system call. Async-signal-safe. */
+int rp_read_totals(const struct rp_part *part, size_t first, size_t count,
+		   struct rp_reading *totals);
+
+int rp_fail_forked(void);
+
+#endif

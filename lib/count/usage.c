@@ -1,0 +1,201 @@
+// SPDX-License-Identifier: MIT
+/* Elapsed time, and software events from the kernel's accounting where perf is denied. */
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "count/part.h"
+
+#define ELAPSED UINT64_MAX
+
+struct usage {
+	bool of_children; /* those that have been waited for; else of the thread that opened the set */
+	pid_t thread;
+	clockid_t clock;
+	char stat_path[48], status_path[48];
+	struct {
+		uint64_t config; /* PERF_COUNT_SW_*, or ELAPSED */
+		uint64_t last; /* what is left to say once the thread has exited */
+	} events[];
+};
+
+static bool counts_only_children(const struct rawpmu_set *set)
+{
+	return rp_set_has(set, RAWPMU_INHERIT) && rp_set_has(set, RAWPMU_FROM_EXEC) &&
+	       set->nr_targets == 1 && set->targets[0].id == gettid();
+}
+
+static bool software_config(const struct rp_wish *wish, uint64_t *config)
+{
+	struct rp_event event;
+	unsigned int nr_cores;
+
+	*config = ELAPSED;
+	if (wish->kind == RP_ELAPSED)
+		return true;
+	if (rp_wish_resolve(&event, wish, rp_cores(&nr_cores)))
+		return false;
+	*config = event.attr.config;
+	/* The accounts do not tell the modes apart. */
+	return event.attr.type == PERF_TYPE_SOFTWARE &&
+	       (!event.mode || event.mode == RP_BOTH_MODES);
+}
+
+static bool is_clock(uint64_t config)
+{
+	return config == PERF_COUNT_SW_TASK_CLOCK || config == PERF_COUNT_SW_CPU_CLOCK;
+}
+
+bool rp_usage_offers(const struct rawpmu_set *set, const struct rp_wish *wish)
+{
+	uint64_t config;
+
+	if (wish->kind != RP_OFF_CORE)
+		return wish->kind == RP_ELAPSED;
+	if (!(set->own || counts_only_children(set)) || !software_config(wish, &config))
+		return false;
+	return is_clock(config) || config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+	       config == PERF_COUNT_SW_PAGE_FAULTS || config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
+	       config == PERF_COUNT_SW_PAGE_FAULTS_MAJ;
+}
+
+static int usage_open(struct rp_part *part)
+{
+	struct usage *usage = calloc(1,
+				     sizeof(*usage) + part->nr_members * sizeof(usage->events[0]));
+
+	part->state = usage;
+	if (!usage)
+		return rp_no_memory();
+	part->runs_freely = true;
+	usage->of_children = !part->set->own;
+	usage->thread = gettid();
+	pthread_getcpuclockid(pthread_self(), &usage->clock);
+	snprintf(usage->stat_path, sizeof(usage->stat_path), "/proc/self/task/%d/stat", gettid());
+	snprintf(usage->status_path, sizeof(usage->status_path), "/proc/self/task/%d/status",
+		 gettid());
+
+	for (size_t i = 0; i < part->nr_members; i++) {
+		struct rp_member *member = part->members[i];
+		uint64_t *config = &usage->events[i].config;
+
+		software_config(member->wish, config);
+		member->index = i;
+		member->mode = RP_BOTH_MODES;
+		member->unit = *config == ELAPSED || is_clock(*config) ? "ns" : "";
+		if (rp_set_has(part->set, RAWPMU_DEBUG))
+			fprintf(stderr, "rawpmu: %s: from %s\n", member->name,
+				*member->unit ? "a clock" : "getrusage");
+	}
+	return 0;
+}
+
+static bool read_clock(clockid_t clock, uint64_t *nanoseconds)
+{
+	struct timespec now;
+
+	if (clock_gettime(clock, &now))
+		return false;
+	*nanoseconds = now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+	return true;
+}
+
+/* The number that starts @words words after the last @key in a file. */
+static bool read_field(const char *path, const char *key, int words, long *number)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char text[4096], *at = NULL;
+	ssize_t size = fd < 0 ? -1 : read(fd, text, sizeof(text) - 1);
+
+	if (fd >= 0)
+		close(fd);
+	text[size > 0 ? size : 0] = '\0';
+	for (char *found = text; (found = strstr(found, key)); found++)
+		at = found + strlen(key);
+	while (at && words--)
+		at = strchr(at + 1, ' ');
+	if (!at)
+		return false;
+	*number = strtol(at, NULL, 10);
+	return true;
+}
+
+/* getrusage() knows no other thread than the caller's. */
+static bool read_account(const struct usage *usage, struct rusage *account)
+{
+	if (usage->of_children || usage->thread == gettid())
+		return !getrusage(usage->of_children ? RUSAGE_CHILDREN : RUSAGE_THREAD, account);
+	return read_field(usage->stat_path, ")", 7, &account->ru_minflt) &&
+	       read_field(usage->stat_path, ")", 9, &account->ru_majflt) &&
+	       read_field(usage->status_path, "\nvoluntary_ctxt_switches:", 0,
+			  &account->ru_nvcsw) &&
+	       read_field(usage->status_path, "nonvoluntary_ctxt_switches:", 0,
+			  &account->ru_nivcsw);
+}
+
+static uint64_t nanoseconds_of(const struct timeval *time)
+{
+	return (time->tv_sec * UINT64_C(1000000) + time->tv_usec) * 1000;
+}
+
+static bool read_event(const struct usage *usage, uint64_t config, uint64_t *value)
+{
+	struct rusage account = { 0 };
+
+	if (config == ELAPSED)
+		return read_clock(CLOCK_MONOTONIC, value);
+	if (is_clock(config) && !usage->of_children)
+		return read_clock(usage->clock, value);
+	if (!read_account(usage, &account))
+		return false;
+	if (is_clock(config))
+		*value = nanoseconds_of(&account.ru_utime) + nanoseconds_of(&account.ru_stime);
+	else if (config == PERF_COUNT_SW_CONTEXT_SWITCHES)
+		*value = account.ru_nvcsw + account.ru_nivcsw;
+	else
+		*value = (config == PERF_COUNT_SW_PAGE_FAULTS_MAJ ? 0 : account.ru_minflt) +
+			 (config == PERF_COUNT_SW_PAGE_FAULTS_MIN ? 0 : account.ru_majflt);
+	return true;
+}
+
+static int usage_read(const struct rp_part *part, size_t target, size_t first, size_t count,
+		      struct rp_reading *readings)
+{
+	struct usage *usage = part->state;
+	uint64_t now = 0;
+
+	/* Time passes once, however many targets there are. */
+	if (target)
+		return 0;
+	read_clock(CLOCK_MONOTONIC, &now);
+	for (size_t i = 0; i < count; i++) {
+		uint64_t *last = &usage->events[first + i].last;
+
+		if (read_event(usage, usage->events[first + i].config, &readings[i].value)) {
+			__atomic_store_n(last, readings[i].value, __ATOMIC_RELAXED);
+		} else {
+			readings[i].value = __atomic_load_n(last, __ATOMIC_RELAXED);
+			readings[i].flags = RP_PARTIAL;
+		}
+		readings[i].enabled = readings[i].running = now;
+	}
+	return 0;
+}
+
+static void usage_close(struct rp_part *part, bool forked)
+{
+	free(part->state);
+}
+
+const struct rp_backend rp_usage_backend = {
+	.name = "software",
+	.open = usage_open,
+	.read = usage_read,
+	.close = usage_close,
+};
