@@ -1,8 +1,88 @@
 // SPDX-License-Identifier: MIT
+/* rawpmu access: shows or changes who may use the registers. */
+#include <getopt.h>
+#include <rawpmu/control.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "access.h"
 #include "command.h"
+
+static const char *const names[] = { "device", "read", "all" };
+
+const char *access_name(uint32_t access)
+{
+	return access < ARRAY_SIZE(names) ? names[access] : "unknown";
+}
+
+static int show(bool json)
+{
+	struct rawpmu_status status = { .size = sizeof(status) };
+	struct json_object *object;
+
+	if (rawpmu_get_status(&status))
+		return library_error();
+	if (!json) {
+		puts(access_name(status.access));
+		return EXIT_SUCCESS;
+	}
+	object = json_object_new_object();
+	json_object_object_add(object, "access",
+			       json_object_new_string(access_name(status.access)));
+	return print_json(object);
+}
+
+static int change(const char *policy, bool json)
+{
+	char word[8], more;
+
+	for (unsigned int access = 0; access < ARRAY_SIZE(names); access++) {
+		if (sscanf(policy, "%7s %c", word, &more) != 1 ||
+		    strcasecmp(word, names[access]) != 0)
+			continue;
+		if (rawpmu_set_access(access))
+			return library_error();
+		return json ? show(json) : EXIT_SUCCESS;
+	}
+	return usage_error("'%s' is not a policy; choose device, read or all", policy);
+}
+
 static int run(int argc, char **argv)
 {
-	return usage_error("not written yet");
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ "help", no_argument, NULL, 'h' },
+		{ NULL },
+	};
+	bool json = false;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+		if (option != 'j')
+			return option == 'h' ? show_help() : bad_option();
+		json = true;
+	}
+	if (argc - optind > 1)
+		return usage_error("give one policy, not '%s' too", argv[optind + 1]);
+	return optind < argc ? change(argv[optind], json) : show(json);
 }
-COMMAND(access, .name = "access", .summary = "set who may use the registers", .help = "",
-	.run = run);
+
+COMMAND(access, .name = "access", .run = run,
+	.summary = "show or change who may use the counter registers",
+	.help = "Usage: rawpmu access [--json] [POLICY]\n"
+		"Show or change who may use the counter registers. Open sets keep their own access.\n"
+		"\n"
+		"Policies:\n"
+		"  device  only programs that have a set open on /dev/rawpmu (the default)\n"
+		"  read    every program, read-only; not on ARMv7\n"
+		"  all     every program; on Arm also for writing, with every counter enabled\n"
+		"\n"
+		"Options:\n"
+		"      --json  print the policy as JSON\n"
+		"  -h, --help  show this help\n"
+		"\n"
+		"Examples:\n"
+		"  sudo rawpmu access all\n"
+		"  sudo rawpmu access device\n");

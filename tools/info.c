@@ -1,0 +1,226 @@
+// SPDX-License-Identifier: MIT
+/* rawpmu info: the PMU, who holds it, and each CPU's registers as they are now. */
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <rawpmu/control.h>
+#include <rawpmu/events.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "access.h"
+#include "command.h"
+
+#define NAME_SIZE 96
+
+struct cpu {
+	unsigned int id;
+	struct rawpmu_cpu_status status;
+	struct rawpmu_model *model;
+	struct json_object *programmed;
+};
+
+static int take_name(void *name, const struct rawpmu_event *event)
+{
+	snprintf(name, NAME_SIZE, "%s", event->name);
+	return 1;
+}
+
+static void name_counter(char *name, const struct cpu *cpu, const struct rawpmu_programmed *counter)
+{
+	snprintf(name, NAME_SIZE, "r%" PRIx64, counter->config);
+	rawpmu_decode(cpu->model, counter->config, &counter->config1, take_name, name);
+}
+
+static bool is_disturbed(const struct cpu *cpu, uint32_t reg)
+{
+	return cpu->status.disturbed >> (reg > UINT8_MAX ? 32 + reg % 32 : reg) & 1;
+}
+
+static void add_string(struct json_object *object, const char *key, const char *text)
+{
+	json_object_object_add(object, key, json_object_new_string(text));
+}
+
+static void add_number(struct json_object *object, const char *key, int64_t number)
+{
+	json_object_object_add(object, key, json_object_new_int64(number));
+}
+
+static void add_flag(struct json_object *object, const char *key, bool flag)
+{
+	json_object_object_add(object, key, json_object_new_boolean(flag));
+}
+
+static void add_counter(void *arg, const struct rawpmu_programmed *counter)
+{
+	struct json_object *row = json_object_new_object();
+	struct cpu *cpu = arg;
+	char name[NAME_SIZE];
+
+	name_counter(name, cpu, counter);
+	add_string(row, "event", name);
+	add_number(row, "register", counter->reg);
+	add_string(row, "mode", rawpmu_mode_name(counter->mode));
+	json_object_object_add(row, "config", json_hex(counter->config));
+	add_flag(row, "disturbed", is_disturbed(cpu, counter->reg));
+	json_object_array_add(cpu->programmed, row);
+}
+
+static const char *core_name(const struct cpu *cpu)
+{
+	return cpu->status.counters ? rawpmu_model_core(cpu->model, 0)->name : "-";
+}
+
+static int add_cpu(struct json_object *cpus, struct cpu *cpu)
+{
+	const struct rawpmu_cpu_status *status = &cpu->status;
+	struct json_object *object = json_object_new_object();
+
+	add_number(object, "cpu", cpu->id);
+	add_flag(object, "online", status->flags & RAWPMU_CPU_ONLINE);
+	add_string(object, "core", core_name(cpu));
+	add_number(object, "version", status->version);
+	add_number(object, "counters", __builtin_popcountll(status->counters));
+	add_number(object, "free", __builtin_popcountll(status->free));
+	add_number(object, "width", status->width);
+	add_number(object, "fixed_width", status->fixed_width);
+	add_flag(object, "filters_modes", !(status->flags & RAWPMU_CPU_NO_FILTER));
+	add_flag(object, "events_frozen", status->flags & RAWPMU_CPU_EVENTS_FROZEN);
+	add_flag(object, "cycles_frozen", status->flags & RAWPMU_CPU_CYCLES_FROZEN);
+	json_object_object_add(object, "counter_mask", json_hex(status->counters));
+	json_object_object_add(object, "free_mask", json_hex(status->free));
+	json_object_object_add(object, "enabled_mask", json_hex(status->enabled));
+	json_object_object_add(object, "foreign_mask", json_hex(status->foreign));
+	json_object_object_add(object, "control", json_hex(status->control));
+	json_object_object_add(object, "user_access", json_hex(status->user_access));
+	cpu->programmed = json_object_new_array();
+	json_object_object_add(object, "programmed", cpu->programmed);
+	json_object_array_add(cpus, object);
+	return rawpmu_get_programmed(cpu->id, add_counter, cpu);
+}
+
+static void print_counter(void *arg, const struct rawpmu_programmed *counter)
+{
+	char name[NAME_SIZE];
+
+	name_counter(name, arg, counter);
+	printf(counter->reg > UINT8_MAX ? "     register %#" PRIx32 ": %s, %s%s\n" :
+					  "     register %" PRIu32 ": %s, %s%s\n",
+	       counter->reg, name, rawpmu_mode_name(counter->mode),
+	       is_disturbed(arg, counter->reg) ? " (disturbed)" : "");
+}
+
+static int print_cpu(struct cpu *cpu)
+{
+	const struct rawpmu_cpu_status *status = &cpu->status;
+	bool frozen = status->flags & (RAWPMU_CPU_EVENTS_FROZEN | RAWPMU_CPU_CYCLES_FROZEN);
+
+	printf("%3u  %-18s %7" PRIu32 " %8d %4d %5" PRIu32 " %#12" PRIx64 " %#12" PRIx64 "%s%s%s\n",
+	       cpu->id, core_name(cpu), status->version, __builtin_popcountll(status->counters),
+	       __builtin_popcountll(status->free), status->width, status->enabled, status->control,
+	       status->flags & RAWPMU_CPU_ONLINE ? "" : "  offline",
+	       status->flags & RAWPMU_CPU_NO_FILTER ? "  counts user and kernel mode together" : "",
+	       frozen ? "  not counting: see 'rawpmu doctor'" : "");
+	return rawpmu_get_programmed(cpu->id, print_counter, cpu);
+}
+
+/* Prints each CPU, or adds it to @json. */
+static int visit_cpus(const struct rawpmu_status *machine, struct json_object *json)
+{
+	int err = 0;
+
+	for (unsigned int id = 0; !err && id < machine->nr_cpus; id++) {
+		struct cpu cpu = { .id = id, .status.size = sizeof(cpu.status) };
+
+		err = rawpmu_get_cpu_status(id, &cpu.status);
+		/* Firmware lists many a CPU that has never been plugged in. */
+		if (err == -ESRCH ||
+		    (!err && !cpu.status.counters && !(cpu.status.flags & RAWPMU_CPU_ONLINE))) {
+			err = 0;
+			continue;
+		}
+		if (!err)
+			err = rawpmu_model_open_core(&cpu.model, cpu.status.hardware_id);
+		if (!err)
+			err = json ? add_cpu(json, &cpu) : print_cpu(&cpu);
+		rawpmu_model_close(cpu.model);
+	}
+	return err;
+}
+
+static int show_json(const struct rawpmu_status *status)
+{
+	struct json_object *object = json_object_new_object(), *cpus = json_object_new_array();
+
+	add_string(object, "pmu", status->pmu);
+	add_string(object, "access", access_name(status->access));
+	add_string(object, "holder", status->holder);
+	add_number(object, "sets", status->nr_sets);
+	add_flag(object, "kernel_mode", status->flags & RAWPMU_STATUS_KERNEL_MODE);
+	add_flag(object, "watchdog_paused", status->flags & RAWPMU_STATUS_WATCHDOG_PAUSED);
+	json_object_object_add(object, "cpus", cpus);
+	if (!visit_cpus(status, cpus))
+		return print_json(object);
+	json_object_put(object);
+	return library_error();
+}
+
+static int show_text(const struct rawpmu_status *status)
+{
+	if (!strcmp(status->pmu, "none")) {
+		puts("pmu:     none; this CPU has no PMU, or its hypervisor hides it");
+		return EXIT_SUCCESS;
+	}
+	printf("pmu:     %s\naccess:  %s\nholder:  %s", status->pmu, access_name(status->access),
+	       status->holder);
+	if (status->nr_sets)
+		printf(" (%" PRIu32 " open)", status->nr_sets);
+	if (status->flags & RAWPMU_STATUS_WATCHDOG_PAUSED)
+		fputs(" (the NMI watchdog is paused)", stdout);
+	if (!(status->flags & RAWPMU_STATUS_SETS))
+		fputs("\nsets:    none on threads, as this kernel lacks CONFIG_TRACEPOINTS",
+		      stdout);
+	printf("\n\n%3s  %-18s %7s %8s %4s %5s %12s %12s\n", "cpu", "core", "version", "counters",
+	       "free", "width", "enabled", "control");
+	return visit_cpus(status, NULL) ? library_error() : EXIT_SUCCESS;
+}
+
+static int run(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ "help", no_argument, NULL, 'h' },
+		{ NULL },
+	};
+	struct rawpmu_status status = { .size = sizeof(status) };
+	bool json = false;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
+		if (option != 'j')
+			return option == 'h' ? show_help() : bad_option();
+		json = true;
+	}
+	if (optind < argc)
+		return usage_error("'%s' is not an option", argv[optind]);
+	if (rawpmu_get_status(&status))
+		return library_error();
+	return json ? show_json(&status) : show_text(&status);
+}
+
+COMMAND(info, .name = "info", .run = run,
+	.summary = "show the PMU, who holds it, and its free counters",
+	.help = "Usage: rawpmu info [--json]\n"
+		"Show the PMU, the access policy, who holds the counters, and each CPU's registers as\n"
+		"they are now. It needs rawpmu.ko but no privilege; without the module, try 'rawpmu doctor'.\n"
+		"\n"
+		"Options:\n"
+		"      --json  print it all as JSON\n"
+		"  -h, --help  show this help\n"
+		"\n"
+		"Examples:\n"
+		"  rawpmu info\n"
+		"  rawpmu info --json\n");
