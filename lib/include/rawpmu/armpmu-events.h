@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The Cortex-A15's event codes, for <rawpmu/armpmu.h>.
+ *
+ * From 0x40 on they mean other things, or nothing, on the Cortex-A5, A7, A8, A9 and A53, and
+ * nothing here can check that. `rawpmu decode 0x40` says what a code is on this core.
+ */
+#ifndef RAWPMU_ARMPMU_EVENTS_H
+#define RAWPMU_ARMPMU_EVENTS_H
+
+#include <rawpmu/api.h>
+
+/* clang-format off */
+#define RAWPMU_A15_EVENTS_(X) \
+	X(SW_INCR, 0x00) X(L1I_CACHE_REFILL, 0x01) X(L1I_TLB_REFILL, 0x02) \
+	X(L1D_CACHE_REFILL, 0x03) X(L1D_CACHE, 0x04) X(L1D_TLB_REFILL, 0x05) \
+	X(INST_RETIRED, 0x08) X(EXC_TAKEN, 0x09) X(EXC_RETURN, 0x0a) X(CID_WRITE_RETIRED, 0x0b) \
+	X(BR_MIS_PRED, 0x10) X(CPU_CYCLES, 0x11) X(BR_PRED, 0x12) X(MEM_ACCESS, 0x13) \
+	X(L1I_CACHE, 0x14) X(L1D_CACHE_WB, 0x15) X(L2D_CACHE, 0x16) X(L2D_CACHE_REFILL, 0x17) \
+	X(L2D_CACHE_WB, 0x18) X(BUS_ACCESS, 0x19) X(MEMORY_ERROR, 0x1a) X(INST_SPEC, 0x1b) \
+	X(TTBR_WRITE_RETIRED, 0x1c) X(BUS_CYCLES, 0x1d) X(L1D_CACHE_LD, 0x40) \
+	X(L1D_CACHE_ST, 0x41) X(L1D_CACHE_REFILL_LD, 0x42) X(L1D_CACHE_REFILL_ST, 0x43) \
+	X(L1D_CACHE_WB_VICTIM, 0x46) X(L1D_CACHE_WB_CLEAN, 0x47) X(L1D_CACHE_INVAL, 0x48) \
+	X(L1D_TLB_REFILL_LD, 0x4c) X(L1D_TLB_REFILL_ST, 0x4d) X(L2D_CACHE_LD, 0x50) \
+	X(L2D_CACHE_ST, 0x51) X(L2D_CACHE_REFILL_LD, 0x52) X(L2D_CACHE_REFILL_ST, 0x53) \
+	X(L2D_CACHE_WB_VICTIM, 0x56) X(L2D_CACHE_WB_CLEAN, 0x57) X(L2D_CACHE_INVAL, 0x58) \
+	X(BUS_ACCESS_LD, 0x60) X(BUS_ACCESS_ST, 0x61) X(BUS_ACCESS_SHARED, 0x62) \
+	X(BUS_ACCESS_NOT_SHARED, 0x63) X(BUS_ACCESS_NORMAL, 0x64) X(BUS_ACCESS_PERIPH, 0x65) \
+	X(MEM_ACCESS_LD, 0x66) X(MEM_ACCESS_ST, 0x67) X(UNALIGNED_LD_SPEC, 0x68) \
+	X(UNALIGNED_ST_SPEC, 0x69) X(UNALIGNED_LDST_SPEC, 0x6a) X(LDREX_SPEC, 0x6c) \
+	X(STREX_PASS_SPEC, 0x6d) X(STREX_FAIL_SPEC, 0x6e) X(LD_SPEC, 0x70) X(ST_SPEC, 0x71) \
+	X(LDST_SPEC, 0x72) X(DP_SPEC, 0x73) X(ASE_SPEC, 0x74) X(VFP_SPEC, 0x75) \
+	X(PC_WRITE_SPEC, 0x76) X(BR_IMMED_SPEC, 0x78) X(BR_RETURN_SPEC, 0x79) \
+	X(BR_INDIRECT_SPEC, 0x7a) X(ISB_SPEC, 0x7c) X(DSB_SPEC, 0x7d) X(DMB_SPEC, 0x7e)
+
+#define RAWPMU_ENUMERATOR_(name, code) name = (code),
+#define RAWPMU_NAME_CASE_(name, code) case (code): return #name;
+
+enum { RAWPMU_A15_EVENTS_(RAWPMU_ENUMERATOR_) };
+
+RAWPMU_INLINE const char *pmn_event_name(int code)
+{
+	switch (code) {
+	RAWPMU_A15_EVENTS_(RAWPMU_NAME_CASE_)
+	default:
+		return NULL;
+	}
+}
+/* clang-format on */
+
+#endif
