@@ -2,6 +2,7 @@
 #include <err.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "support.h"
@@ -49,4 +50,12 @@ FILE *emptied(FILE *file)
 	if (file != stdout && ftruncate(fileno(file), 0) && errno != EINVAL)
 		err(EXIT_FAILURE, "cannot empty an output file");
 	return file;
+}
+
+double now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }

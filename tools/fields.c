@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: MIT
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../lib/base/text.h"
+#include "fields.h"
+#include "support.h"
+
+void add_text(struct json_object *object, const char *key, const char *text)
+{
+	char *copy = text ? rp_valid_utf8(must(strdup(text))) : NULL;
+
+	json_object_object_add(object, key, copy ? must(json_object_new_string(copy)) : NULL);
+	free(copy);
+}
+
+void add_real(struct json_object *object, const char *key, double number)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%.15g", number);
+	json_object_object_add(object, key,
+			       isfinite(number) ? json_object_new_double_s(number, text) : NULL);
+}
+
+void add_flag(struct json_object *object, const char *key, bool flag)
+{
+	json_object_object_add(object, key, json_object_new_boolean(flag));
+}
+
+void add_number(struct json_object *object, const char *key, bool known, int64_t number)
+{
+	json_object_object_add(object, key, known ? json_object_new_int64(number) : NULL);
+}
+
+struct json_object *add_child(struct json_object *parent, const char *key,
+			      struct json_object *child)
+{
+	if (key)
+		json_object_object_add(parent, key, must(child));
+	else
+		json_object_array_add(parent, must(child));
+	return child;
+}

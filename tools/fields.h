@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* Members of the JSON objects that commands print. */
+#ifndef TOOLS_FIELDS_H
+#define TOOLS_FIELDS_H
+
+#include <json.h>
+#include <stdbool.h>
+
+/* NULL, a number that is not finite, and one that is not @known become null. */
+void add_text(struct json_object *object, const char *key, const char *text);
+void add_real(struct json_object *object, const char *key, double number);
+void add_number(struct json_object *object, const char *key, bool known, int64_t number);
+void add_flag(struct json_object *object, const char *key, bool flag);
+
+/* Adds to an object, or for a NULL @key to an array. Returns @child. */
+struct json_object *add_child(struct json_object *parent, const char *key,
+			      struct json_object *child);
+
+#endif

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+/* Colour and progress, which only a terminal gets. */
+#ifndef TOOLS_TERMINAL_H
+#define TOOLS_TERMINAL_H
+
+#include <stdio.h>
+
+enum colour {
+	PLAIN = 0,
+	RED = 31,
+	GREEN = 32,
+	YELLOW = 33,
+};
+
+/* Writes @text to stdout, padded to @width. NO_COLOR in the environment turns the colour off. */
+void put_coloured(enum colour colour, const char *text, int width);
+
+/* Shows "@what @done of @total" on stderr, in a line that the next output overwrites. */
+void show_progress(const char *what, unsigned long done, unsigned long total);
+void clear_progress(void);
+
+#endif
