@@ -65,7 +65,7 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 
 /* Linux 6.15 moved the CPUID helpers. */
-#if __has_include(<asm/cpuid/api.h>)
+#ifdef HAVE_CPUID_API
 #include <asm/cpuid/api.h>
 #endif
 #endif

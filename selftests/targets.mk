@@ -19,4 +19,11 @@ run:
 guests:
 	@$(VM) guests
 
-.PHONY: test run guests
+lint:
+	@$(VM) lint --files='$(FILES)'
+
+format:
+	git ls-files -z -co --exclude-standard -- $(FILES) | grep -zE '\.[ch](pp)?$$' | \
+		xargs -0 clang-format -i
+
+.PHONY: test run guests lint format

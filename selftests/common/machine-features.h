@@ -90,7 +90,8 @@ static inline bool feature_arm(void)
 /* A 32-bit kernel calls every core ARMv7, but the CRC instructions came with ARMv8. */
 static inline bool feature_armv7(void)
 {
-	return feature_arm() && !feature_arm64() && !feature_line("/proc/cpuinfo", "Features", "crc32");
+	return feature_arm() && !feature_arm64() &&
+	       !feature_line("/proc/cpuinfo", "Features", "crc32");
 }
 
 static inline bool feature_armv8(void)
@@ -133,7 +134,8 @@ static inline bool feature_perf(void)
 
 static inline bool feature_perf_reads(void)
 {
-	return feature_perf() && (feature_x86() || feature_path(FEATURE_PMUS "arm*/format/rdpmc")) &&
+	return feature_perf() &&
+	       (feature_x86() || feature_path(FEATURE_PMUS "arm*/format/rdpmc")) &&
 	       !(feature_arm() && !feature_arm64());
 }
 

@@ -84,8 +84,9 @@ TEST_F(perf, counts_instructions_exactly_on_each_cpu)
 
 	for (int cpu = 0; cpu < cpus; cpu++) {
 		ASSERT_EQ(0, move_to(cpu));
-		EXPECT_EQ(MORE, count_more(user_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS),
-					   TURNS));
+		EXPECT_EQ(MORE,
+			  count_more(user_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS),
+				     TURNS));
 	}
 }
 

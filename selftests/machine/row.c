@@ -10,7 +10,7 @@ TEST(describes_this_machine)
 	ASSERT_NE(NULL, row);
 	for (const struct feature *feature = machine_features; feature->name; feature++) {
 		EXPECT_EQ(feature_listed(row, "", feature->name), has_feature(feature->name))
-			TH_LOG("the row and the machine differ about %s", feature->name);
+		TH_LOG("the row and the machine differ about %s", feature->name);
 	}
 }
 

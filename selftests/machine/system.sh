@@ -4,7 +4,7 @@
 . ../common/tap.sh
 
 instructions() {
-	perf stat -x, -e instructions:u "$@" true 2>&1 | sed -n 's/^\([0-9]*\),.*/\1/p' | head -n 1
+	perf stat -x, -e instructions:u true 2>&1 | sed -n 's/^\([0-9]*\),.*/\1/p' | head -n 1
 }
 
 perf_counts() {

@@ -12,7 +12,8 @@ import build
 import suite
 from guests import GUESTS
 from host import SOURCE, Failure
-from kernels import KERNELS, linux_source
+from kernels import DEFAULT, KERNELS, linux_source
+from lint import lint
 from report import Report, excerpt
 from session import Job, Session
 
@@ -88,13 +89,14 @@ def print_path(options: argparse.Namespace) -> bool:
 
 
 def parse() -> argparse.Namespace:
-    verbs = {"test": test, "run": run_command, "guests": list_guests, "path": print_path}
+    verbs = {"test": test, "run": run_command, "guests": list_guests, "path": print_path,
+             "lint": lambda options: lint(options.files)}
     parser = argparse.ArgumentParser(prog="selftests/vm", description=__doc__)
     parser.add_argument("verb", choices=verbs)
     parser.add_argument("command", nargs="?", default="", help="for run: a shell command")
     add = parser.add_argument
     add("-g", "--guest", type=str.split, default=[], help="guests, or host")
-    add("-k", "--kernel", type=str.split, default=["6.12"], help=", ".join(KERNELS))
+    add("-k", "--kernel", type=str.split, default=[DEFAULT.name], help=", ".join(KERNELS))
     add("-t", "--test", type=str.split, default=[], help="each a TOPIC or TOPIC/PROGRAM")
     add("-j", "--jobs", type=int, default=1, help="guests at a time")
     add("-v", "--verbose", action="store_true", help="show all output, and the kernel's log")
@@ -102,7 +104,7 @@ def parse() -> argparse.Namespace:
     add("--timeout", type=int, help="seconds for each program")
     add("--tools", type=str.split, default=[], help="for run: Debian's programs, such as perf")
     add("--files", type=lambda text: list(map(Path, text.split())), default=[],
-        help="for run: copied to /root")
+        help="for run: copied to /root; for lint: the only ones to check")
     add("--folder", type=Path, action="append", default=[],
         help="for run: a folder that is built like a topic")
     options = parser.parse_intermixed_args()

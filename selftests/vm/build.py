@@ -3,12 +3,13 @@
 
 import os
 import re
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import sysroot
 from arch import HOST, Arch
-from host import JOBS, SOURCE, digest, install, locked, run
+from host import JOBS, SOURCE, Failure, digest, install, locked, run
 from kernels import Kernel, linux_source
 
 OUTPUT = SOURCE / os.environ.get("O", "build") / "test"
@@ -94,11 +95,29 @@ def mirror_module_sources(tree: Path) -> list[Path]:
     return sources
 
 
-def modules(kernel: Kernel, arch: Arch) -> list[Path]:
-    """Return the product's modules and the tests'."""
+def _module_tree(kernel: Kernel, arch: Arch) -> Path:
     install(["kmod", "libelf-dev", "make", *arch.compilers])
     tree = OUTPUT / f"modules-{kernel.name}-{arch.name}"
     tree.mkdir(parents=True, exist_ok=True)
+    return tree
+
+
+def check_modules(kernel: Kernel, arch: Arch) -> None:
+    """Run sparse, and fail for what it finds in our files: it cannot follow all of Linux's."""
+    tree = _module_tree(kernel, arch)
+    with locked(tree), tempfile.NamedTemporaryFile("r") as log:
+        mirror_module_sources(tree)
+        # sparse does not know -iquote.
+        kernel.make(arch, tree, "KCFLAGS=-Werror", "C=2", f"CHECK=sparse 2>>{log.name}",
+                    f"CF=-I{tree}/rawpmu/kmod", "modules")
+        if found := [line.removeprefix(f"{tree}/rawpmu/") for line in log
+                     if line.startswith(str(tree)) and ": note: " not in line]:
+            raise Failure(f"sparse, on {arch.name}:\n{''.join(dict.fromkeys(found))}")
+
+
+def modules(kernel: Kernel, arch: Arch) -> list[Path]:
+    """Return the product's modules and the tests'."""
+    tree = _module_tree(kernel, arch)
     with locked(tree):
         inputs = [*mirror_module_sources(tree), kernel.folder(arch) / ".complete"]
         # Kbuild takes seconds to find that it has nothing to do.

@@ -8,13 +8,15 @@ import os
 import shutil
 import subprocess
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 SOURCE = HERE.parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "rawpmu"
-JOBS = f"-j{len(os.sched_getaffinity(0))}"
+CPUS = len(os.sched_getaffinity(0))
+JOBS = f"-j{CPUS}"
 
 Word = str | Path
 
@@ -35,8 +37,8 @@ def run(*command: Word, cwd: Path | None = None, env: Mapping[str, str] | None =
                           stdin=subprocess.DEVNULL, capture_output=True, text=True,
                           errors="replace")
     if done.returncode:
-        words = " ".join(map(str, command))
-        raise Failure(f"this command failed: {words}\n{done.stdout[-4000:]}{done.stderr[-12000:]}")
+        words = textwrap.shorten(" ".join(map(str, command)), 300)
+        raise Failure(f"this command failed: {words}\n{done.stdout[-12000:]}{done.stderr[-12000:]}")
     return done.stdout
 
 

@@ -157,3 +157,4 @@ KERNELS: dict[str, Kernel] = {kernel.name: kernel for kernel in (
     Configured(name="vendor", arches=(ARM,), lacks="perf-events tracepoints kprobes"),
     Configured(name="debug", adds="faults", slowness=8),
 )}
+DEFAULT = KERNELS["6.12"]

@@ -28,7 +28,18 @@
 #define for_each_counter(i, mask) \
 	for (uint64_t left = (mask), i; i = ctz64(left), left; left &= left - 1)
 
-enum kind { NONE, COUNT, SHORT_COUNT, SELECT, EXTRA, FIXED, CONTROL, STATUS, CLEAR, CAPABILITIES };
+enum kind {
+	NONE,
+	COUNT,
+	SHORT_COUNT,
+	SELECT,
+	EXTRA,
+	FIXED,
+	CONTROL,
+	STATUS,
+	CLEAR,
+	CAPABILITIES
+};
 
 /* The MSRs from @msr on, @step apart, belong to @length counters from @first on. */
 struct range {
@@ -37,22 +48,14 @@ struct range {
 };
 
 static const struct range intel_msrs[] = {
-	{ 0xc1, 8, 1, 0, 1, SHORT_COUNT },
-	{ 0x186, 8, 1, 0, 1, SELECT },
-	{ 0x1a6, 2, 1, 0, 3, EXTRA },
-	{ 0x309, 4, 1, PMU_FIXED, 2, COUNT },
-	{ 0x345, 1, 1, 0, 3, CAPABILITIES },
-	{ 0x38d, 1, 1, 0, 2, FIXED },
-	{ 0x38e, 1, 1, 0, 2, STATUS },
-	{ 0x38f, 1, 1, 0, 2, CONTROL },
-	{ 0x390, 1, 1, 0, 2, CLEAR },
-	{ 0x3e0, 4, 1, 0, UINT32_MAX, EXTRA },
-	{ 0x3f6, 2, 1, 2, 3, EXTRA },
-	{ 0x4c1, 8, 1, 0, 3, COUNT },
-	{ 0x1900, 16, 4, 0, 6, COUNT },
-	{ 0x1901, 16, 4, 0, 6, SELECT },
-	{ 0x1980, 8, 4, PMU_FIXED, 6, COUNT },
-	{},
+	{ 0xc1, 8, 1, 0, 1, SHORT_COUNT },     { 0x186, 8, 1, 0, 1, SELECT },
+	{ 0x1a6, 2, 1, 0, 3, EXTRA },	       { 0x309, 4, 1, PMU_FIXED, 2, COUNT },
+	{ 0x345, 1, 1, 0, 3, CAPABILITIES },   { 0x38d, 1, 1, 0, 2, FIXED },
+	{ 0x38e, 1, 1, 0, 2, STATUS },	       { 0x38f, 1, 1, 0, 2, CONTROL },
+	{ 0x390, 1, 1, 0, 2, CLEAR },	       { 0x3e0, 4, 1, 0, UINT32_MAX, EXTRA },
+	{ 0x3f6, 2, 1, 2, 3, EXTRA },	       { 0x4c1, 8, 1, 0, 3, COUNT },
+	{ 0x1900, 16, 4, 0, 6, COUNT },	       { 0x1901, 16, 4, 0, 6, SELECT },
+	{ 0x1980, 8, 4, PMU_FIXED, 6, COUNT }, {},
 };
 
 static const struct range amd_msrs[] = {
@@ -182,7 +185,8 @@ static void set_deadlines(CPUX86State *env)
 			uint64_t step = rate(env, i, user);
 
 			if (step)
-				soonest = MIN(soonest, (BIT_ULL(width(env)) - pmu->count[i]) / step);
+				soonest = MIN(soonest,
+					      (BIT_ULL(width(env)) - pmu->count[i]) / step);
 		}
 		pmu->deadline[user] = pmu->retired[user] + soonest / 2 + 1;
 	}
@@ -293,7 +297,8 @@ enum pmu_access x86_pmu_wrmsr(CPUX86State *env, uint32_t msr, uint64_t value)
 
 	if (access != PMU_DONE)
 		return access;
-	if (row->kind == STATUS || row->kind == CAPABILITIES || value & ~writable_bits(env, row->kind))
+	if (row->kind == STATUS || row->kind == CAPABILITIES ||
+	    value & ~writable_bits(env, row->kind))
 		return PMU_FAULT;
 	advance(env);
 	if (row->kind == SHORT_COUNT)

@@ -19,7 +19,11 @@ struct x86_pmu {
 	uint64_t fixed_control, control, status;
 };
 
-enum pmu_access { PMU_OTHER_MSR, PMU_DONE, PMU_FAULT };
+enum pmu_access {
+	PMU_OTHER_MSR,
+	PMU_DONE,
+	PMU_FAULT
+};
 
 void x86_pmu_reset(CPUArchState *env);
 void x86_pmu_cpuid(CPUArchState *env, uint32_t leaf, uint32_t subleaf);

@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: GPL-2.0-only
+"""Run the linters and type checkers, on every file of the tree or on some."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import build
+import sysroot
+from arch import ARCHES, HOST
+from host import CPUS, SOURCE, Failure, Word, install, run
+from kernels import DEFAULT, linux_source
+
+PACKAGES = ["clang-format", "clang-tidy", "git", "mypy", "perl", "shellcheck", "sparse"]
+C = (".c", ".h", ".cpp", ".hpp")
+MOST_LINES = 600
+# Messages stay whole, and macros that expand to a loop or to cases cannot be parenthesised.
+CHECKPATCH_IGNORES = "LONG_LINE_STRING,COMPLEX_MACRO,MACRO_ARG_UNUSED"
+
+Check = Callable[[], object]
+
+
+def _command(*words: Word) -> Check:
+    return lambda: run(*words, cwd=SOURCE)
+
+
+def _in_kernel(file: Path) -> bool:
+    return "kmod" in file.parts
+
+
+def _is_script(file: Path) -> bool:
+    with (SOURCE / file).open("rb") as text:
+        first = text.readline().rstrip()
+    return file.suffix in (".sh", ".bash") or first.startswith(b"#!") and first.endswith(b"sh")
+
+
+def _house_rules(files: list[Path]) -> None:
+    faults = []
+    for file in files:
+        lines = (SOURCE / file).read_text().splitlines()
+        if not any("SPDX-License-Identifier: " in line for line in lines[:2]):
+            faults.append(f"{file}: no SPDX tag in the first two lines")
+        if len(lines) > MOST_LINES:
+            faults.append(f"{file}: more than {MOST_LINES} lines")
+    if faults:
+        raise Failure("\n".join(faults))
+
+
+def _tidy(file: Path) -> Check:
+    headers = [f"-I{folder}" for folder in ("lib/include", "lib/compat/include", "lib", "tools",
+                                            "selftests/common", "bench")]
+    linux = linux_source() / "tools"
+    return _command("clang-tidy", "--quiet", file, "--", *headers, "-iquote", "kmod",
+                    "-std=gnu++17" if file.suffix == ".cpp" else "-std=gnu11", "-D_GNU_SOURCE",
+                    "-Wno-unknown-attributes",
+                    '-DRAWPMU_VERSION=""', '-DRAWPMU_PREFIX=""',
+                    "-isystem", linux / "testing/selftests", "-isystem", linux / "lib/perf/include",
+                    "-isystem", "/usr/include/json-c",
+                    "-idirafter", sysroot.sysroot(HOST) / "usr/include")
+
+
+def _sparse() -> None:
+    for arch in ARCHES:
+        build.check_modules(DEFAULT, arch)
+
+
+def _checks(files: list[Path]) -> Iterator[Check]:
+    sources = [file for file in files if file.suffix in C]
+    scripts = list(filter(_is_script, files))
+    python = [file for file in files if file.suffix == ".py"]
+    kernel = list(filter(_in_kernel, sources))
+
+    yield lambda: _house_rules(sources + scripts + python)
+    if sources:
+        yield _command("clang-format", "--dry-run", "--Werror", *sources)
+    if scripts:
+        yield _command("shellcheck", "--format=gcc", "--external-sources", "--source-path=SCRIPTDIR", *scripts)
+    if any(file.parent == Path("selftests/vm") for file in python):
+        yield _command("mypy", "--strict", f"--cache-dir={build.OUTPUT}/mypy", "selftests/vm")
+    if kernel:
+        yield _sparse
+        yield _command("perl", linux_source() / "scripts/checkpatch.pl", "--no-tree", "--terse",
+                       "--show-types", "--no-summary", f"--ignore={CHECKPATCH_IGNORES}", "--file",
+                       *kernel)
+    yield from (_tidy(file) for file in sources if file.suffix in (".c", ".cpp")
+                and not _in_kernel(file) and "x86-pmu" not in file.parts)
+
+
+def _passes(check: Check) -> bool:
+    try:
+        check()
+    except Failure as failure:
+        print(failure, file=sys.stderr, flush=True)
+        return False
+    return True
+
+
+def lint(paths: list[Path]) -> bool:
+    install(PACKAGES)
+    names = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *paths,
+                cwd=SOURCE).split("\0")
+    files = [Path(name) for name in names if os.path.isfile(SOURCE / name)]
+    if not files:
+        raise Failure(f"no files to check in {' '.join(map(str, paths))}")
+    with ThreadPoolExecutor(CPUS) as pool:
+        results = list(pool.map(_passes, _checks(files)))
+    print(f"lint: {len(files)} files, {sum(results)} of {len(results)} checks passed")
+    return all(results)
