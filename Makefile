@@ -8,7 +8,8 @@ SONAME := librawpmu.so.0
 O ?= build
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
-KDIR ?= /lib/modules/$(shell uname -r)/build
+KVER ?= $(shell uname -r)
+KDIR ?= /lib/modules/$(KVER)/build
 
 ifeq ($(origin CC),default)
 CC := $(CROSS_COMPILE)gcc
@@ -31,11 +32,20 @@ LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(REQUIRES)) -pthread -ldl -
 LIB_OBJS := $(patsubst %.c,$(O)/%.o,$(filter-out lib/compat/%,$(wildcard lib/*/*.c lib/*/*/*.c)))
 TOOL_OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard tools/*.c tools/*/*.c))
 
-all: user $(if $(CROSS_COMPILE),,$(if $(wildcard $(KDIR)/Makefile),modules))
+NO_HEADERS = $(KDIR) has no kernel headers; install linux-headers-$(KVER), or set KDIR.
+
+# User space comes first: it is of use even where the modules cannot be built.
+all: user
+ifeq ($(CROSS_COMPILE),)
+	$(if $(wildcard $(KDIR)/Makefile),$(MAKE) modules,@echo "No modules were built: $(NO_HEADERS)")
+endif
 
 user: $(O)/librawpmu.a $(O)/librawpmu.so $(O)/rawpmu
 
-modules:
+kernel-headers:
+	$(if $(wildcard $(KDIR)/Makefile),,$(error $(NO_HEADERS)))
+
+modules: kernel-headers
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
 
 # Only the library sees its private headers and the kernel's contract.
@@ -63,21 +73,11 @@ $(O)/librawpmu.so: $(O)/$(SONAME)
 $(O)/rawpmu: $(TOOL_OBJS) $(O)/librawpmu.a
 	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-install: user
-	install -Dm755 -t $(DESTDIR)$(PREFIX)/bin $(O)/rawpmu
-	install -Dm644 -t $(DESTDIR)$(LIBDIR) $(O)/librawpmu.a $(O)/$(SONAME)
-	ln -sf $(SONAME) $(DESTDIR)$(LIBDIR)/librawpmu.so
-	install -Dm644 -t $(DESTDIR)$(PREFIX)/include $(wildcard lib/include/*.h*)
-	install -Dm644 -t $(DESTDIR)$(PREFIX)/include/rawpmu lib/include/rawpmu/*.h
-	install -d $(DESTDIR)$(LIBDIR)/pkgconfig
-	sed -e 's|@PREFIX@|$(PREFIX)|; s|@LIBDIR@|$(LIBDIR)|; s|@VERSION@|$(VERSION)|' \
-		lib/rawpmu.pc.in >$(DESTDIR)$(LIBDIR)/pkgconfig/rawpmu.pc
-
 clean:
 	$(RM) -r $(O)
 	$(if $(wildcard Module.symvers),$(MAKE) -C $(KDIR) M=$(CURDIR) clean)
 
-.PHONY: all user modules install clean
+.PHONY: all user kernel-headers modules clean
 .DELETE_ON_ERROR:
 
 -include $(LIB_OBJS:.o=.d) $(TOOL_OBJS:.o=.d)

@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: MIT
+#
+# Installing, packaging and the check of the interface. docs/install.md describes the targets.
+
+BIN_TO = $(DESTDIR)$(PREFIX)/bin
+INCLUDE_TO = $(DESTDIR)$(PREFIX)/include
+SHARE_TO = $(DESTDIR)$(PREFIX)/share
+LIB_TO = $(DESTDIR)$(LIBDIR)
+OLDER_TO = $(DESTDIR)$(PREFIX)/lib/rawpmu/bin
+DKMS_TO = $(DESTDIR)/usr/src/rawpmu-$(VERSION)
+UDEVDIR ?= /etc/udev/rules.d
+
+# The older tools' names that the command answers to.
+OLDER_NAMES := $(shell sed -n 's/.*\.program = "\([^"]*\)".*/\1/p' $(TOOL_OBJS:$(O)/%.o=%.c))
+OLDER_LINKS := $(addprefix $(O)/,$(OLDER_NAMES) $(OLDER_NAMES:%=rawpmu-%))
+PUBLIC_HEADERS := $(wildcard lib/include/*.h* lib/include/rawpmu/*.h)
+MODULE_SOURCES = Kbuild dkms.conf \
+	$(shell find kmod -name Kbuild -o -name '*.mk' -o -name '*.[ch]' ! -name '*.mod.c')
+
+user: $(OLDER_LINKS)
+
+$(OLDER_LINKS): | $(O)/rawpmu
+	ln -sf rawpmu $@
+
+all man: $(O)/man/.complete
+
+$(O)/man/.complete: $(O)/rawpmu $(PUBLIC_HEADERS) $(wildcard lib/compat/include/* packaging/man/*) \
+		| $(OLDER_LINKS)
+	packaging/man/generate $(@D) $(VERSION) $(O)/rawpmu $(OLDER_NAMES)
+	@touch $@
+
+# $(call fill-in,NAME,FOLDER) installs packaging/NAME.in.
+fill-in = sed -e 's|@PREFIX@|$(PREFIX)|g; s|@LIBDIR@|$(LIBDIR)|g; s|@VERSION@|$(VERSION)|g' \
+	-e 's|@SONAME@|$(SONAME)|g' packaging/$(1).in >'$(2)/$(1)' && chmod 644 '$(2)/$(1)'
+
+# Only the system's own folders are in the loader's cache.
+refresh-loader = $(if $(DESTDIR),,$(if $(filter /usr/lib% /usr/local/lib%,$(LIBDIR)),-ldconfig))
+
+install: user man
+	install -d '$(BIN_TO)' '$(OLDER_TO)' '$(LIB_TO)/pkgconfig' '$(LIB_TO)/cmake/rawpmu' \
+		'$(INCLUDE_TO)/rawpmu' '$(INCLUDE_TO)/rawpmu-jevents' '$(SHARE_TO)/man/man1' \
+		'$(SHARE_TO)/man/man3' '$(SHARE_TO)/bash-completion/completions'
+	install -m755 $(O)/rawpmu '$(BIN_TO)'
+	for name in $(OLDER_NAMES); do \
+		ln -sf rawpmu '$(BIN_TO)'/rawpmu-$$name && \
+		ln -sf ../../../bin/rawpmu '$(OLDER_TO)'/$$name || exit; \
+	done
+	install -m644 $(O)/$(SONAME) $(O)/librawpmu.a $(O)/librawpmu-jevents.a '$(LIB_TO)'
+	ln -sf $(SONAME) '$(LIB_TO)/librawpmu.so'
+	install -m644 lib/include/*.h* '$(INCLUDE_TO)'
+	install -m644 lib/include/rawpmu/*.h '$(INCLUDE_TO)/rawpmu'
+	install -m644 lib/compat/include/*.h '$(INCLUDE_TO)/rawpmu-jevents'
+	$(call fill-in,rawpmu.pc,$(LIB_TO)/pkgconfig)
+	$(call fill-in,rawpmu-jevents.pc,$(LIB_TO)/pkgconfig)
+	$(call fill-in,rawpmu-config.cmake,$(LIB_TO)/cmake/rawpmu)
+	$(call fill-in,rawpmu-config-version.cmake,$(LIB_TO)/cmake/rawpmu)
+	for section in 1 3; do \
+		find $(O)/man -name "*.$$section" \
+			-exec install -m644 -t '$(SHARE_TO)'/man/man$$section {} + || exit; \
+	done
+	install -m644 packaging/completion.bash '$(SHARE_TO)/bash-completion/completions/rawpmu'
+	$(refresh-loader)
+
+# What DKMS and udev need, which is all that a package has to hold.
+install-module-sources:
+	for file in $(MODULE_SOURCES); do install -Dm644 $$file '$(DKMS_TO)'/$$file || exit; done
+	install -Dm644 -t '$(DESTDIR)$(UDEVDIR)' packaging/60-rawpmu.rules
+
+# It tells `make uninstall` that the modules are this prefix's, and not a package's.
+DKMS_MARK = $(DESTDIR)$(PREFIX)/lib/rawpmu/dkms-installed
+
+dkms-install: kernel-headers
+	$(if $(DESTDIR),$(error DKMS works on this system: use install-module-sources with DESTDIR))
+	@command -v dkms >/dev/null || { echo "This needs DKMS: install dkms." >&2; exit 1; }
+	$(MAKE) dkms-uninstall install-module-sources
+	install -Dm644 /dev/null '$(DKMS_MARK)'
+	groupadd --system --force rawpmu
+	-udevadm control --reload
+	dkms install rawpmu/$(VERSION) -k $(KVER)
+
+dkms-uninstall:
+	! dkms status rawpmu/$(VERSION) | grep -q . || dkms remove rawpmu/$(VERSION) --all
+	$(RM) -r '$(DKMS_TO)' '$(DESTDIR)$(UDEVDIR)/60-rawpmu.rules' '$(DKMS_MARK)'
+
+uninstall:
+	if [ -z '$(DESTDIR)' ] && [ -e '$(DKMS_MARK)' ]; then $(MAKE) dkms-uninstall; fi
+	$(RM) '$(BIN_TO)/rawpmu' $(OLDER_NAMES:%='$(BIN_TO)/rawpmu-%') '$(LIB_TO)'/librawpmu[.-]* \
+		'$(LIB_TO)'/pkgconfig/rawpmu*.pc '$(SHARE_TO)'/man/man[13]/rawpmu[._-]* \
+		'$(SHARE_TO)/bash-completion/completions/rawpmu'
+	$(RM) -r '$(INCLUDE_TO)'/rawpmu '$(INCLUDE_TO)'/rawpmu[.-]* '$(LIB_TO)/cmake/rawpmu' \
+		'$(dir $(OLDER_TO))'
+	$(refresh-loader)
+
+# dpkg-buildpackage writes into the tree and beside it, so it gets a copy.
+deb:
+	scripts/install-packages build-essential debhelper dh-dkms libjson-c-dev libmnl-dev pkgconf
+	$(RM) -r $(O)/deb
+	mkdir -p $(O)/deb/source
+	cp -R $(wildcard Makefile Kbuild dkms.conf README.md debian docs kmod lib packaging tools) \
+		$(O)/deb/source
+	cd $(O)/deb/source && env -u MAKEFLAGS -u O dpkg-buildpackage --build=binary --no-sign
+	@ls $(O)/deb/*.deb
+
+abi-check abi-baseline: abi-%:
+	@scripts/install-packages python3 clang gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf
+	@python3 packaging/abi.py $* $(VERSION)
+
+.PHONY: man install install-module-sources dkms-install dkms-uninstall uninstall deb abi-check \
+	abi-baseline
