@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+/* Measure a function in one call. */
+#ifndef RAWPMU_HARNESS_H
+#define RAWPMU_HARNESS_H
+
+#include <rawpmu/report.h>
+
+#define RAWPMU_MAX_SAMPLES 1000000
+
+/**
+ * struct rawpmu_harness_options - how to measure a function
+ * @size: sizeof this struct
+ * @name: what the results call it, or NULL
+ * @metrics: a list of metrics, as in <rawpmu/report.h>, or NULL
+ * @cpus: where to pin the thread, as in "3"; NULL for the CPU that it is on
+ * @set: how to open the counters, or NULL. RAWPMU_INHERIT and RAWPMU_FROM_EXEC are refused
+ * @prepare: is called with the function's argument before each call, unmeasured; or NULL
+ * @operations: how many one call does; 0 for 1
+ * @samples: how many calls to measure; 0 for 1000, or as few as 10 if they take over a second
+ * @warmup: how many calls to make first; 0 for a tenth as many
+ */
+struct rawpmu_harness_options {
+	size_t size;
+	const char *name;
+	const char *metrics;
+	const char *cpus;
+	const struct rawpmu_options *set;
+	void (*prepare)(void *arg);
+	uint64_t operations;
+	uint32_t samples;
+	uint32_t warmup;
+};
+
+/**
+ * rawpmu_measure() - count what a function costs beyond an empty one
+ * @results: receives the results, or NULL on failure
+ * @events: as for rawpmu_open(); NULL for those of the metrics, or else cycles and instructions
+ * @function: is called many times, and must return each time
+ * @arg: for @function
+ * @options: or NULL for the defaults
+ *
+ * The thread is pinned meanwhile. A call during which it was switched out or moved, or a counter
+ * fell, is dropped and made again, up to three times as many calls in all. Events that do not fit
+ * on the counters together are measured in further passes, so nothing is scaled. No memory is
+ * allocated from the first call of a pass to its last.
+ *
+ * Return: as rawpmu_open().
+ */
+RAWPMU_API int rawpmu_measure(struct rawpmu_results **results, const char *events,
+			      void (*function)(void *arg), void *arg,
+			      const struct rawpmu_harness_options *options);
+
+/* Makes the compiler compute a scalar or pointer @value, and whatever it points to. */
+#define RAWPMU_KEEP(value) __asm__ __volatile__("" : : "g"(value) : "memory")
+
+#endif

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Results: a set's counts, scaled and with metrics, by name or as a table, CSV or JSON.
+ *
+ * A list of metrics is separated by commas. Each item is a built-in metric's name, a vendor's
+ * metric or group of metrics, or NAME=FORMULA. A formula has numbers, events, metrics,
+ * + - * / ( ), < and >, min(a, b), max(a, b) and "a if c else b". It is at most RAWPMU_MAX_DEPTH
+ * levels deep. Quote an event that has slashes: 'cpu/event=0x3c/'.
+ */
+#ifndef RAWPMU_REPORT_H
+#define RAWPMU_REPORT_H
+
+#include <rawpmu/plan.h>
+#include <stdio.h>
+
+struct rawpmu_results;
+
+#define RAWPMU_MAX_DEPTH 64
+
+/* Give each event and metric a row for every CPU, or thread, in place of the total. */
+#define RAWPMU_PER_CPU 0x1u
+#define RAWPMU_PER_THREAD 0x2u
+
+/**
+ * struct rawpmu_results_options - what to make of a set's counts
+ * @size: sizeof this struct
+ * @name: of the region that was measured, or NULL
+ * @metrics: a list of metrics, or NULL; one whose events the set lacks is not counted
+ * @since: earlier results of the same set and @flags, to count only what followed them; or NULL
+ * @operations: how many the region did, to give counts per operation; 0 for 1
+ * @seconds: if positive, a time stamp that the output carries
+ * @flags: RAWPMU_PER_CPU, RAWPMU_PER_THREAD or 0
+ * @reserved: 0
+ */
+struct rawpmu_results_options {
+	size_t size;
+	const char *name;
+	const char *metrics;
+	const struct rawpmu_results *since;
+	uint64_t operations;
+	double seconds;
+	uint32_t flags;
+	uint32_t reserved;
+};
+
+/**
+ * struct rawpmu_result - one row of results. The library owns it, and may add members at its end
+ * @name: the event as it was written, or the metric
+ * @unit: or ""
+ * @reason: why it is not counted, else NULL
+ * @samples: each run's or call's whole count, in the order taken; NULL for a metric
+ * @nr_samples: their number
+ * @nr_dropped: the samples that the harness rejected, which are not among @samples
+ * @count: the samples' mean, or from the harness their median; 0 for a metric
+ * @time_enabled: as in struct rawpmu_count, for the mean run
+ * @time_running: likewise
+ * @value: @count per operation, or the metric's value. NaN if not counted, as are the next three
+ * @min: the least sample, per operation; NaN for a metric, as are the next two
+ * @median: per operation
+ * @spread: the standard deviation per operation. The harness estimates it from the median absolute
+ *	deviation, which outliers do not move
+ * @quality: an enum rawpmu_quality; a metric has the worst of its events'
+ * @mode: RAWPMU_USER, RAWPMU_KERNEL or both; 0 for a metric
+ * @target: the CPU or thread, or -1 for the total
+ * @is_metric: 1 or 0
+ */
+struct rawpmu_result {
+	const char *name;
+	const char *unit;
+	const char *reason;
+	const uint64_t *samples;
+	size_t nr_samples;
+	size_t nr_dropped;
+	uint64_t count;
+	uint64_t time_enabled;
+	uint64_t time_running;
+	double value;
+	double min;
+	double median;
+	double spread;
+	uint32_t quality;
+	uint32_t mode;
+	int32_t target;
+	uint32_t is_metric;
+};
+
+/**
+ * rawpmu_plan_add_metrics() - add the events that some metrics need and a plan lacks
+ * @plan: the plan
+ * @metrics: a list of metrics
+ * @schedule: how to group those events
+ *
+ * Return: 0; -ENOENT for an unknown metric or event, -EINVAL for a bad formula, -E2BIG past a limit.
+ */
+RAWPMU_API int rawpmu_plan_add_metrics(struct rawpmu_plan *plan, const char *metrics,
+				       enum rawpmu_schedule schedule);
+
+/**
+ * rawpmu_results_take() - make results of a set's counts as they are now
+ * @results: receives the results, which outlive the set; or NULL on failure
+ * @set: the set, started or not
+ * @options: or NULL for the defaults
+ *
+ * An event that had a counter for part of the time is scaled up to the whole.
+ *
+ * Return: 0 or a negative errno.
+ */
+RAWPMU_API int rawpmu_results_take(struct rawpmu_results **results, const struct rawpmu_set *set,
+				   const struct rawpmu_results_options *options);
+
+/**
+ * rawpmu_results_merge() - add another run's samples to results
+ * @results: the results; the @samples of their rows move
+ * @run: results with the same rows
+ *
+ * Return: 0, or -EINVAL if the rows differ.
+ */
+RAWPMU_API int rawpmu_results_merge(struct rawpmu_results *results,
+				    const struct rawpmu_results *run);
+
+/**
+ * rawpmu_results_free() - free results
+ * @results: or NULL
+ */
+RAWPMU_API void rawpmu_results_free(struct rawpmu_results *results);
+
+/**
+ * rawpmu_results_at() - get a row by its position
+ * @results: the results
+ * @row: from 0. The events come first, in the set's order, and then the metrics
+ *
+ * Return: the row, which lives as long as the results, or NULL past the last.
+ */
+RAWPMU_API const struct rawpmu_result *rawpmu_results_at(const struct rawpmu_results *results,
+							 size_t row);
+
+/**
+ * rawpmu_results_find() - get a row by its name
+ * @results: the results
+ * @name: of an event or metric, in any letter case
+ *
+ * Return: the first such row, or NULL.
+ */
+RAWPMU_API const struct rawpmu_result *rawpmu_results_find(const struct rawpmu_results *results,
+							   const char *name);
+
+/**
+ * rawpmu_results_write_table() - write results for people, with numbers in the current locale
+ * @results: the results
+ * @file: where to
+ *
+ * Return: 0, or a negative errno if writing failed.
+ */
+RAWPMU_API int rawpmu_results_write_table(const struct rawpmu_results *results, FILE *file);
+
+/**
+ * rawpmu_results_write_csv() - write results as CSV, beginning with the columns of `perf stat -x`
+ * @results: the results
+ * @file: where to
+ * @delimiter: between fields, or NULL for a comma
+ * @header: non-zero to name the columns first
+ *
+ * A name that a spreadsheet would take for a formula gets a leading apostrophe.
+ *
+ * Return: 0, or a negative errno if writing failed.
+ */
+RAWPMU_API int rawpmu_results_write_csv(const struct rawpmu_results *results, FILE *file,
+					const char *delimiter, int header);
+
+/**
+ * rawpmu_results_write_json() - write results as the JSON object that `rawpmu compare` reads
+ * @results: the results; they take a single line if they have a time stamp
+ * @file: where to
+ *
+ * Return: 0, or a negative errno if writing failed.
+ */
+RAWPMU_API int rawpmu_results_write_json(const struct rawpmu_results *results, FILE *file);
+
+#endif

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/* Formulas as one graph. A node's operands come before it, so a single pass evaluates them all. */
+#ifndef RP_REPORT_GRAPH_H
+#define RP_REPORT_GRAPH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define RP_MAX_NODES 65536
+
+enum rp_op {
+	RP_NUMBER,
+	RP_EVENT,
+	RP_MISSING, /* a name that means nothing here: an error unless its branch is never taken */
+	RP_ADD,
+	RP_SUBTRACT,
+	RP_MULTIPLY,
+	RP_DIVIDE,
+	RP_MODULO,
+	RP_LESS,
+	RP_GREATER,
+	RP_AND,
+	RP_OR,
+	RP_XOR,
+	RP_MIN,
+	RP_MAX,
+	RP_CHOOSE, /* the first operand if the third, else the second */
+};
+
+struct rp_node {
+	enum rp_op op;
+	int operands[3];
+	char *text; /* an event's name, or why a name is missing */
+	int missing; /* a node of RP_MISSING on which this one depends, or -1 */
+	double value; /* NaN if not counted */
+	uint32_t quality;
+	const char *uncounted; /* the event that made @value NaN, if one did */
+};
+
+struct rp_graph {
+	struct rp_node *nodes;
+	int nr_nodes;
+};
+
+/* Each gives a node's position or a negative errno, and passes on an operand that is an errno. */
+int rp_graph_number(struct rp_graph *graph, double value);
+int rp_graph_leaf(struct rp_graph *graph, enum rp_op op, const char *text);
+int rp_graph_apply(struct rp_graph *graph, enum rp_op op, int left, int right);
+int rp_graph_choose(struct rp_graph *graph, int then, int otherwise, int condition);
+
+/* Extends @needed, which has an element for each node, to all that the marked nodes depend on. */
+void rp_graph_mark(const struct rp_graph *graph, bool *needed);
+
+/* Computes every node from the value and quality of those of RP_EVENT. */
+void rp_graph_evaluate(struct rp_graph *graph);
+
+void rp_graph_free(struct rp_graph *graph);
+
+#endif

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: MIT
+/* Pins the thread, and splits the events into passes that each fit on the counters. */
+#include <rawpmu/events.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/util.h"
+#include "report/machine.h"
+#include "report/pass.h"
+#include "report/results.h"
+
+/* Software events are read by system call, which would disturb the others. */
+#define SOFTWARE_GROUP (-ENOENT)
+
+struct harness {
+	struct rawpmu_harness_options options;
+	struct rawpmu_options set_options;
+	void (*function)(void *arg);
+	void *arg;
+	struct rawpmu_results *results;
+	size_t nr_events;
+	char *events[RAWPMU_MAX_EVENTS];
+	int groups[RAWPMU_MAX_EVENTS];
+};
+
+static int keep_event(void *arg, const char *event, int joined)
+{
+	struct harness *harness = arg;
+
+	harness->events[harness->nr_events] = strdup(event);
+	return harness->events[harness->nr_events++] ? 0 : rp_no_memory();
+}
+
+/* Keeps each event's text too, since a plan knows one with a name= term only by that. */
+static int fill_plan(struct harness *harness, struct rawpmu_plan *plan, const char *events)
+{
+	int err = 0;
+
+	if (!events && !harness->options.metrics)
+		events = "cycles,instructions";
+	if (events)
+		err = rawpmu_plan_add(plan, events, RAWPMU_APPEND) ?:
+			      rawpmu_events_split(events, keep_event, harness);
+	err = err ?: rawpmu_plan_add_metrics(plan, harness->options.metrics, RAWPMU_APPEND);
+	while (!err && harness->nr_events < rawpmu_plan_size(plan))
+		err = keep_event(harness, rawpmu_plan_name(plan, harness->nr_events), 0);
+	return err;
+}
+
+/* The groups that would take turns on the counters become the passes. */
+static int divide(struct harness *harness, const char *events)
+{
+	const struct rawpmu_results_options layout = {
+		.name = harness->options.name,
+		.metrics = harness->options.metrics,
+		.operations = harness->options.operations,
+	};
+	struct rawpmu_options options = harness->set_options;
+	struct rawpmu_plan *plan = NULL;
+	struct rawpmu_set *set = NULL;
+	int err;
+
+	options.flags = (options.flags | RAWPMU_MULTIPLEX) & ~RAWPMU_DEBUG;
+	err = rawpmu_plan_new(&plan, &options) ?: fill_plan(harness, plan, events);
+	err = err ?: rawpmu_plan_open(plan, &set);
+	err = err ?: rp_results_new(&harness->results, set, &layout);
+	for (size_t i = 0; i < harness->nr_events && !err; i++)
+		harness->groups[i] = rawpmu_group(set, i);
+	rawpmu_close(set);
+	rawpmu_plan_free(plan);
+	return err;
+}
+
+static int record(struct rp_row *row, const struct rp_pass *pass, size_t event)
+{
+	struct rawpmu_count count = { .size = sizeof(count) };
+	int err = rawpmu_get_count(pass->set, event, &count);
+
+	if (err || count.quality == RAWPMU_NOT_COUNTED)
+		return err ?: rp_row_degrade(row, count.quality, count.reason);
+	row->shown.nr_dropped = pass->nr_dropped;
+	if (!pass->nr_samples)
+		return rp_row_degrade(
+			row, RAWPMU_NOT_COUNTED,
+			"every call was hit by a context switch; measure less in a call, or use a set");
+	/* Someone else had the counter for a while, and there is no telling in which calls. */
+	if (count.quality == RAWPMU_SCALED)
+		count.quality = RAWPMU_DISTURBED;
+	return rp_row_append(row, &pass->samples[event * pass->capacity], pass->nr_samples) ?:
+		       rp_row_degrade(row, count.quality, NULL);
+}
+
+static int start_group(const struct harness *harness, int group, struct rawpmu_set **set)
+{
+	struct rawpmu_plan *plan = NULL;
+	int err = rawpmu_plan_new(&plan, &harness->set_options);
+
+	for (size_t i = 0; i < harness->nr_events && !err; i++)
+		if (harness->groups[i] == group)
+			err = rawpmu_plan_add(plan, harness->events[i], RAWPMU_APPEND);
+	err = err ?: rawpmu_plan_start(plan, set);
+	rawpmu_plan_free(plan);
+	return err;
+}
+
+static int measure_group(struct harness *harness, int group)
+{
+	struct rp_pass pass = { NULL, harness->function, harness->arg, &harness->options };
+	int err = start_group(harness, group, &pass.set) ?: rp_pass_run(&pass);
+
+	for (size_t i = 0, event = 0; i < harness->nr_events && !err; i++)
+		if (harness->groups[i] == group)
+			err = record(&harness->results->rows[i], &pass, event++);
+	/* The set of all groups may have had to choose another back end. */
+	if (!err && group != SOFTWARE_GROUP)
+		harness->results->backend = rawpmu_backend(pass.set);
+	harness->results->passes++;
+	rawpmu_close(pass.set);
+	free(pass.samples);
+	return err;
+}
+
+static bool leads_group(const struct harness *harness, size_t event)
+{
+	for (size_t i = 0; i < event; i++)
+		if (harness->groups[i] == harness->groups[event])
+			return false;
+	return true;
+}
+
+static int measure(struct harness *harness, const char *events, const cpu_set_t *cpus)
+{
+	int err = divide(harness, events);
+
+	for (size_t i = 0; i < harness->nr_events && !err; i++)
+		if (leads_group(harness, i))
+			err = measure_group(harness, harness->groups[i]);
+	if (err)
+		return err;
+	rp_machine_cores(cpus, harness->results->core, sizeof(harness->results->core));
+	return rp_results_summarize(harness->results);
+}
+
+static int pin(const char *list, cpu_set_t *cpus, cpu_set_t *before)
+{
+	char here[16];
+	int err;
+
+	snprintf(here, sizeof(here), "%d", sched_getcpu());
+	err = rp_parse_cpus(list ?: here, cpus);
+	if (err)
+		return err;
+	if (sched_getaffinity(0, sizeof(*before), before) ||
+	    sched_setaffinity(0, sizeof(*cpus), cpus))
+		return rp_fail(errno, "cannot run on CPU %s; choose one that is online and allowed",
+			       list ?: here);
+	return 0;
+}
+
+static int take_options(struct harness *harness, const struct rawpmu_harness_options *options)
+{
+	struct rawpmu_options *set = &harness->set_options;
+	int err = rp_struct_in(&harness->options, sizeof(harness->options), options) ?:
+			  rp_struct_in(set, sizeof(*set), harness->options.set);
+
+	if (err)
+		return err;
+	if (!harness->function)
+		return rp_fail(EINVAL, "there is no function to measure");
+	if (harness->options.samples > RAWPMU_MAX_SAMPLES)
+		return rp_fail(E2BIG, "%u samples are too many; the limit is %d",
+			       harness->options.samples, RAWPMU_MAX_SAMPLES);
+	if (set->flags & (RAWPMU_INHERIT | RAWPMU_FROM_EXEC))
+		return rp_fail(EINVAL, "the harness counts only its own thread; use a set instead");
+	set->size = sizeof(*set);
+	set->flags &= ~RAWPMU_MULTIPLEX;
+	return 0;
+}
+
+int rawpmu_measure(struct rawpmu_results **results, const char *events, void (*function)(void *arg),
+		   void *arg, const struct rawpmu_harness_options *options)
+{
+	struct harness harness = { .function = function, .arg = arg };
+	cpu_set_t cpus, before;
+	int err = take_options(&harness, options) ?: pin(harness.options.cpus, &cpus, &before);
+
+	*results = NULL;
+	if (err)
+		return err;
+	err = measure(&harness, events, &cpus);
+	sched_setaffinity(0, sizeof(before), &before);
+	while (harness.nr_events)
+		free(harness.events[--harness.nr_events]);
+	if (err)
+		rawpmu_results_free(harness.results);
+	else
+		*results = harness.results;
+	return err;
+}

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: MIT
+/* Writes result files. Users keep them, so a field may be added but never changed. */
+#include <json.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "report/numbers.h"
+#include "report/output.h"
+
+#define FORMAT 1
+
+/* Remembers a failed allocation, which json-c would otherwise write as null. */
+struct object {
+	struct json_object *json;
+	bool *failed;
+};
+
+static void put(struct object object, const char *key, struct json_object *value)
+{
+	if (value && object.json &&
+	    !(key ? json_object_object_add(object.json, key, value) :
+		    json_object_array_add(object.json, value)))
+		return;
+	json_object_put(value);
+	*object.failed = true;
+}
+
+static struct object put_child(struct object parent, const char *key, struct json_object *child)
+{
+	put(parent, key, child);
+	return (struct object){ *parent.failed ? NULL : child, parent.failed };
+}
+
+static void put_text(struct object object, const char *key, const char *text)
+{
+	char *copy = strdup(text);
+
+	put(object, key, copy ? json_object_new_string(rp_valid_utf8(copy)) : NULL);
+	free(copy);
+}
+
+static void put_real(struct object object, const char *key, double number)
+{
+	char text[32];
+
+	snprintf(text, sizeof(text), "%.15g", number);
+	put(object, key, json_object_new_double_s(number, text));
+}
+
+static void put_statistics(const struct rawpmu_results *results, const struct rawpmu_result *row,
+			   struct object object)
+{
+	if (results->operations > 1)
+		put_real(object, "per_operation", row->value);
+	if (row->quality != RAWPMU_EXACT)
+		put_real(object, "share", rp_share(row));
+	if (row->nr_samples < 2 && !results->passes)
+		return;
+	put(object, "samples", json_object_new_uint64(row->nr_samples));
+	put_real(object, "min", row->min);
+	put_real(object, "median", row->median);
+	put_real(object, "spread", row->spread);
+}
+
+static void put_row(const struct rawpmu_results *results, const struct rawpmu_result *row,
+		    struct object list)
+{
+	struct object object = put_child(list, NULL, json_object_new_object());
+
+	put_text(object, "name", row->name);
+	if (results->target_kind)
+		put(object, results->target_kind, json_object_new_int(row->target));
+	if (!rp_is_counted(row))
+		*object.failed |= !object.json ||
+				  json_object_object_add(object.json, "value", NULL);
+	else if (row->is_metric)
+		put_real(object, "value", row->value);
+	else
+		put(object, "value", json_object_new_uint64(row->count));
+	if (*row->unit)
+		put_text(object, "unit", row->unit);
+	put_text(object, "quality", rawpmu_quality_name(row->quality));
+	if (row->reason)
+		put_text(object, "reason", row->reason);
+	if (row->is_metric)
+		return;
+	put_text(object, "mode", rp_mode_name(row));
+	if (rp_is_counted(row))
+		put_statistics(results, row, object);
+	if (results->passes)
+		put(object, "dropped", json_object_new_uint64(row->nr_dropped));
+}
+
+static void put_results(const struct rawpmu_results *results, struct object top)
+{
+	struct object machine, events, metrics;
+
+	put(top, "format", json_object_new_int(FORMAT));
+	machine = put_child(top, "machine", json_object_new_object());
+	put_text(machine, "core", results->core);
+	put_text(machine, "architecture", results->system.machine);
+	put_text(machine, "kernel", results->system.release);
+	put_text(machine, "backend", results->backend);
+	if (*results->name)
+		put_text(top, "name", results->name);
+	if (results->seconds > 0)
+		put_real(top, "time", results->seconds);
+	if (results->operations > 1)
+		put(top, "operations", json_object_new_uint64(results->operations));
+	if (results->passes)
+		put(top, "passes", json_object_new_uint64(results->passes));
+	events = put_child(top, "events", json_object_new_array());
+	metrics = put_child(top, "metrics", json_object_new_array());
+	for (size_t i = 0; i < results->nr_rows; i++) {
+		const struct rawpmu_result *row = &results->rows[i].shown;
+
+		put_row(results, row, row->is_metric ? metrics : events);
+	}
+}
+
+int rawpmu_results_write_json(const struct rawpmu_results *results, FILE *file)
+{
+	int style = results->seconds > 0 ? 0 : JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
+	bool failed = false;
+	struct object top = { json_object_new_object(), &failed };
+	locale_t locale = rp_plain_numbers();
+	const char *text = NULL;
+
+	put_results(results, top);
+	if (!failed)
+		text = json_object_to_json_string_ext(top.json,
+						      style | JSON_C_TO_STRING_NOSLASHESCAPE);
+	if (text)
+		fprintf(file, "%s\n", text);
+	rp_restore_numbers(locale);
+	json_object_put(top.json);
+	return text ? rp_flush(file) : rp_no_memory();
+}

@@ -1,0 +1,173 @@
+// SPDX-License-Identifier: MIT
+#include <math.h>
+#include <rawpmu/events.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+#include "base/util.h"
+#include "report/machine.h"
+
+#define CPU_FOLDER "/sys/devices/system/cpu/"
+#define PMU_FOLDER "/sys/bus/event_source/devices/"
+#define MIDR_REVISION 0x00f0000fu
+
+static bool read_cpus(const char *path, cpu_set_t *cpus)
+{
+	char list[1024];
+
+	return !rp_read_line(path, list, sizeof(list)) && !rp_parse_cpus(list, cpus);
+}
+
+static double count_cpus(const char *path)
+{
+	cpu_set_t cpus;
+
+	return read_cpus(path, &cpus) ? (double)CPU_COUNT(&cpus) : NAN;
+}
+
+static double cpus_online(void)
+{
+	return count_cpus(CPU_FOLDER "online");
+}
+
+static double cpus_present(void)
+{
+	return count_cpus(CPU_FOLDER "present");
+}
+
+static double threads_per_core(void)
+{
+	return count_cpus(CPU_FOLDER "cpu0/topology/thread_siblings_list");
+}
+
+static double smt_on(void)
+{
+	return threads_per_core() > 1;
+}
+
+static double cores(void)
+{
+	return ceil(cpus_online() / threads_per_core());
+}
+
+static double packages(void)
+{
+	return ceil(cpus_online() / count_cpus(CPU_FOLDER "cpu0/topology/package_cpus_list"));
+}
+
+static double dies(void)
+{
+	return ceil(cpus_online() / count_cpus(CPU_FOLDER "cpu0/topology/die_cpus_list"));
+}
+
+static double cores_per_package(void)
+{
+	return cores() / packages();
+}
+
+/* A set's results are each thread's or CPU's own, never a whole core's. */
+static double core_wide(void)
+{
+	return !smt_on();
+}
+
+static double slots(void)
+{
+	char path[128];
+	long count;
+
+	snprintf(path, sizeof(path), PMU_FOLDER "%s/caps/slots", rawpmu_model_core(NULL, 0)->pmu);
+	count = rp_read_number(path, 0);
+	return count > 0 ? (double)count : NAN;
+}
+
+static double tsc_frequency_of_all_cpus(void)
+{
+#ifdef __x86_64__
+	unsigned int denominator, numerator, crystal, megahertz, unused;
+
+	if (__get_cpuid(0x15, &denominator, &numerator, &crystal, &unused) && denominator &&
+	    numerator && crystal)
+		return cpus_online() * crystal * numerator / denominator;
+	if (__get_cpuid(0x16, &megahertz, &unused, &unused, &unused) && megahertz)
+		return cpus_online() * megahertz * 1e6;
+#endif
+	return NAN;
+}
+
+double rp_machine_constant(const char *name)
+{
+	static const struct {
+		const char *name;
+		double (*get)(void);
+	} constants[] = {
+		{ "smt_on", smt_on },
+		{ "hyperthreading_on", smt_on },
+		{ "threads_per_core", threads_per_core },
+		{ "core_wide", core_wide },
+		{ "num_cpus", cpus_present },
+		{ "num_cpus_online", cpus_online },
+		{ "system.sockets[0].cpus.count * system.socket_count", cpus_online },
+		{ "num_cores", cores },
+		{ "num_dies", dies },
+		{ "num_packages", packages },
+		{ "socket_count", packages },
+		{ "cores_per_socket", cores_per_package },
+		{ "slots", slots },
+		{ "system_tsc_freq", tsc_frequency_of_all_cpus },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
+		if (!strcasecmp(name, constants[i].name))
+			return constants[i].get();
+	return NAN;
+}
+
+bool rp_machine_is(const char *id)
+{
+	uint32_t ours = rawpmu_model_core(NULL, 0)->hardware_id, theirs = strtoul(id, NULL, 16);
+
+	return ours && !((ours ^ theirs) & ~MIDR_REVISION) && ours >= theirs;
+}
+
+static bool is_among(const struct rawpmu_core_type *core, const cpu_set_t *cpus)
+{
+	char path[128];
+	cpu_set_t own;
+
+	snprintf(path, sizeof(path), PMU_FOLDER "%s/cpus", core->pmu);
+	if (!read_cpus(path, &own))
+		CPU_ZERO(&own);
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		long midr;
+
+		if (!CPU_ISSET(cpu, cpus))
+			continue;
+		snprintf(path, sizeof(path), CPU_FOLDER "cpu%d/regs/identification/midr_el1", cpu);
+		midr = rp_read_number(path, 0);
+		if (midr ? !((midr ^ core->hardware_id) & ~MIDR_REVISION) :
+			   !CPU_COUNT(&own) || CPU_ISSET(cpu, &own))
+			return true;
+	}
+	return false;
+}
+
+void rp_machine_cores(const cpu_set_t *cpus, char *names, size_t size)
+{
+	bool hybrid = rawpmu_model_core(NULL, 1);
+
+	names[0] = '\0';
+	for (unsigned int i = 0; rawpmu_model_core(NULL, i); i++) {
+		const struct rawpmu_core_type *core = rawpmu_model_core(NULL, i);
+		size_t length = strlen(names);
+
+		if (!cpus || !hybrid || is_among(core, cpus))
+			snprintf(names + length, size - length, "%s%s", length ? "+" : "",
+				 core->name);
+	}
+}

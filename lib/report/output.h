@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+/* What the table, CSV and JSON have in common. */
+#ifndef RP_REPORT_OUTPUT_H
+#define RP_REPORT_OUTPUT_H
+
+#include <string.h>
+
+#include "base/error.h"
+#include "report/results.h"
+
+#define RP_NOT_COUNTED_TEXT "<not counted>"
+
+static inline bool rp_is_counted(const struct rawpmu_result *row)
+{
+	return row->quality != RAWPMU_NOT_COUNTED;
+}
+
+/* Whether the row's value is its count, which a double might not hold. */
+static inline bool rp_is_whole(const struct rawpmu_results *results,
+			       const struct rawpmu_result *row)
+{
+	return !row->is_metric && results->operations == 1;
+}
+
+static inline const char *rp_mode_name(const struct rawpmu_result *row)
+{
+	return row->is_metric ? "" : rawpmu_mode_name(row->mode);
+}
+
+/* The part of the time in which an event had a counter. */
+static inline double rp_share(const struct rawpmu_result *row)
+{
+	if (!rp_is_counted(row))
+		return 0;
+	return row->time_enabled ? (double)row->time_running / (double)row->time_enabled : 1;
+}
+
+static inline double rp_spread_percent(const struct rawpmu_result *row)
+{
+	return row->value > 0 ? 100 * row->spread / row->value : 0;
+}
+
+static inline int rp_flush(FILE *file)
+{
+	if (fflush(file) || ferror(file))
+		return rp_fail(errno, "cannot write the results: %s", strerror(errno));
+	return 0;
+}
+
+#endif

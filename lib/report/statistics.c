@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: MIT
+#include <math.h>
+#include <stdlib.h>
+
+#include "report/statistics.h"
+
+/* A normal distribution's standard deviation, in median absolute deviations. */
+#define DEVIATION_PER_MAD 1.4826
+
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+	return a > b ? a - b : b - a;
+}
+
+uint64_t rp_min(const uint64_t *samples, size_t count)
+{
+	uint64_t min = samples[0];
+
+	for (size_t i = 1; i < count; i++)
+		min = samples[i] < min ? samples[i] : min;
+	return min;
+}
+
+/* Dividing first keeps all 64 bits, where a sum would overflow and a double would round. */
+uint64_t rp_mean(const uint64_t *samples, size_t count)
+{
+	uint64_t quotients = 0, remainders = count / 2;
+
+	for (size_t i = 0; i < count; i++) {
+		quotients += samples[i] / count;
+		remainders += samples[i] % count;
+	}
+	return count ? quotients + remainders / count : 0;
+}
+
+static int ascending(const void *left, const void *right)
+{
+	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+uint64_t rp_median(uint64_t *samples, size_t count)
+{
+	qsort(samples, count, sizeof(*samples), ascending);
+	return rp_mean(&samples[(count - 1) / 2], 2 - count % 2);
+}
+
+double rp_deviation(const uint64_t *samples, size_t count)
+{
+	uint64_t min = rp_min(samples, count);
+	double mean = 0, squares = 0;
+
+	for (size_t i = 0; i < count; i++)
+		mean += (double)(samples[i] - min) / (double)count;
+	for (size_t i = 0; i < count; i++)
+		squares += pow((double)(samples[i] - min) - mean, 2);
+	return count > 1 ? sqrt(squares / (double)(count - 1)) : 0;
+}
+
+double rp_robust_deviation(uint64_t *samples, size_t count, uint64_t median)
+{
+	for (size_t i = 0; i < count; i++)
+		samples[i] = distance(samples[i], median);
+	return DEVIATION_PER_MAD * (double)rp_median(samples, count);
+}

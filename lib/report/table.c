@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: MIT
+#include <math.h>
+
+#include "base/text.h"
+#include "report/output.h"
+
+#define NUMBER_WIDTH 16
+#define MAX_NAME_WIDTH 48
+
+static void put_number(FILE *file, double number, bool whole)
+{
+	int decimals = whole ? 0 : number != 0 && fabs(number) < 0.1 ? 5 : 3;
+
+	fprintf(file, " %'*.*f", NUMBER_WIDTH, decimals, number);
+}
+
+static void put_value(const struct rawpmu_results *results, const struct rawpmu_result *row,
+		      FILE *file)
+{
+	if (!rp_is_counted(row))
+		fprintf(file, " %*s", NUMBER_WIDTH, RP_NOT_COUNTED_TEXT);
+	else if (rp_is_whole(results, row))
+		fprintf(file, " %'*llu", NUMBER_WIDTH, (unsigned long long)row->count);
+	else
+		put_number(file, row->value, false);
+}
+
+static void put_remarks(const struct rawpmu_results *results, const struct rawpmu_result *row,
+			FILE *file)
+{
+	if (!rp_is_counted(row))
+		return;
+	if (!row->is_metric)
+		fprintf(file, "  %s", rp_mode_name(row));
+	if (row->nr_samples > 1 && !results->passes)
+		fprintf(file, "  +- %.2f%%", rp_spread_percent(row));
+	if (results->passes && !row->is_metric)
+		fprintf(file, ", %zu samples", row->nr_samples);
+	if (row->nr_dropped)
+		fprintf(file, ", %zu dropped", row->nr_dropped);
+	if (row->quality == RAWPMU_SCALED && !row->is_metric)
+		fprintf(file, "  [scaled from %.2f%%]", 100 * rp_share(row));
+	else if (row->quality != RAWPMU_EXACT)
+		fprintf(file, "  [%s]", rawpmu_quality_name(row->quality));
+}
+
+static void put_row(const struct rawpmu_results *results, const struct rawpmu_result *row,
+		    int name_width, FILE *file)
+{
+	bool has_statistics = rp_is_counted(row) && !row->is_metric;
+
+	if (results->seconds > 0)
+		fprintf(file, "%14.9f ", results->seconds);
+	if (results->target_kind)
+		fprintf(file, "%s%-7d", results->target_kind, row->target);
+	put_value(results, row, file);
+	if (results->passes && has_statistics) {
+		put_number(file, row->min, rp_is_whole(results, row));
+		put_number(file, row->spread, false);
+	} else if (results->passes) {
+		fprintf(file, "%*s", 2 * (NUMBER_WIDTH + 1), "");
+	}
+	fprintf(file, " %-2s ", row->is_metric ? "" : row->unit);
+	rp_put_padded(file, row->name, has_statistics ? name_width : 0);
+	if (row->is_metric && *row->unit) {
+		fputs(" in ", file);
+		rp_put_padded(file, row->unit, 0);
+	}
+	put_remarks(results, row, file);
+	fputc('\n', file);
+}
+
+static void put_heading(const struct rawpmu_results *results, FILE *file)
+{
+	size_t runs = 0;
+
+	for (size_t i = 0; i < results->nr_rows && !results->passes; i++)
+		if (results->rows[i].shown.nr_samples > runs)
+			runs = results->rows[i].shown.nr_samples;
+	rp_put_padded(file, *results->name ? results->name : "Counts", 0);
+	if (results->operations > 1)
+		fprintf(file, ", per operation of %'llu", (unsigned long long)results->operations);
+	if (runs > 1)
+		fprintf(file, ", mean of %zu runs", runs);
+	if (results->passes > 1)
+		fprintf(file, ", in %u passes", results->passes);
+	fprintf(file, " (%s, Linux %s, %s back end)\n", results->core, results->system.release,
+		results->backend);
+	if (results->passes)
+		fprintf(file, " %*s %*s %*s\n", NUMBER_WIDTH, "median", NUMBER_WIDTH, "minimum",
+			NUMBER_WIDTH, "spread");
+}
+
+/* Says each reason once, however many events it holds for. */
+static void put_reasons(const struct rawpmu_results *results, FILE *file)
+{
+	for (size_t i = 0; i < results->nr_events * results->nr_targets; i++) {
+		const char *reason = results->rows[i].reason;
+
+		for (size_t earlier = 0; reason && earlier < i; earlier++)
+			if (!strcmp(results->rows[earlier].reason ?: "", reason))
+				reason = NULL;
+		if (!reason)
+			continue;
+		fputs("Not counted: ", file);
+		rp_put_padded(file, reason, 0);
+		fputc('\n', file);
+	}
+}
+
+int rawpmu_results_write_table(const struct rawpmu_results *results, FILE *file)
+{
+	/* Rows with a time stamp are part of a longer table. */
+	bool alone = results->seconds <= 0;
+	size_t name_width = 0;
+
+	for (size_t i = 0; i < results->nr_events * results->nr_targets; i++) {
+		size_t length = strlen(results->rows[i].name);
+
+		if (length > name_width && length <= MAX_NAME_WIDTH)
+			name_width = length;
+	}
+	if (alone)
+		put_heading(results, file);
+	for (size_t i = 0; i < results->nr_rows; i++)
+		put_row(results, &results->rows[i].shown, (int)name_width, file);
+	if (alone)
+		put_reasons(results, file);
+	return rp_flush(file);
+}
