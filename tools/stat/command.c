@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: MIT
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "command.h"
+#include "support.h"
+#include "terminal.h"
+#include "watch.h"
+
+struct session {
+	struct request request;
+	struct output output;
+	struct watch watch;
+	struct rawpmu_plan *plan;
+	struct rawpmu_set *set;
+	struct rawpmu_results *since; /* where the delay or the last interval ended */
+	struct rawpmu_results *total; /* of all runs */
+};
+
+static int add_targets(const struct request *request, struct rawpmu_plan *plan)
+{
+	int err = counts_cpus(request) ? rawpmu_plan_add_cpus(plan, request->cpus) : 0;
+
+	for (size_t i = 0; i < request->nr_tasks && !err; i++)
+		err = request->whole_processes ? rawpmu_plan_add_process(plan, request->tasks[i]) :
+						 rawpmu_plan_add_thread(plan, request->tasks[i]);
+	return err;
+}
+
+/*
+ * A command is counted through a set on our own thread, which it inherits and which starts at its
+ * exec. Unlike a set on another task, that needs no privilege.
+ */
+static int make_plan(const struct request *request, struct rawpmu_plan **plan)
+{
+	struct rawpmu_options options = {
+		.size = sizeof(options),
+		.backend = request->backend,
+		.flags = RAWPMU_MULTIPLEX | RAWPMU_TOLERANT | RAWPMU_PERF_MODES,
+	};
+
+	if (!counts_cpus(request))
+		options.flags |= RAWPMU_INHERIT | (request->nr_tasks ? 0 : RAWPMU_FROM_EXEC);
+	if (request->verbose)
+		options.flags |= RAWPMU_DEBUG;
+	if (rawpmu_plan_new(plan, &options) ||
+	    (request->events && rawpmu_plan_add(*plan, request->events, RAWPMU_APPEND)) ||
+	    rawpmu_plan_add_metrics(*plan, request->metrics, RAWPMU_APPEND) ||
+	    add_targets(request, *plan))
+		return library_error();
+	return EXIT_SUCCESS;
+}
+
+/* Replaces @session->since with what has been counted after it. */
+static int advance(struct session *session, double seconds)
+{
+	const struct request *request = &session->request;
+	struct rawpmu_results_options options = {
+		.size = sizeof(options),
+		.name = request->name,
+		.metrics = request->metrics,
+		.since = session->since,
+		.seconds = seconds,
+	};
+	struct rawpmu_results *results;
+
+	if (request->per_target)
+		options.flags = counts_cpus(request) ? RAWPMU_PER_CPU :
+				request->nr_tasks    ? RAWPMU_PER_THREAD :
+						       0;
+	if (rawpmu_results_take(&results, session->set, &options))
+		return library_error();
+	rawpmu_results_free(session->since);
+	session->since = results;
+	return EXIT_SUCCESS;
+}
+
+static int count_intervals(struct session *session)
+{
+	double start = now(), interval = (double)session->request.interval_ms / 1e3;
+	int status = EXIT_SUCCESS;
+
+	for (bool ended = false; !ended && !status;) {
+		double next = start + interval * (floor((now() - start) / interval) + 1), seconds;
+
+		ended = ends_before(&session->watch, next);
+		seconds = now() - start;
+		status = advance(session, seconds) ?:
+				 write_output(&session->output, session->since, seconds);
+	}
+	return status;
+}
+
+static int count_to_the_end(struct session *session)
+{
+	ends_before(&session->watch, INFINITY);
+	if (rawpmu_stop(session->set))
+		return library_error();
+	if (advance(session, 0))
+		return EXIT_FAILURE;
+	if (!session->total) {
+		session->total = session->since;
+		session->since = NULL;
+		return EXIT_SUCCESS;
+	}
+	/* A run that was cut short would spoil the mean. */
+	if (!session->watch.signal && rawpmu_results_merge(session->total, session->since))
+		return library_error();
+	return EXIT_SUCCESS;
+}
+
+static int count(struct session *session)
+{
+	const struct request *request = &session->request;
+	int status = open_output(&session->output);
+
+	if (!status && (counts_cpus(request) || request->nr_tasks) && rawpmu_start(session->set))
+		return library_error();
+	if (!status && request->command)
+		status = start_command(&session->watch);
+	if (!status && request->delay_ms) {
+		ends_before(&session->watch, now() + (double)request->delay_ms / 1e3);
+		status = advance(session, 0);
+	}
+	if (status)
+		return status;
+	return request->interval_ms ? count_intervals(session) : count_to_the_end(session);
+}
+
+static int run_once(struct session *session)
+{
+	int status;
+
+	if (rawpmu_plan_open(session->plan, &session->set))
+		return library_error();
+	status = count(session);
+	rawpmu_close(session->set);
+	rawpmu_results_free(session->since);
+	session->since = NULL;
+	return status;
+}
+
+static int run_all(struct session *session)
+{
+	const struct request *request = &session->request;
+	int status = EXIT_SUCCESS, commands_status = EXIT_SUCCESS;
+
+	begin_watch(&session->watch, request);
+	for (unsigned long run = 1; run <= request->runs && !status && !session->watch.signal;
+	     run++) {
+		if (request->runs > 1)
+			show_progress("run", run, request->runs);
+		status = run_once(session);
+		end_watch(&session->watch);
+		commands_status = commands_status ?: session->watch.status;
+	}
+	if (request->runs > 1)
+		clear_progress();
+	if (session->total && write_output(&session->output, session->total, 0))
+		status = EXIT_FAILURE;
+	status = close_output(&session->output) ?: status;
+	if (!status && request->strict && session->output.incomplete)
+		return EXIT_NOT_COUNTED;
+	return status ?: commands_status;
+}
+
+static int run(int argc, char **argv, bool jestat)
+{
+	struct session session = { .request.jestat = jestat, .output.request = &session.request };
+	int status = parse_request(&session.request, argc, argv);
+
+	/* Only numbers for people are grouped, and jestat's fields are for programs. */
+	if (!session.request.separator)
+		setlocale(LC_NUMERIC, "");
+	if (status < 0)
+		status = make_plan(&session.request, &session.plan) ?: run_all(&session);
+	rawpmu_results_free(session.total);
+	rawpmu_plan_free(session.plan);
+	free_request(&session.request);
+	return status;
+}
+
+static int run_stat(int argc, char **argv)
+{
+	return run(argc, argv, false);
+}
+
+static int run_jestat(int argc, char **argv)
+{
+	return run(argc, argv, true);
+}
+
+#define SHARED_OPTIONS                                                                   \
+	"  -e, --events LIST     events to count; 'rawpmu list' names them\n"            \
+	"  -a, --all-cpus        count everything on all CPUs\n"                         \
+	"  -C, --cpu LIST        count everything on these CPUs, as in 0,2-5\n"          \
+	"  -p, --pid LIST        count these running processes\n"                        \
+	"  -t, --tid LIST        count these running threads\n"                          \
+	"  -A, --no-aggr         give a row for each CPU or thread\n"                    \
+	"  -I, --interval MS     print the counts of every MS milliseconds\n"            \
+	"  -D, --delay MS        leave the first MS milliseconds out\n"                  \
+	"  -x, --field-separator SEP\n"                                                  \
+	"                        print CSV\n"                                            \
+	"  -o, --output FILE     print to FILE, or to stdout for -, instead of stderr\n" \
+	"      --append          add to FILE\n"                                          \
+	"  -v, --verbose         print each counter's configuration\n"
+
+static const char stat_help[] =
+	"Usage: rawpmu stat [OPTION]... [--] [COMMAND [ARGUMENT]...]\n"
+	"Count events in a command and its children, in running tasks, or on CPUs.\n\n" SHARED_OPTIONS
+	"  -M, --metrics LIST    metrics to compute: built-in ones, the vendor's or its groups,\n"
+	"                        or NAME=FORMULA\n"
+	"  -r, --repeat N        run the command N times, and give the mean and the spread\n"
+	"  -j, --json            print a result file, for 'rawpmu compare'\n"
+	"      --name NAME       call the results NAME\n"
+	"      --strict          exit with 3 if an event was not counted\n"
+	"      --backend NAME    count through 'direct' (the module) or 'perf'\n\n"
+	"Built-in metrics: cycles-per-instruction (cpi), instructions-per-cycle (ipc), gigahertz,\n"
+	"cpus-utilized, branch-miss-ratio, cache-miss-ratio, cache-hit-ratio, L1-data-miss-ratio,\n"
+	"LLC-miss-ratio, dTLB-miss-ratio, iTLB-miss-ratio.\n\n"
+	"The exit status is the command's. Ctrl-C ends the count and prints it.\n\n"
+	"Examples:\n"
+	"  rawpmu stat ./app\n"
+	"  rawpmu stat -M 'ipc,mpki=1000 * cache-misses / instructions' ./app\n"
+	"  rawpmu stat -a -A -I 1000 -e cycles\n"
+	"  rawpmu stat -r 10 -e instructions:u,cycles:u --json -o new.json ./app\n";
+
+static const char jestat_help[] =
+	"Usage: jestat [OPTION]... [--] [COMMAND [ARGUMENT]...]\n"
+	"'rawpmu stat' with the default events and the output of jevents' jestat.\n\n" SHARED_OPTIONS
+	"      --merge           accepted; an event's PMUs are always summed\n\n"
+	"Example:\n"
+	"  jestat -e cycles,instructions ./app\n";
+
+COMMAND(stat, .name = "stat", .summary = "count events in a command, a process or on CPUs",
+	.help = stat_help, .run = run_stat);
+COMMAND(jestat, .program = "jestat", .help = jestat_help, .run = run_jestat);
+COMMAND(jstat, .program = "jstat", .help = jestat_help, .run = run_jestat);

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: MIT
+#include <ctype.h>
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+#include "stat.h"
+#include "support.h"
+
+#define GO_ON (-1)
+#define MAX_RUNS 10000
+
+#define DEFAULT_EVENTS                                                                \
+	"task-clock,context-switches,cpu-migrations,page-faults,cycles,instructions," \
+	"branches,branch-misses,duration_time"
+#define DEFAULT_METRICS "instructions-per-cycle,branch-miss-ratio"
+#define JESTAT_EVENTS "instructions,cpu-cycles,cache-misses,cache-references"
+
+enum {
+	APPEND = 256,
+	BACKEND,
+	MERGE,
+	NAME,
+	STRICT
+};
+
+static const struct option options[] = {
+	{ "event", required_argument, NULL, 'e' },
+	{ "events", required_argument, NULL, 'e' },
+	{ "metrics", required_argument, NULL, 'M' },
+	{ "all-cpus", no_argument, NULL, 'a' },
+	{ "cpu", required_argument, NULL, 'C' },
+	{ "no-aggr", no_argument, NULL, 'A' },
+	{ "pid", required_argument, NULL, 'p' },
+	{ "tid", required_argument, NULL, 't' },
+	{ "interval", required_argument, NULL, 'I' },
+	{ "interval-print", required_argument, NULL, 'I' },
+	{ "delay", required_argument, NULL, 'D' },
+	{ "repeat", required_argument, NULL, 'r' },
+	{ "field-separator", required_argument, NULL, 'x' },
+	{ "json", no_argument, NULL, 'j' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "append", no_argument, NULL, APPEND },
+	{ "name", required_argument, NULL, NAME },
+	{ "strict", no_argument, NULL, STRICT },
+	{ "backend", required_argument, NULL, BACKEND },
+	{ "merge", no_argument, NULL, MERGE },
+	{ "verbose", no_argument, NULL, 'v' },
+	{ "help", no_argument, NULL, 'h' },
+	{ 0 },
+};
+
+static int extend(char **list, const char *more)
+{
+	char *longer;
+
+	if (asprintf(&longer, "%s%s%s", *list ?: "", *list ? "," : "", more) < 0)
+		longer = NULL;
+	free(*list);
+	*list = must(longer);
+	return GO_ON;
+}
+
+static int take_number(int option, const char *text, unsigned long least, unsigned long most,
+		       unsigned long *number)
+{
+	const char *digits = text + strspn(text, " ");
+	char *end;
+
+	*number = strtoul(digits, &end, 10);
+	if (isdigit((unsigned char)*digits) && !end[strspn(end, " \r\n")] && *number >= least &&
+	    *number <= most)
+		return GO_ON;
+	return usage_error("-%c takes a whole number from %lu to %lu, not '%s'", option, least,
+			   most, text);
+}
+
+/* Spaces separate too, as in the output of pidof and pgrep. */
+static int take_tasks(struct request *request, int option, char *list)
+{
+	static const char separators[] = ", \r\n";
+	size_t before = request->nr_tasks;
+
+	if (before && request->whole_processes != (option == 'p'))
+		return usage_error("-p and -t exclude each other");
+	request->whole_processes = option == 'p';
+	for (char *word = strtok(list, separators); word; word = strtok(NULL, separators)) {
+		unsigned long id;
+
+		if (take_number(option, word, 1, INT_MAX, &id) != GO_ON)
+			return EXIT_USAGE;
+		request->tasks = room_for(request->tasks, request->nr_tasks, sizeof(int));
+		request->tasks[request->nr_tasks++] = (int)id;
+	}
+	return request->nr_tasks > before ? GO_ON : usage_error("-%c was given no id", option);
+}
+
+static int take_separator(struct request *request, const char *text)
+{
+	if (!*text || strpbrk(text, "\"\r\n"))
+		return usage_error("a separator cannot be empty, a quote or a line break");
+	request->separator = strcmp(text, "\\t") ? text : "\t";
+	return GO_ON;
+}
+
+static int take_option(struct request *request, int option)
+{
+	switch (option) {
+	case 'e':
+		return extend(&request->events, optarg);
+	case 'M':
+		return extend(&request->metrics, optarg);
+	case 'C':
+		return extend(&request->cpus, optarg);
+	case 'p':
+	case 't':
+		return take_tasks(request, option, optarg);
+	case 'I':
+		return take_number(option, optarg, 1, INT_MAX, &request->interval_ms);
+	case 'D':
+		return take_number(option, optarg, 0, INT_MAX, &request->delay_ms);
+	case 'r':
+		return take_number(option, optarg, 1, MAX_RUNS, &request->runs);
+	case 'x':
+		return take_separator(request, optarg);
+	case 'o':
+		request->output = optarg;
+		return GO_ON;
+	case NAME:
+		request->name = optarg;
+		return GO_ON;
+	case BACKEND:
+		request->backend = optarg;
+		return GO_ON;
+	case 'h':
+		return show_help();
+	case '?':
+		return bad_option();
+	default:
+		/* --merge asks for nothing: an event's counts on several PMUs are always summed. */
+		request->all_cpus |= option == 'a';
+		request->per_target |= option == 'A';
+		request->json |= option == 'j';
+		request->verbose |= option == 'v';
+		request->append |= option == APPEND;
+		request->strict |= option == STRICT;
+		return GO_ON;
+	}
+}
+
+static int check(const struct request *request)
+{
+	bool has_targets = counts_cpus(request) || request->nr_tasks;
+
+	if (!request->command && !has_targets)
+		return usage_error("give a command to count, or one of -a, -C, -p and -t");
+	if (counts_cpus(request) && request->nr_tasks)
+		return usage_error("count either CPUs (-a, -C) or tasks (-p, -t)");
+	if (request->per_target && !has_targets && !request->jestat)
+		return usage_error("-A needs one of -a, -C, -p and -t");
+	if (request->runs > 1 && !request->command)
+		return usage_error("-r needs a command to repeat");
+	if (request->runs > 1 && request->interval_ms)
+		return usage_error("-r and -I exclude each other");
+	if (request->json && request->separator)
+		return usage_error("--json and -x exclude each other");
+	return GO_ON;
+}
+
+int parse_request(struct request *request, int argc, char **argv)
+{
+	int option, status = GO_ON;
+
+	request->runs = 1;
+	while (status == GO_ON && (option = getopt_long(argc, argv, "+e:M:aC:Ap:t:I:D:r:x:jo:vh",
+							options, NULL)) != -1)
+		status = take_option(request, option);
+	if (status != GO_ON)
+		return status;
+	request->command = optind < argc ? &argv[optind] : NULL;
+	request->per_target |= request->jestat && request->separator;
+	if (!request->events && !request->metrics) {
+		extend(&request->events, request->jestat ? JESTAT_EVENTS : DEFAULT_EVENTS);
+		if (!request->jestat)
+			extend(&request->metrics, DEFAULT_METRICS);
+	}
+	return check(request);
+}
+
+void free_request(struct request *request)
+{
+	free(request->events);
+	free(request->metrics);
+	free(request->cpus);
+	free(request->tasks);
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef TOOLS_STAT_STAT_H
+#define TOOLS_STAT_STAT_H
+
+#include <rawpmu/report.h>
+#include <stdbool.h>
+
+#define EXIT_NOT_COUNTED 3
+
+/* What the command line asks for. */
+struct request {
+	char *events, *metrics, *cpus; /* lists, or NULL */
+	const char *backend;
+	char **command; /* or NULL */
+	int *tasks;
+	size_t nr_tasks;
+	bool whole_processes; /* the tasks are processes, not threads */
+	bool all_cpus;
+	bool per_target;
+	unsigned long runs, interval_ms, delay_ms;
+
+	const char *output, *separator, *name;
+	bool append, json, strict, verbose;
+	bool jestat;
+};
+
+struct output {
+	const struct request *request;
+	FILE *file;
+	bool started;
+	bool incomplete; /* some event was not counted */
+};
+
+static inline bool counts_cpus(const struct request *request)
+{
+	return request->all_cpus || request->cpus;
+}
+
+/* Gives -1 to go on, or an exit status. */
+int parse_request(struct request *request, int argc, char **argv);
+void free_request(struct request *request);
+
+/* Each gives an exit status. An old file keeps its content until there are results for it. */
+int open_output(struct output *output);
+int write_output(struct output *output, const struct rawpmu_results *results, double seconds);
+int close_output(struct output *output);
+
+#endif
