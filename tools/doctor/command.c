@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: MIT
+#include <getopt.h>
+#include <inttypes.h>
+#include <math.h>
+#include <rawpmu/events.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+#include "doctor.h"
+#include "fields.h"
+#include "support.h"
+#include "terminal.h"
+
+static const char *const outcome_names[] = { "untested", "passed", "failed" };
+static const char *const access_names[] = { "device", "read", "all" };
+
+static const char *access_name(const struct facts *facts)
+{
+	uint32_t access = facts->status.access;
+
+	return access < ARRAY_SIZE(access_names) ? access_names[access] : "unknown";
+}
+
+static void put_outcome(enum outcome outcome)
+{
+	static const enum colour colours[] = { PLAIN, GREEN, RED };
+
+	put_coloured(colours[outcome], outcome ? outcome_names[outcome] : "-", 11);
+}
+
+static void put_trial(const struct trial *trial)
+{
+	printf("%3d  %-9s %-12s ", trial->cpu, trial->backend ?: "none", trial->read_path ?: "-");
+	put_outcome(trial->increment);
+	put_outcome(trial->loop);
+	put_outcome(trial->cycles);
+	if (trial->read_instructions)
+		printf("%" PRIu64 " instructions, ", trial->read_instructions);
+	if (trial->backend)
+		printf("%.1f ns\n", trial->read_ns);
+	else
+		puts("-");
+}
+
+static void put_findings(const struct examination *examination, bool advice)
+{
+	for (size_t i = 0; i < examination->nr_findings; i++) {
+		const struct finding *finding = &examination->findings[i];
+
+		if (finding->is_advice != advice)
+			continue;
+		putchar('\n');
+		put_coloured(advice ? YELLOW : RED, advice ? "note" : "fault", 7);
+		printf("%s\n       %s\n", finding->text, finding->cure);
+	}
+}
+
+static void put_text(const struct examination *examination)
+{
+	const struct facts *facts = &examination->facts;
+
+	printf("Linux %s on %s%s: ", facts->system.release, facts->system.machine,
+	       facts->is_virtual ? ", virtual" : "");
+	for (unsigned int i = 0; rawpmu_model_core(NULL, i); i++)
+		printf("%s%s", i ? " and " : "", rawpmu_model_core(NULL, i)->name);
+	if (facts->module_answers)
+		printf("; module loaded, access %s", access_name(facts));
+	puts("\n\nCPU  back end  read by      increment  loop       cycles     a read costs");
+	for (size_t i = 0; i < examination->nr_trials; i++)
+		put_trial(&examination->trials[i]);
+	put_findings(examination, false);
+	put_findings(examination, true);
+	putchar('\n');
+	if (examination->healthy)
+		put_coloured(GREEN, "The counters work.", 0);
+	else
+		put_coloured(RED, "The counters do not work.", 0);
+	putchar('\n');
+}
+
+static void describe_machine(struct json_object *machine, const struct facts *facts)
+{
+	struct json_object *cores = add_child(machine, "cores", json_object_new_array());
+
+	for (unsigned int i = 0; rawpmu_model_core(NULL, i); i++) {
+		struct json_object *core = add_child(cores, NULL, json_object_new_object());
+
+		add_text(core, "name", rawpmu_model_core(NULL, i)->name);
+		add_text(core, "id", rawpmu_model_core(NULL, i)->id);
+	}
+	add_text(machine, "architecture", facts->system.machine);
+	add_text(machine, "kernel", facts->system.release);
+	add_flag(machine, "virtual", facts->is_virtual);
+	add_flag(machine, "perf_driver", facts->has_perf_driver);
+	add_flag(machine, "signatures_required", facts->signatures_required);
+	add_number(machine, "perf_event_paranoid", facts->paranoid != NO_SETTING, facts->paranoid);
+	add_number(machine, "perf_user_access", facts->user_access != NO_SETTING,
+		   facts->user_access);
+	add_number(machine, "nmi_watchdog", facts->watchdog != NO_SETTING, facts->watchdog);
+	add_number(machine, "rdpmc", facts->rdpmc != NO_SETTING, facts->rdpmc);
+}
+
+static void describe_module(struct json_object *module, const struct facts *facts)
+{
+	add_flag(module, "loaded", facts->module_loaded);
+	add_text(module, "installed_for", facts->module_file ? facts->module_kernel : NULL);
+	if (!facts->module_answers)
+		return;
+	add_text(module, "pmu", facts->status.pmu);
+	add_text(module, "access", access_name(facts));
+	add_text(module, "holder", facts->status.holder);
+}
+
+static void describe_trial(struct json_object *cpu, const struct trial *trial)
+{
+	add_number(cpu, "cpu", true, trial->cpu);
+	add_text(cpu, "backend", trial->backend);
+	add_text(cpu, "read_path", trial->read_path);
+	add_text(cpu, "increment", outcome_names[trial->increment]);
+	add_text(cpu, "loop", outcome_names[trial->loop]);
+	add_text(cpu, "cycles", outcome_names[trial->cycles]);
+	add_number(cpu, "read_instructions", trial->read_instructions,
+		   (int64_t)trial->read_instructions);
+	add_real(cpu, "read_ns", trial->backend ? round(10 * trial->read_ns) / 10 : NAN);
+	add_text(cpu, "error", *trial->error ? trial->error : NULL);
+}
+
+static void describe_finding(struct json_object *object, const struct finding *finding)
+{
+	add_text(object, "id", finding->id);
+	add_text(object, "severity", finding->is_advice ? "note" : "fault");
+	add_text(object, "text", finding->text);
+	add_text(object, "cure", finding->cure);
+}
+
+static void put_json(const struct examination *examination)
+{
+	struct json_object *top = must(json_object_new_object()), *list;
+
+	add_text(top, "version", RAWPMU_VERSION);
+	add_flag(top, "healthy", examination->healthy);
+	add_flag(top, "root", examination->facts.is_root);
+	describe_machine(add_child(top, "machine", json_object_new_object()), &examination->facts);
+	describe_module(add_child(top, "module", json_object_new_object()), &examination->facts);
+	list = add_child(top, "cpus", json_object_new_array());
+	for (size_t i = 0; i < examination->nr_trials; i++)
+		describe_trial(add_child(list, NULL, json_object_new_object()),
+			       &examination->trials[i]);
+	list = add_child(top, "findings", json_object_new_array());
+	for (size_t i = 0; i < examination->nr_findings; i++)
+		describe_finding(add_child(list, NULL, json_object_new_object()),
+				 &examination->findings[i]);
+	print_json(top);
+}
+
+static int run(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ "help", no_argument, NULL, 'h' },
+		{ 0 },
+	};
+	struct examination examination = { 0 };
+	bool json = false;
+	int option;
+
+	while ((option = getopt_long(argc, argv, "jh", options, NULL)) != -1) {
+		if (option != 'j')
+			return option == 'h' ? show_help() : bad_option();
+		json = true;
+	}
+	if (optind < argc)
+		return usage_error("unexpected '%s'", argv[optind]);
+	gather_facts(&examination.facts);
+	try_cpus(&examination);
+	diagnose(&examination);
+	(json ? put_json : put_text)(&examination);
+	free(examination.trials);
+	free(examination.findings);
+	return examination.healthy ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static const char help[] =
+	"Usage: rawpmu doctor [--json]\n"
+	"Count known work on each CPU, show how a program would read the counters and at what\n"
+	"cost, and give the cure for each fault. It needs no root and changes nothing.\n\n"
+	"  -j, --json  print JSON, which is what a bug report should carry\n\n"
+	"Exit status: 0 if the counters work for you, else 1.\n\n"
+	"Examples:\n"
+	"  rawpmu doctor\n"
+	"  rawpmu doctor --json >report.json\n";
+
+COMMAND(doctor, .name = "doctor", .summary = "test the counters, and say what is wrong",
+	.help = help, .run = run);

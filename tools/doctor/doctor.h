@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: MIT */
+#ifndef TOOLS_DOCTOR_DOCTOR_H
+#define TOOLS_DOCTOR_DOCTOR_H
+
+#include <rawpmu/control.h>
+#include <stdbool.h>
+#include <sys/utsname.h>
+
+#define NO_SETTING (-100)
+#define TEXT_SIZE 1024
+
+enum outcome {
+	UNTESTED,
+	PASSED,
+	FAILED,
+};
+
+/* What a program on one CPU gets. */
+struct trial {
+	int cpu;
+	const char *backend, *read_path; /* NULL if no set could be opened */
+	char error[TEXT_SIZE];
+	enum outcome increment, loop, cycles;
+	int64_t loop_count; /* which should be LOOP_INSTRUCTIONS */
+	uint64_t read_instructions; /* in user mode; 0 if unknown */
+	double read_ns;
+};
+
+#define LOOP_INSTRUCTIONS 200000
+
+enum module_file {
+	MODULE_ABSENT,
+	MODULE_FOR_OTHER_KERNEL,
+	MODULE_INSTALLED,
+};
+
+struct facts {
+	struct utsname system;
+	bool is_root;
+	bool is_virtual;
+	bool lacks_pmu;
+	bool has_perf_driver;
+	bool lacks_pmu_node; /* in a device tree that is there */
+	long paranoid, user_access, watchdog, rdpmc; /* each may be NO_SETTING */
+
+	bool module_loaded;
+	bool module_answers;
+	struct rawpmu_status status;
+	int device_error; /* an errno, or 0 if the caller may open it */
+	enum module_file module_file;
+	char module_kernel[sizeof(((struct utsname *)0)->release)]; /* that it was built for */
+	bool module_unsigned;
+	bool signatures_required;
+	bool has_headers;
+
+	int imported; /* whether there are vendors' events, or a negative errno */
+	char import_error[TEXT_SIZE];
+};
+
+struct finding {
+	const char *id;
+	char text[TEXT_SIZE], cure[TEXT_SIZE];
+	bool is_advice; /* it cannot be why counting fails */
+};
+
+struct examination {
+	struct facts facts;
+	struct trial *trials;
+	size_t nr_trials;
+	struct finding *findings;
+	size_t nr_findings;
+	bool healthy; /* every CPU counts correctly */
+};
+
+void gather_facts(struct facts *facts);
+void find_module_file(struct facts *facts);
+void try_cpus(struct examination *examination);
+void diagnose(struct examination *examination);
+
+#endif

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: MIT
+/* Looks at the machine, with no privilege and changing nothing. */
+#include <errno.h>
+#include <glob.h>
+#include <rawpmu/events.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+#include "../../lib/base/util.h"
+#include "doctor.h"
+
+#define SYSCTL "/proc/sys/kernel/"
+#define PMUS "/sys/bus/event_source/devices/"
+#define DEVICE_TREE "/sys/firmware/devicetree/base/"
+#define SECURE_BOOT "/sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
+
+/* Whether a small file that matches @pattern holds @text, which may follow a NUL. */
+static bool some_file_has(const char *pattern, const char *text)
+{
+	bool found = false;
+	glob_t paths;
+
+	if (glob(pattern, GLOB_NOSORT, NULL, &paths))
+		return false;
+	for (size_t i = 0; i < paths.gl_pathc && !found; i++) {
+		FILE *file = fopen(paths.gl_pathv[i], "re");
+		char content[512];
+
+		if (!file)
+			continue;
+		found = memmem(content, fread(content, 1, sizeof(content), file), text,
+			       strlen(text));
+		fclose(file);
+	}
+	globfree(&paths);
+	return found;
+}
+
+static bool lacks_pmu_node(void)
+{
+	return !access(DEVICE_TREE, F_OK) && !some_file_has(DEVICE_TREE "*/compatible", "pmu") &&
+	       !some_file_has(DEVICE_TREE "*/*/compatible", "-pmu");
+}
+
+static bool requires_signatures(void)
+{
+	unsigned char variable[5] = { 0 }; /* four bytes of attributes, then the value */
+	FILE *file = fopen(SECURE_BOOT, "re");
+	bool secure_boot = file && fread(variable, sizeof(variable), 1, file) && variable[4];
+
+	if (file)
+		fclose(file);
+	if (some_file_has("/sys/module/module/parameters/sig_enforce", "Y"))
+		return true;
+	/* Secure Boot acts on modules through lockdown, so that has the last word. */
+	if (!access("/sys/kernel/security/lockdown", R_OK))
+		return !some_file_has("/sys/kernel/security/lockdown", "[none]");
+	return secure_boot;
+}
+
+#ifdef __x86_64__
+static void look_at_cpu(struct facts *facts)
+{
+	unsigned int eax = 0, ebx = 0, ecx = 0, edx = 0;
+	bool intel = __get_cpuid(0, &eax, &ebx, &ecx, &edx) && ebx == signature_INTEL_ebx;
+
+	facts->is_virtual = __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx >> 31);
+	if (intel)
+		facts->lacks_pmu = !__get_cpuid(0xa, &eax, &ebx, &ecx, &edx) || !(eax & 0xff);
+	else /* AMD does not say, but perf finds a PMU wherever there is one. */
+		facts->lacks_pmu = facts->is_virtual && !facts->has_perf_driver;
+}
+#else
+/* Only the kernel may read the ID registers that tell whether there is a PMU. */
+static void look_at_cpu(struct facts *facts)
+{
+	facts->is_virtual = some_file_has(DEVICE_TREE "compatible", "dummy-virt") ||
+			    some_file_has("/sys/class/dmi/id/product_name", "Virtual") ||
+			    !access("/sys/hypervisor/type", F_OK);
+}
+#endif
+
+static int note_event(void *arg, const struct rawpmu_event *event)
+{
+	return 1;
+}
+
+static void look_at_module(struct facts *facts)
+{
+	facts->status.size = sizeof(facts->status);
+	facts->module_answers = !rawpmu_get_status(&facts->status);
+	facts->module_loaded = facts->module_answers || !access("/sys/module/rawpmu", F_OK);
+	facts->device_error = access("/dev/rawpmu", R_OK | W_OK) ? errno : 0;
+	facts->signatures_required = requires_signatures();
+	if (facts->module_answers)
+		facts->lacks_pmu = !strcmp(facts->status.pmu, "none");
+	find_module_file(facts);
+}
+
+void gather_facts(struct facts *facts)
+{
+	uname(&facts->system);
+	facts->is_root = !geteuid();
+	facts->has_perf_driver = some_file_has(PMUS "cpu*/type", "") ||
+				 some_file_has(PMUS "armv[6-9]*/type", "") ||
+				 some_file_has(PMUS "apple*/cpus", "");
+	facts->lacks_pmu_node = lacks_pmu_node();
+	facts->paranoid = rp_read_number(SYSCTL "perf_event_paranoid", NO_SETTING);
+	facts->user_access = rp_read_number(SYSCTL "perf_user_access", NO_SETTING);
+	facts->watchdog = rp_read_number(SYSCTL "nmi_watchdog", NO_SETTING);
+	facts->rdpmc = rp_read_number(PMUS "cpu/rdpmc",
+				      rp_read_number(PMUS "cpu_core/rdpmc", NO_SETTING));
+	look_at_cpu(facts);
+	look_at_module(facts);
+	facts->imported = rawpmu_events_walk(NULL, RAWPMU_EVENT_IMPORTED, note_event, NULL);
+	if (facts->imported < 0)
+		snprintf(facts->import_error, TEXT_SIZE, "%s", rawpmu_last_error());
+}

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: MIT
+/* Counts known work on each CPU, the way a program would. */
+#include <err.h>
+#include <rawpmu.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "doctor.h"
+#include "support.h"
+
+#define TRIES 7
+#define READS 1000
+
+/* Two instructions a turn. */
+static void spin(unsigned long turns)
+{
+#ifdef __x86_64__
+	asm volatile("1: dec %0; jnz 1b" : "+r"(turns) : : "cc");
+#else
+	asm volatile("1: subs %0, %0, #1; bne 1b" : "+r"(turns) : : "cc");
+#endif
+}
+
+/* The least of several tries, since interrupts only ever add. */
+static __attribute__((noinline)) int64_t count_spin(const struct rawpmu_counter *counter,
+						    unsigned long turns)
+{
+	uint64_t least = UINT64_MAX;
+
+	for (int i = 0; i < TRIES; i++) {
+		uint64_t count = rawpmu_read_ordered(counter);
+
+		spin(turns);
+		count = rawpmu_read_ordered(counter) - count;
+		least = count < least ? count : least;
+	}
+	return (int64_t)least;
+}
+
+static int64_t count_loop(const struct rawpmu_counter *counter)
+{
+	return count_spin(counter, 1 + LOOP_INSTRUCTIONS / 2) - count_spin(counter, 1);
+}
+
+static uint64_t count_read(const struct rawpmu_counter *counter)
+{
+	uint64_t least = UINT64_MAX;
+
+	for (int i = 0; i < TRIES; i++) {
+		uint64_t first = rawpmu_read(counter), second = rawpmu_read(counter);
+
+		least = second - first < least ? second - first : least;
+	}
+	return least;
+}
+
+static double time_read(const struct rawpmu_counter *counter)
+{
+	double least = 0;
+
+	for (int i = 0; i < TRIES; i++) {
+		double start = now(), seconds;
+
+		for (int read = 0; read < READS; read++)
+			rawpmu_read(counter);
+		seconds = now() - start;
+		least = !i || seconds < least ? seconds : least;
+	}
+	return least * 1e9 / READS;
+}
+
+static struct rawpmu_set *start(const char *event, struct trial *trial)
+{
+	struct rawpmu_set *set;
+
+	if (!rawpmu_open(&set, event, NULL) && !rawpmu_start(set))
+		return set;
+	if (!*trial->error)
+		snprintf(trial->error, sizeof(trial->error), "%s", rawpmu_last_error());
+	rawpmu_close(set);
+	return NULL;
+}
+
+static void try_reads(const struct rawpmu_set *set, struct trial *trial)
+{
+	trial->backend = rawpmu_backend(set);
+	trial->read_path = rawpmu_read_path(set, 0);
+	trial->read_ns = time_read(rawpmu_counter(set, 0));
+}
+
+static void try_instructions(struct trial *trial)
+{
+	struct rawpmu_set *set = start("instructions", trial);
+
+	if (!set)
+		return;
+	try_reads(set, trial);
+	trial->loop_count = count_loop(rawpmu_counter(set, 0));
+	/* Some cores count an instruction for each interrupt, or only approximate the count. */
+	trial->loop = llabs(trial->loop_count - LOOP_INSTRUCTIONS) <= LOOP_INSTRUCTIONS / 100 ?
+			      PASSED :
+			      FAILED;
+	if (trial->loop == PASSED && !strcmp(trial->read_path, "register"))
+		trial->read_instructions = count_read(rawpmu_counter(set, 0));
+	rawpmu_close(set);
+}
+
+static void try_cycles(struct trial *trial)
+{
+	struct rawpmu_set *set = start("cycles", trial);
+
+	if (!set)
+		return;
+	if (!trial->backend)
+		try_reads(set, trial);
+	trial->cycles = count_loop(rawpmu_counter(set, 0)) > 0 ? PASSED : FAILED;
+	rawpmu_close(set);
+}
+
+/* The module ran the software increment, which programs have no access to by default. */
+static void ask_module(struct trial *trial, const struct facts *facts)
+{
+	struct rawpmu_cpu_status status = { .size = sizeof(status) };
+
+	if (!facts->module_answers || strcmp(facts->status.pmu, "arm") != 0 ||
+	    rawpmu_get_cpu_status(trial->cpu, &status))
+		return;
+	trial->increment = status.flags & RAWPMU_CPU_EVENTS_FROZEN ? FAILED : PASSED;
+	if (status.flags & RAWPMU_CPU_CYCLES_FROZEN)
+		trial->cycles = FAILED;
+}
+
+static bool is_healthy(const struct trial *trial)
+{
+	return trial->backend && trial->increment != FAILED && trial->loop != FAILED &&
+	       trial->cycles != FAILED;
+}
+
+void try_cpus(struct examination *examination)
+{
+	cpu_set_t allowed, one;
+
+	if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		err(EXIT_FAILURE, "cannot tell which CPUs there are");
+	examination->trials = must(calloc(CPU_COUNT(&allowed), sizeof(struct trial)));
+	examination->healthy = true;
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		struct trial *trial = &examination->trials[examination->nr_trials];
+
+		CPU_ZERO(&one);
+		CPU_SET(cpu, &one);
+		if (!CPU_ISSET(cpu, &allowed) || sched_setaffinity(0, sizeof(one), &one))
+			continue;
+		examination->nr_trials++;
+		trial->cpu = cpu;
+		try_instructions(trial);
+		try_cycles(trial);
+		ask_module(trial, &examination->facts);
+		examination->healthy &= is_healthy(trial);
+	}
+	sched_setaffinity(0, sizeof(allowed), &allowed);
+}
