@@ -45,6 +45,8 @@ struct rawpmu_core_type {
 #define RAWPMU_EVENT_DEPRECATED 0x080u
 /* No other event may use a general counter meanwhile. */
 #define RAWPMU_EVENT_ALONE 0x100u
+/* It has the modifier P: raise precise_ip in its attr as far as the kernel allows. */
+#define RAWPMU_EVENT_MOST_PRECISE 0x200u
 
 /**
  * struct rawpmu_event - an event as one PMU counts it

@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: MIT
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "events/import/builder.h"
+
+/* Bounds the time that one name can take to look up, and a file to import. */
+#define MAX_PROBES 256
+
+void rp_buffer_add(struct rp_buffer *buffer, const void *data, size_t size)
+{
+	if (!buffer->failed && size > buffer->room - buffer->size) {
+		size_t room = 2 * (buffer->size + size);
+		char *grown = room < RP_STORE_MAX ? realloc(buffer->data, room) : NULL;
+
+		buffer->failed = !grown;
+		if (grown) {
+			buffer->data = grown;
+			buffer->room = room;
+		}
+	}
+	if (buffer->failed || !size)
+		return;
+	memcpy(buffer->data + buffer->size, data, size);
+	buffer->size += size;
+}
+
+static uint32_t add_string(struct rp_buffer *pool, struct rp_text text)
+{
+	size_t start = pool->size;
+
+	rp_buffer_add(pool, text.at, text.length);
+	for (size_t i = start; i < pool->size; i++)
+		if ((uint8_t)pool->data[i] < ' ' || pool->data[i] == 0x7f)
+			pool->data[i] = ' ';
+	rp_buffer_add(pool, "", 1);
+	return start;
+}
+
+uint32_t rp_builder_name(struct rp_builder *builder, struct rp_text name)
+{
+	return name.length ? add_string(&builder->names, name) : 0;
+}
+
+uint32_t rp_builder_text(struct rp_builder *builder, struct rp_text text)
+{
+	return add_string(&builder->text, text);
+}
+
+void rp_builder_start(struct rp_builder *builder, const char *name, const char *version)
+{
+	*builder = (struct rp_builder){ 0 };
+	rp_buffer_add(&builder->names, "", 1);
+	rp_builder_text(builder, rp_text(name));
+	rp_builder_text(builder, rp_text(version));
+}
+
+void rp_builder_add(struct rp_builder *builder, const struct rp_record *record)
+{
+	rp_buffer_add(&builder->records, record, sizeof(*record));
+}
+
+static bool same_string(const struct rp_table *table, uint32_t a, uint32_t b)
+{
+	return !strcmp(rp_table_name(table, a), rp_table_name(table, b));
+}
+
+/* A repeated row is dropped, but a name with two meanings is an error. */
+static int add_to_index(struct rp_table *table, struct rp_record *record)
+{
+	struct rp_text name = rp_text(rp_table_name(table, record->name));
+	struct rp_probe probe = { name, rp_name_hash(name), record->flags & RP_RECORD_KINDS,
+				  record->role };
+	uint32_t *slots = (uint32_t *)rp_table_slots(table);
+	const struct rp_record *other;
+
+	while ((other = rp_table_next(table, &probe))) {
+		if (!same_string(table, record->unit, other->unit) ||
+		    !same_string(table, record->compat, other->compat))
+			continue;
+		if (!(record->flags & (RP_RECORD_NICKNAME | RP_RECORD_METRIC)) &&
+		    (record->config != other->config || record->config1 != other->config1 ||
+		     !same_string(table, record->terms, other->terms)))
+			return rp_fail(EINVAL,
+				       "%s is defined twice, with different codes; remove one",
+				       name.at);
+		record->flags = 0;
+		return 0;
+	}
+	if (probe.step > MAX_PROBES)
+		return rp_fail(E2BIG, "too many events are named like %s; rename some", name.at);
+	slots[(probe.hash + probe.step - 1) & (table->header->nr_slots - 1)] =
+		record - rp_table_records(table) + 1;
+	table->contents |= probe.kind;
+	return 0;
+}
+
+static int build_index(struct rp_table *table)
+{
+	struct rp_record *records = (struct rp_record *)rp_table_records(table);
+	int err = 0;
+
+	/* Nicknames come second, so that they never displace a name. */
+	for (int nicknames = 0; nicknames < 2; nicknames++)
+		for (uint32_t i = 0; !err && i < table->header->nr_records; i++)
+			if (records[i].flags &&
+			    !!(records[i].flags & RP_RECORD_NICKNAME) == nicknames)
+				err = add_to_index(table, &records[i]);
+	return err;
+}
+
+static size_t padded(size_t size)
+{
+	return (size + 7) & ~(size_t)7;
+}
+
+int rp_builder_finish(struct rp_builder *builder, struct rp_table *table)
+{
+	struct rp_table_header layout = {
+		.nr_records = builder->records.size / sizeof(struct rp_record),
+		.nr_slots = 2,
+		.names_size = padded(builder->names.size),
+		.text_size = padded(builder->text.size),
+	}, *header;
+	size_t names, text;
+	char *blob;
+	int err;
+
+	while (layout.nr_slots <= 2 * layout.nr_records)
+		layout.nr_slots *= 2;
+	names = sizeof(layout) + builder->records.size + layout.nr_slots * sizeof(uint32_t);
+	text = names + layout.names_size;
+	if (builder->records.failed || builder->names.failed || builder->text.failed)
+		return rp_no_memory();
+	header = calloc(1, text + layout.text_size);
+	if (!header)
+		return rp_no_memory();
+	*header = layout;
+	blob = (char *)header;
+	if (layout.nr_records)
+		memcpy(header + 1, builder->records.data, builder->records.size);
+	memcpy(blob + names, builder->names.data, builder->names.size);
+	memcpy(blob + text, builder->text.data, builder->text.size);
+	*table = (struct rp_table){ header, "", text + layout.text_size, .checked = RP_PART_ALL };
+	err = build_index(table);
+	if (err) {
+		free(header);
+		table->header = NULL;
+		return err;
+	}
+	header->text_checksum = rp_checksum(blob + text, layout.text_size);
+	header->checksum = rp_checksum(&header->text_checksum, text - sizeof(header->checksum));
+	return 0;
+}
+
+void rp_builder_free(struct rp_builder *builder)
+{
+	free(builder->records.data);
+	free(builder->names.data);
+	free(builder->text.data);
+}

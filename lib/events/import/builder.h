@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* Puts a table together in memory. */
+#ifndef RP_EVENTS_IMPORT_BUILDER_H
+#define RP_EVENTS_IMPORT_BUILDER_H
+
+#include "events/store.h"
+
+/* It grows as needed. Once it has failed to, it stays as it is, and says so. */
+struct rp_buffer {
+	char *data;
+	size_t size, room;
+	bool failed;
+};
+
+void rp_buffer_add(struct rp_buffer *buffer, const void *data, size_t size);
+
+struct rp_builder {
+	struct rp_buffer records, names, text;
+};
+
+void rp_builder_start(struct rp_builder *builder, const char *name, const char *version);
+
+/* Each adds a string, with spaces for its control characters, and returns its offset. */
+uint32_t rp_builder_name(struct rp_builder *builder, struct rp_text name);
+uint32_t rp_builder_text(struct rp_builder *builder, struct rp_text text);
+
+void rp_builder_add(struct rp_builder *builder, const struct rp_record *record);
+
+/* Gives a table whose header the caller frees. */
+int rp_builder_finish(struct rp_builder *builder, struct rp_table *table);
+void rp_builder_free(struct rp_builder *builder);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* One entry of an event file, in Intel's, Linux's or Arm's schema. */
+#ifndef RP_EVENTS_IMPORT_ENTRY_H
+#define RP_EVENTS_IMPORT_ENTRY_H
+
+#include <json.h>
+
+#include "events/import/builder.h"
+
+struct rp_importer {
+	struct rp_builder builder;
+	enum rp_vendor vendor;
+	bool linux_schema;
+	struct json_object
+		*standard; /* the entries that ArchStdEvent names, by name in lower case */
+};
+
+/* Adds what an entry defines, if anything. @key: its name, where the file is keyed by names. */
+int rp_import_entry(struct rp_importer *importer, struct json_object *entry, const char *key);
+
+/* Files an entry in @standard. */
+void rp_add_standard(struct json_object *standard, struct json_object *entry);
+
+/* An object's member, whatever the case of its key; or NULL. */
+struct json_object *rp_json_member(struct json_object *object, const char *key);
+
+/* A value as text, trimmed. Empty for none, and for the vendors' many ways to say none. */
+struct rp_text rp_json_text(struct json_object *value);
+
+#endif

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: MIT
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/util.h"
+#include "events/import/entry.h"
+#include "events/import/file.h"
+
+#define MAX_DEPTH 32
+
+static int too_big(const char *path)
+{
+	return rp_fail(EFBIG, "%s is larger than %d MiB, the limit for an event file; split it",
+		       path, RP_FILE_MAX >> 20);
+}
+
+static int read_all(int fd, const char *path, struct rp_buffer *buffer)
+{
+	struct stat status;
+	char chunk[16384];
+	ssize_t length;
+
+	if (!fstat(fd, &status) && status.st_size > RP_FILE_MAX)
+		return too_big(path);
+	while ((length = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof(chunk)))) > 0) {
+		if (buffer->size + length > RP_FILE_MAX)
+			return too_big(path);
+		rp_buffer_add(buffer, chunk, length);
+		if (buffer->failed)
+			return rp_no_memory();
+	}
+	return length ? rp_fail(errno, "cannot read %s: %m", path) : 0;
+}
+
+int rp_read_file(const char *path, char **data, size_t *size)
+{
+	struct rp_buffer buffer = { 0 };
+	int fd = open(path, O_RDONLY | O_CLOEXEC), err;
+
+	if (fd < 0)
+		return rp_fail(errno, "cannot open %s: %m", path);
+	err = read_all(fd, path, &buffer);
+	close(fd);
+	if (err) {
+		free(buffer.data);
+		return err;
+	}
+	*data = buffer.data;
+	*size = buffer.size;
+	return 0;
+}
+
+int rp_file_text(const char *path, const char *data, size_t size, struct rp_text *text)
+{
+	*text = (struct rp_text){ data ?: "", size };
+	if (size > RP_FILE_MAX)
+		return too_big(path);
+	if (rp_text_starts(*text, "\xff\xfe") || rp_text_starts(*text, "\xfe\xff") ||
+	    (size >= 2 && !data[0] != !data[1]))
+		return rp_fail(EINVAL, "%s is in UTF-16; save it as UTF-8", path);
+	if (rp_text_starts(*text, "\x1f\x8b") || rp_text_starts(*text, "PK\3\4"))
+		return rp_fail(EINVAL, "%s is compressed; unpack it first", path);
+	if (rp_text_starts(*text, RP_BYTE_ORDER_MARK))
+		*text = rp_text_from(*text, strlen(RP_BYTE_ORDER_MARK));
+	if (!rp_text_trim(*text).length)
+		return rp_fail(EINVAL, "%s is empty; fetch it again", path);
+	if (rp_text_starts(rp_text_trim(*text), "<"))
+		return rp_fail(EINVAL, "%s is a web page, not data; fetch the raw file", path);
+	return 0;
+}
+
+static int syntax_error(const char *path, struct rp_text text, size_t offset, const char *why)
+{
+	size_t line = 1, start = 0;
+
+	for (size_t i = 0; i < offset && i < text.length; i++) {
+		if (text.at[i] == '\n') {
+			line++;
+			start = i + 1;
+		}
+	}
+	return rp_fail(EINVAL, "%s:%zu:%zu: %s; mend the JSON, or fetch the file again", path, line,
+		       offset - start + 1, why);
+}
+
+int rp_json_parse(const char *path, const char *data, size_t size, struct json_object **root)
+{
+	struct json_tokener *tokener;
+	enum json_tokener_error error;
+	struct rp_text text;
+	size_t end;
+	int err = rp_file_text(path, data, size, &text);
+
+	*root = NULL;
+	if (err)
+		return err;
+	/* The innermost value takes a level too. */
+	tokener = json_tokener_new_ex(MAX_DEPTH + 1);
+	if (!tokener)
+		return rp_no_memory();
+	json_tokener_set_flags(tokener, JSON_TOKENER_VALIDATE_UTF8);
+	*root = json_tokener_parse_ex(tokener, text.at, (int)text.length);
+	error = json_tokener_get_error(tokener);
+	end = json_tokener_get_parse_end(tokener);
+	json_tokener_free(tokener);
+	if (!error && !rp_text_trim(rp_text_from(text, end)).length)
+		return 0;
+	json_object_put(*root);
+	*root = NULL;
+	return syntax_error(path, text, end,
+			    !error			      ? "text follows the end" :
+			    error == json_tokener_continue    ? "the file ends too soon" :
+			    error == json_tokener_error_depth ? "it nests deeper than 32" :
+			    error == json_tokener_error_parse_utf8_string ?
+								"it is not in UTF-8" :
+								json_tokener_error_desc(error));
+}
+
+static int blame_entry(const char *path, size_t index, struct json_object *entry, const char *key,
+		       int err)
+{
+	struct json_object *name = rp_json_member(entry, "EventName") ?:
+									rp_json_member(entry, "name");
+
+	key = key ?: json_object_get_string(name);
+	return rp_fail(-err, "%s: entry %zu%s%.100s%s: %s", path, index + 1, key ? " (" : "",
+		       key ?: "", key ? ")" : "", rawpmu_last_error());
+}
+
+/* Arm's telemetry files key their entries by name; all others list them. */
+static int import_list(struct rp_importer *importer, const char *path, struct json_object *list)
+{
+	size_t index = 0;
+	int err;
+
+	if (json_object_is_type(list, json_type_object)) {
+		json_object_object_foreach(list, key, entry) {
+			err = rp_import_entry(importer, entry, key);
+			if (err)
+				return blame_entry(path, index, entry, key, err);
+			index++;
+		}
+		return 0;
+	}
+	if (!json_object_is_type(list, json_type_array))
+		return list ? rp_fail(EINVAL, "%s: its events are not a list", path) : 0;
+	for (; index < json_object_array_length(list); index++) {
+		struct json_object *entry = json_object_array_get_idx(list, index);
+
+		err = rp_import_entry(importer, entry, NULL);
+		if (err)
+			return blame_entry(path, index, entry, NULL, err);
+	}
+	return 0;
+}
+
+int rp_table_from_json(struct rp_table *table, const struct rp_event_file *file)
+{
+	struct json_object *root = file->root;
+	struct json_object *version = rp_json_member(rp_json_member(root, "Header"), "Version");
+	struct rp_importer importer = {
+		.vendor = file->vendor,
+		.linux_schema = json_object_is_type(root, json_type_array),
+		.standard = file->standard,
+	};
+	int err;
+
+	if (rp_json_member(root, "cpuid") && file->vendor != RP_VENDOR_ARM)
+		return rp_fail(EINVAL, "%s is for an Arm core; name that core as the model",
+			       file->path);
+	rp_builder_start(&importer.builder, file->name,
+			 json_object_get_string(version) ?:
+				 file->version		 ?:
+							   "");
+	if (importer.linux_schema)
+		err = import_list(&importer, file->path, root);
+	else
+		err = import_list(&importer, file->path, rp_json_member(root, "Events")) ?:
+			      import_list(&importer, file->path, rp_json_member(root, "Metrics"));
+	if (!err) {
+		err = rp_builder_finish(&importer.builder, table);
+		if (err)
+			err = rp_fail(-err, "%s: %s", file->path, rawpmu_last_error());
+	}
+	rp_builder_free(&importer.builder);
+	return err;
+}
+
+int rp_table_from_file(struct rp_table *table, const char *path, enum rp_vendor vendor)
+{
+	struct rp_event_file file = { .path = path, .name = path, .vendor = vendor };
+	char *data = NULL;
+	size_t size = 0;
+	int err = rp_read_file(path, &data, &size) ?: rp_json_parse(path, data, size, &file.root);
+
+	free(data);
+	err = err ?: rp_table_from_json(table, &file);
+	json_object_put(file.root);
+	if (err || table->contents)
+		return err;
+	free((void *)table->header);
+	return rp_fail(EINVAL,
+		       "%s defines no events; name a file in Intel's, Linux's or Arm's format",
+		       path);
+}

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: MIT
+/* libpfm4's own names. It is loaded only when no other source has a name, as it is slow to start. */
+#include <dlfcn.h>
+#include <stdio.h>
+
+#include "events/request.h"
+
+#define PFM_USER_AND_KERNEL 0x9 /* PFM_PLM3 | PFM_PLM0 */
+#define PFM_OS_PERF_EVENT 1
+
+/* pfm_perf_encode_arg_t. A size of 0 means this, its first layout. */
+struct pfm_request {
+	struct perf_event_attr *attr;
+	char **full_name;
+	size_t size;
+	int index, cpu, flags, padding;
+};
+
+static int (*get_encoding)(const char *event, int levels, int os, struct pfm_request *request);
+
+static void load(void)
+{
+	void *library = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
+	int (*initialize)(void) = library ? dlsym(library, "pfm_initialize") : NULL;
+
+	if (initialize && !initialize())
+		get_encoding = dlsym(library, "pfm_get_os_event_encoding");
+}
+
+static bool ask(struct rp_text pmu, struct rp_text name, struct perf_event_attr *attr)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	struct pfm_request request = { attr };
+	char event[2 * RP_EVENT_MAX];
+	bool known;
+
+	pthread_once(&once, load);
+	snprintf(event, sizeof(event), "%.*s%s%.*s", RP_PRINT(pmu), pmu.length ? "::" : "",
+		 RP_PRINT(name));
+	*attr = (struct perf_event_attr){ .size = sizeof(*attr) };
+	pthread_mutex_lock(&lock);
+	known = get_encoding &&
+		!get_encoding(event, PFM_USER_AND_KERNEL, PFM_OS_PERF_EVENT, &request);
+	pthread_mutex_unlock(&lock);
+	return known;
+}
+
+struct answer {
+	struct rp_request *request;
+	struct perf_event_attr attr;
+};
+
+static int deliver(struct answer *answer, struct rp_encoding *enc)
+{
+	char name[RP_EVENT_MAX];
+
+	snprintf(name, sizeof(name), "%.*s", RP_PRINT(answer->request->name));
+	enc->event.name = name;
+	enc->attr.config1 = answer->attr.config1;
+	enc->attr.config2 = answer->attr.config2;
+	answer->request->pfm = true;
+	return rp_deliver(answer->request, enc);
+}
+
+static int try_pmu(void *arg, const struct rp_pmu *pmu)
+{
+	struct answer *answer = arg;
+	struct rp_encoding enc;
+
+	if (pmu->core || pmu->type != answer->attr.type)
+		return 0;
+	rp_start_on_pmu(&enc, pmu);
+	enc.attr.config = answer->attr.config;
+	return deliver(answer, &enc);
+}
+
+static int try_side(struct answer *answer, const struct rp_side *side)
+{
+	const struct rp_request *request = answer->request;
+	struct perf_event_attr *attr = &answer->attr;
+	const char *own = side->cpu ? side->cpu->pfm : NULL;
+	const struct rp_generic *generic;
+	struct rp_encoding enc;
+
+	/* Without a prefix it answers for this machine, and for only one side of a hybrid. */
+	bool known = !request->pfm_pmu.length && own && ask(rp_text(own), request->name, attr);
+
+	if (!known &&
+	    (request->pfm_pmu.length || (request->model->local && !request->model->mixed)))
+		known = ask(request->pfm_pmu, request->name, attr) &&
+			(request->pfm_pmu.length || !own || attr->type != PERF_TYPE_RAW);
+	if (!known)
+		return 0;
+	generic = rp_generic_of(attr->type, attr->config);
+	if (generic)
+		return rp_start_from_generic(&enc, side, generic) ? deliver(answer, &enc) : 0;
+	if (attr->type != PERF_TYPE_RAW && attr->type != side->core.perf_type)
+		return request->found ? 0 : rp_pmus_each(NULL, try_pmu, answer);
+	/* A prefix that is not this core's names another CPU, whose codes mean nothing here. */
+	if (request->pfm_pmu.length && !request->model->local &&
+	    !(own && rp_text_is(request->pfm_pmu, own)) &&
+	    !rp_text_is(request->pfm_pmu, "ix86arch"))
+		return 0;
+	rp_start_on_core(&enc, side,
+			 side->core.vendor == RP_VENDOR_ARM ? attr->config & 0xffff :
+							      attr->config & ~RP_X86_CONTROL);
+	return deliver(answer, &enc);
+}
+
+int rp_find_in_libpfm(struct rp_request *request)
+{
+	struct answer answer = { request };
+	int ret = 0;
+
+	for_each_side(side, request)
+		ret = ret ?: try_side(&answer, side);
+	return ret;
+}

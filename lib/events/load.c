@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: MIT
+/* Finds the tables for a model's sides: in the stores, in one given file, or in jevents' cache. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/util.h"
+#include "events/import/file.h"
+#include "events/model.h"
+
+static struct rp_table *new_table(struct rp_side *side)
+{
+	/* The array doubles whenever it holds a power of two. */
+	if (!(side->nr_tables & (side->nr_tables - 1))) {
+		struct rp_table *tables = reallocarray(side->tables, side->nr_tables * 2 + 1,
+						       sizeof(*tables));
+
+		if (!tables)
+			return NULL;
+		side->tables = tables;
+	}
+	return &side->tables[side->nr_tables++];
+}
+
+static int add_from_store(struct rp_side *side, const struct rp_core *core,
+			  const struct rp_store *store, enum rp_rank rank)
+{
+	uint32_t number = rp_core_number(core), added = UINT32_MAX;
+
+	for (uint32_t i = 0; store->header && i < store->header->nr_rules; i++) {
+		const struct rp_rule *rule = &store->rules[i];
+		struct rp_table *table;
+
+		if (number < rule->first || number > rule->last || rule->table == added ||
+		    store->directory[rule->table].rank != rank || !rp_rule_covers(rule, core))
+			continue;
+		table = new_table(side);
+		if (!table)
+			return rp_no_memory();
+		added = rule->table;
+		rp_store_table(store, added, table);
+	}
+	return 0;
+}
+
+static int add_from_stores(const struct rawpmu_model *model, struct rp_side *side,
+			   const struct rp_core *core)
+{
+	int err = 0;
+
+	for (enum rp_rank rank = 0; rank < RP_RANKS; rank++)
+		for (unsigned int i = 0; !err && i < model->nr_stores; i++)
+			err = add_from_store(side, core, &model->stores[i], rank);
+	return err;
+}
+
+static int add_from_file(struct rawpmu_model *model, struct rp_side *side, const char *path)
+{
+	struct rp_table parsed, *table;
+	int err = rp_table_from_file(&parsed, path, side->core.vendor);
+
+	if (err)
+		return err;
+	model->parsed[model->nr_parsed++] = (void *)parsed.header;
+	table = new_table(side);
+	if (!table)
+		return rp_no_memory();
+	*table = parsed;
+	return 0;
+}
+
+static bool find_jevents_cache(char folder[PATH_MAX])
+{
+	const char *cache = secure_getenv("JEVENTS_CACHEDIR") ?: secure_getenv("XDG_CACHE_HOME");
+	const char *home = secure_getenv("HOME");
+
+	folder[0] = '\0';
+	if (cache)
+		return rp_append(folder, PATH_MAX, "%s/pmu-events", cache);
+	if (!rp_sudo_home(folder) && !(home && rp_append(folder, PATH_MAX, "%s", home)))
+		return false;
+	return rp_append(folder, PATH_MAX, "/.cache/pmu-events");
+}
+
+/* Its files are named after the CPU's id, with or without the stepping. */
+static int add_from_jevents(struct rawpmu_model *model, struct rp_side *side)
+{
+	static const char *const cores[RP_ROLES] = { "core", "hybridcore-Core", "hybridcore-Atom",
+						     "hybridcore-LowPower_Atom" };
+	const char *kinds[] = { cores[rp_core_role(&side->core)], "uncore" };
+	char folder[PATH_MAX], path[PATH_MAX + 80];
+	int err = 0;
+
+	if (side->core.vendor == RP_VENDOR_ARM || !find_jevents_cache(folder))
+		return 0;
+	for (size_t i = 0; !err && i < ARRAY_SIZE(kinds); i++) {
+		snprintf(path, sizeof(path), "%s/%s-%s.json", folder, side->id, kinds[i]);
+		if (access(path, F_OK))
+			snprintf(path, sizeof(path), "%s/%.*s-%s.json", folder,
+				 (int)(strrchr(side->id, '-') - side->id), side->id, kinds[i]);
+		if (!access(path, F_OK))
+			err = add_from_file(model, side, path);
+	}
+	return err;
+}
+
+bool rp_side_has(const struct rp_side *side, uint32_t contents)
+{
+	for (unsigned int i = 0; i < side->nr_tables; i++)
+		if (side->tables[i].contents & contents)
+			return true;
+	return false;
+}
+
+static int load_side(struct rawpmu_model *model, struct rp_side *side)
+{
+	struct rp_core architecture;
+	int err;
+
+	if (model->file)
+		return add_from_file(model, side, model->file);
+	err = add_from_stores(model, side, &side->core);
+	if (err || rp_side_has(side, RP_HAS_CORE))
+		return err;
+	if (side->core.vendor != RP_VENDOR_ARM || side->cpu)
+		return add_from_jevents(model, side);
+	rp_core_from_number(&architecture, RP_VENDOR_ARM, RP_ARM_NUMBER(RP_ARM_ARCHITECTURE(8)));
+	return add_from_stores(model, side, &architecture);
+}
+
+static int load(struct rawpmu_model *model)
+{
+	int err = model->file ? 0 : rp_stores_open(model->stores, &model->nr_stores);
+
+	for (unsigned int i = 0; !err && i < model->nr_sides; i++)
+		err = load_side(model, &model->sides[i]);
+	return err;
+}
+
+int rp_model_load_now(struct rawpmu_model *model)
+{
+	pthread_mutex_lock(&model->lock);
+	if (!model->loaded) {
+		model->error = load(model);
+		if (model->error)
+			snprintf(model->message, sizeof(model->message), "%s", rawpmu_last_error());
+		model->loaded = true;
+	}
+	pthread_mutex_unlock(&model->lock);
+	return model->error ? rp_fail(-model->error, "%s", model->message) : 0;
+}
+
+void rp_model_unload(struct rawpmu_model *model)
+{
+	for (unsigned int i = 0; i < model->nr_sides; i++)
+		free(model->sides[i].tables);
+	for (unsigned int i = 0; i < model->nr_stores; i++)
+		rp_store_close(&model->stores[i]);
+	for (unsigned int i = 0; i < model->nr_parsed; i++)
+		free(model->parsed[i]);
+}
+
+int rp_side_find(const struct rp_side *side, struct rp_text name, uint32_t kind, struct rp_hit *hit)
+{
+	struct rp_probe probe = { name, rp_name_hash(name), kind, side->role };
+
+	hit->record = NULL;
+	for (unsigned int i = 0; !hit->record && i < side->nr_tables; i++) {
+		int err;
+
+		hit->table = &side->tables[i];
+		if (!(hit->table->contents & kind))
+			continue;
+		err = rp_table_check(hit->table, RP_PART_INDEX);
+		if (err)
+			return err;
+		probe.step = 0;
+		hit->record = rp_table_next(hit->table, &probe);
+	}
+	return 0;
+}

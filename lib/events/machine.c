@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: MIT
+/* This machine's core types. */
+#include <pthread.h>
+#include <signal.h>
+
+#include "base/util.h"
+#include "events/cpus.h"
+#include "events/machine.h"
+#include "events/sysfs.h"
+
+static struct rp_core machine[RP_MAX_CORES];
+static unsigned int nr_machine;
+
+static void add_cpu(struct rp_core *cores, unsigned int *count, const struct rp_core *core,
+		    uint64_t cpu)
+{
+	unsigned int i = 0;
+
+	while (i < *count && cores[i].id != core->id)
+		i++;
+	if (i == RP_MAX_CORES || cpu >= CPU_SETSIZE)
+		return;
+	if (i == *count)
+		cores[(*count)++] = *core;
+	CPU_SET(cpu, &cores[i].cpus);
+}
+
+/* The only source that 32-bit kernels have too. Each CPU's entry ends with its revision. */
+unsigned int rp_arm_cores(FILE *cpuinfo, struct rp_core cores[RP_MAX_CORES])
+{
+	uint64_t cpu = 0, implementer = 0, variant = 0, part = 0, value;
+	unsigned int count = 0;
+	char line[1024];
+
+	while (fgets(line, sizeof(line), cpuinfo)) {
+		struct rp_text rest = rp_text(line), key = rp_text_take(&rest, ':');
+		struct rp_core core;
+
+		if (!rp_text_number(rp_text_trim(rest), 10, &value))
+			continue;
+		if (rp_text_is(key, "processor")) {
+			cpu = value;
+		} else if (rp_text_is(key, "CPU implementer")) {
+			implementer = value;
+		} else if (rp_text_is(key, "CPU variant")) {
+			variant = value;
+		} else if (rp_text_is(key, "CPU part")) {
+			part = value;
+		} else if (rp_text_is(key, "CPU revision")) {
+			rp_core_from_number(&core, RP_VENDOR_ARM,
+					    RP_ARM_NUMBER(implementer << 12 | part) | variant << 4 |
+						    value);
+			add_cpu(cores, &count, &core, cpu);
+		}
+	}
+	return count;
+}
+
+static int take_pmu(void *arg, const struct rp_pmu *pmu)
+{
+	struct rp_core *core = arg;
+
+	if (strlen(pmu->name) >= sizeof(core->perf_name))
+		return 0;
+	core->perf_type = pmu->type;
+	memcpy(core->perf_name, pmu->name, strlen(pmu->name) + 1);
+	return 1;
+}
+
+/* By its CPUs, since its name may lie: a Raspberry Pi 3's is called armv7_cortex_a7. */
+static int take_arm_pmu(void *arg, const struct rp_pmu *pmu)
+{
+	struct rp_core *core = arg;
+	cpu_set_t shared;
+
+	if (!pmu->core || !*pmu->cpus || rp_parse_cpus(pmu->cpus, &shared))
+		return 0;
+	CPU_AND(&shared, &shared, &core->cpus);
+	return CPU_COUNT(&shared) && take_pmu(core, pmu);
+}
+
+void rp_core_find_pmu(struct rp_core *core)
+{
+	enum rp_role role = rp_core_role(core);
+	struct rp_pmu pmu;
+
+	if (core->vendor == RP_VENDOR_ARM)
+		rp_pmus_each(NULL, take_arm_pmu, core);
+	else if (rp_pmu_open(&pmu, rp_role_pmus[role]) || rp_pmu_open(&pmu, "cpu") ||
+		 (role == RP_ROLE_LOW_POWER && rp_pmu_open(&pmu, rp_role_pmus[RP_ROLE_ATOM])))
+		take_pmu(core, &pmu);
+}
+
+static void present_cpus(cpu_set_t *cpus)
+{
+	char list[1024];
+
+	if (!rp_sysfs_read(list, sizeof(list), "devices/system/cpu/present") ||
+	    rp_parse_cpus(list, cpus))
+		sched_getaffinity(0, sizeof(*cpus), cpus);
+}
+
+#if defined(__x86_64__) || defined(__i386__)
+#include <cpuid.h>
+
+#define LEAF_FEATURES 0x7
+#define LEAF_PERFMON 0xa
+#define LEAF_CORE_TYPE 0x1a
+#define FEATURE_HYBRID (1u << 15)
+
+/* Describes the CPU that the caller is on. */
+static void identify(struct rp_core *core)
+{
+	uint32_t eax, ebx, ecx, edx, last_leaf, vendor[3];
+
+	__cpuid(0, last_leaf, vendor[0], vendor[2], vendor[1]);
+	__cpuid(1, eax, ebx, ecx, edx);
+	*core = (struct rp_core){
+		.vendor = rp_x86_vendor((struct rp_text){ (char *)vendor, sizeof(vendor) }),
+		.family = eax >> 8 & 0xf,
+		.model = eax >> 4 & 0xf,
+		.stepping = eax & 0xf,
+	};
+	if (core->family >= 6)
+		core->model |= eax >> 12 & 0xf0;
+	if (core->family == 0xf)
+		core->family += eax >> 20 & 0xff;
+	if (core->vendor != RP_VENDOR_INTEL || last_leaf < LEAF_PERFMON)
+		return;
+
+	/* A set bit means that the event is missing. */
+	__cpuid_count(LEAF_PERFMON, 0, eax, ebx, ecx, edx);
+	core->knows_common = eax & 0xff;
+	core->common = ~ebx & (BIT64(eax >> 24 & 0x3f) - 1);
+
+	__cpuid_count(LEAF_FEATURES, 0, eax, ebx, ecx, edx);
+	if (edx & FEATURE_HYBRID && last_leaf >= LEAF_CORE_TYPE)
+		__cpuid_count(LEAF_CORE_TYPE, 0, core->id, ebx, ecx, edx);
+}
+
+static void *visit_each_cpu(void *present)
+{
+	for (unsigned int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		struct rp_core core;
+		cpu_set_t one;
+
+		CPU_ZERO(&one);
+		CPU_SET(cpu, &one);
+		if (!CPU_ISSET(cpu, (cpu_set_t *)present) ||
+		    sched_setaffinity(0, sizeof(one), &one))
+			continue;
+		identify(&core);
+		add_cpu(machine, &nr_machine, &core, cpu);
+	}
+	return NULL;
+}
+
+static void find_cores(struct rp_core *usual)
+{
+	sigset_t all, before;
+	pthread_t thread;
+	cpu_set_t present;
+	int err;
+
+	identify(usual);
+	if (!usual->id)
+		return;
+	/* A thread of our own leaves the caller's affinity alone, and takes none of its signals. */
+	present_cpus(&present);
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	err = pthread_create(&thread, NULL, visit_each_cpu, &present);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (!err)
+		pthread_join(thread, NULL);
+}
+#else
+static void find_cores(struct rp_core *usual)
+{
+	FILE *cpuinfo = fopen("/proc/cpuinfo", "re");
+
+#if defined(__arm__) || defined(__aarch64__)
+	usual->vendor = RP_VENDOR_ARM;
+#endif
+	if (!cpuinfo)
+		return;
+	nr_machine = rp_arm_cores(cpuinfo, machine);
+	fclose(cpuinfo);
+}
+#endif
+
+static void find_machine(void)
+{
+	struct rp_core usual = { 0 };
+
+	find_cores(&usual);
+	if (!nr_machine)
+		machine[nr_machine++] = usual;
+	if (nr_machine == 1 && !CPU_COUNT(&machine[0].cpus))
+		present_cpus(&machine[0].cpus);
+	for (unsigned int i = 0; i < nr_machine; i++)
+		rp_core_find_pmu(&machine[i]);
+}
+
+const struct rp_core *rp_cores(unsigned int *count)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, find_machine);
+	*count = nr_machine;
+	return machine;
+}
+
+void rp_core_from_id(struct rp_core *core, uint32_t id)
+{
+	unsigned int count;
+	const struct rp_core *cores = rp_cores(&count);
+
+	for (unsigned int i = 0; i < count; i++) {
+		if (cores[i].id == id) {
+			*core = cores[i];
+			return;
+		}
+	}
+	rp_core_from_number(core, cores[0].vendor, rp_core_number(&cores[0]));
+	core->id = id;
+	rp_core_find_pmu(core);
+}

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: MIT */
+/* A CPU's core types, each with the tables that apply to it. */
+#ifndef RP_EVENTS_MODEL_H
+#define RP_EVENTS_MODEL_H
+
+#include <pthread.h>
+#include <rawpmu/events.h>
+
+#include "base/error.h"
+#include "events/store.h"
+
+struct rp_side {
+	struct rawpmu_core_type type;
+	const struct rawpmu_model *model;
+	struct rp_core core;
+	const struct rp_cpu *cpu; /* or NULL */
+	enum rp_role role; /* never RP_ROLE_ANY */
+	char name[48], id[40], pmu[48];
+
+	/* In order of precedence, once the model is loaded. */
+	struct rp_table *tables;
+	unsigned int nr_tables;
+};
+
+struct rawpmu_model {
+	struct rp_side sides[RP_MAX_CORES];
+	unsigned int nr_sides;
+	bool local; /* the running kernel's PMUs are this CPU's */
+	bool mixed; /* the machine has several core types, even if the model is for one */
+	char *file; /* to use in place of the stores */
+
+	pthread_mutex_t lock;
+	atomic_bool loaded;
+	int error;
+	char message[RP_ERROR_MAX];
+	struct rp_store stores[RP_MAX_STORES];
+	unsigned int nr_stores;
+	void *parsed[2 * RP_MAX_CORES]; /* tables made from JSON files */
+	unsigned int nr_parsed;
+};
+
+static inline const struct rp_side *rp_side_of(const struct rawpmu_core_type *type)
+{
+	return (const void *)((const char *)type - offsetof(struct rp_side, type));
+}
+
+static inline enum rp_lineage rp_lineage(const struct rp_side *side)
+{
+	return side->cpu ? side->cpu->lineage : RP_LINE_OTHER;
+}
+
+const struct rawpmu_model *rp_this_model(void);
+
+/* A model of one of this machine's core types, kept until the process ends. NULL without memory. */
+const struct rawpmu_model *rp_core_model(const struct rp_core *core);
+
+int rp_model_load_now(struct rawpmu_model *model);
+void rp_model_unload(struct rawpmu_model *model);
+
+/* Finds the tables, at first need: a program that counts cycles never opens a store. */
+static inline int rp_model_load(const struct rawpmu_model *model)
+{
+	if (atomic_load_explicit(&model->loaded, memory_order_acquire) && !model->error)
+		return 0;
+	return rp_model_load_now((struct rawpmu_model *)model);
+}
+
+/* Whether any of its tables holds such @contents: RP_HAS_CORE or its kin. */
+bool rp_side_has(const struct rp_side *side, uint32_t contents);
+
+/* A record, and the table that holds its strings. */
+struct rp_hit {
+	struct rp_table *table;
+	const struct rp_record *record; /* NULL if there is none */
+};
+
+/* Finds the record that a name stands for in a loaded model. @kind: RP_RECORD_CORE or its kin. */
+int rp_side_find(const struct rp_side *side, struct rp_text name, uint32_t kind,
+		 struct rp_hit *hit);
+
+#endif

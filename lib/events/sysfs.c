@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: MIT
+#include <dirent.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/util.h"
+#include "events/sysfs.h"
+
+#define PMUS "bus/event_source/devices"
+#define DIGITS "0123456789"
+
+static const char *root(void)
+{
+	const char *path = secure_getenv("SYSFS_PATH");
+
+	return path && *path ? path : "/sys";
+}
+
+bool rp_sysfs_read(char *line, size_t size, const char *format, ...)
+{
+	char path[PATH_MAX];
+	size_t used = snprintf(path, sizeof(path) / 2, "%s/", root());
+	va_list args;
+
+	line[0] = '\0';
+	if (used >= sizeof(path) / 2)
+		return false;
+	va_start(args, format);
+	vsnprintf(path + used, sizeof(path) - used, format, args);
+	va_end(args);
+	return !rp_read_line(path, line, size);
+}
+
+bool rp_pmu_open(struct rp_pmu *pmu, const char *name)
+{
+	char line[32];
+	uint64_t type;
+
+	if (strlen(name) >= sizeof(pmu->name) ||
+	    !rp_sysfs_read(line, sizeof(line), PMUS "/%s/type", name) ||
+	    !rp_text_number(rp_text_trim(rp_text(line)), 10, &type))
+		return false;
+	snprintf(pmu->name, sizeof(pmu->name), "%s", name);
+	pmu->type = type;
+	pmu->core = rp_sysfs_read(pmu->cpus, sizeof(pmu->cpus), PMUS "/%s/cpus", name) ||
+		    !strcmp(name, "cpu");
+	pmu->uncore = !pmu->core &&
+		      rp_sysfs_read(pmu->cpus, sizeof(pmu->cpus), PMUS "/%s/cpumask", name);
+	return true;
+}
+
+/* "hisi_sccl,l3c" stands for "hisi_sccl3_l3c0", and "cha" for "cha_12". */
+static bool is_instance(const char *name, const char *unit)
+{
+	if (strpbrk(unit, "*?"))
+		return !fnmatch(unit, name, FNM_CASEFOLD);
+	for (; *unit; unit++, name++) {
+		if (*unit == ',')
+			name += strspn(name, DIGITS);
+		if (rp_folded[(uint8_t)*name] != (*unit == ',' ? '_' : rp_folded[(uint8_t)*unit]))
+			return false;
+	}
+	/* Devices on Arm are numbered by their address. */
+	if (*name == '_' && strlen(name) > 4)
+		return !name[1 + strspn(name + 1, DIGITS "abcdef")];
+	return !name[strspn(name, DIGITS "_")];
+}
+
+bool rp_pmu_is_called(const char *name, const char *unit)
+{
+	return !unit || is_instance(name, unit) ||
+	       (!strncmp(name, "uncore_", 7) && is_instance(name + 7, unit));
+}
+
+static int each_file(const char *folder, int (*fn)(void *arg, const char *name), void *arg)
+{
+	struct dirent **files;
+	char path[PATH_MAX];
+	int count, ret = 0;
+
+	snprintf(path, sizeof(path), "%s/" PMUS "/%s", root(), folder);
+	count = scandir(path, &files, NULL, versionsort);
+	if (count < 0)
+		return 0;
+	for (int i = 0; i < count; i++) {
+		if (!ret && files[i]->d_name[0] != '.')
+			ret = fn(arg, files[i]->d_name);
+		free(files[i]);
+	}
+	free(files);
+	return ret;
+}
+
+struct pmu_search {
+	const char *unit;
+	rp_pmu_fn *fn;
+	void *arg;
+};
+
+static int visit_pmu(void *arg, const char *name)
+{
+	struct pmu_search *search = arg;
+	struct rp_pmu pmu;
+
+	if (!rp_pmu_is_called(name, search->unit) || !rp_pmu_open(&pmu, name))
+		return 0;
+	return search->fn(search->arg, &pmu);
+}
+
+int rp_pmus_each(const char *unit, rp_pmu_fn *fn, void *arg)
+{
+	struct pmu_search search = { unit, fn, arg };
+	struct rp_pmu pmu;
+
+	if (unit && rp_pmu_open(&pmu, unit))
+		return fn(arg, &pmu);
+	return each_file("", visit_pmu, &search);
+}
+
+bool rp_pmu_is_compatible(const struct rp_pmu *pmu, const char *compat)
+{
+	char identifier[128];
+	regmatch_t match;
+	regex_t pattern;
+	bool matches;
+
+	if (!*compat)
+		return true;
+	if (!rp_sysfs_read(identifier, sizeof(identifier), PMUS "/%s/identifier", pmu->name) ||
+	    !rp_pattern_compile(&pattern, compat))
+		return false;
+	matches = !regexec(&pattern, identifier, 1, &match, 0) && !match.rm_so &&
+		  !identifier[match.rm_eo];
+	regfree(&pattern);
+	return matches;
+}
+
+static void fold(struct rp_text text, char *folded, size_t size)
+{
+	snprintf(folded, size, "%.*s", RP_PRINT(text));
+	for (; *folded; folded++)
+		*folded = (char)rp_folded[(uint8_t)*folded];
+}
+
+/* A format reads "config1:0-7,32". */
+bool rp_pmu_field(const char *pmu, struct rp_text key, struct rp_field *field)
+{
+	char name[NAME_MAX + 1], line[128];
+	struct rp_text ranges, word;
+
+	fold(key, name, sizeof(name));
+	if (!rp_sysfs_read(line, sizeof(line), PMUS "/%s/format/%s", pmu, name))
+		return false;
+	ranges = rp_text(line);
+	word = rp_text_take(&ranges, ':');
+	if (!rp_text_starts(word, "config"))
+		return false;
+	*field = (struct rp_field){ word.length > 6 ? word.at[6] - '0' : 0 };
+	while (ranges.length) {
+		struct rp_text range = rp_text_take(&ranges, ',');
+		uint64_t first, last;
+
+		if (!rp_text_number(rp_text_take(&range, '-'), 10, &first))
+			return false;
+		last = first;
+		if ((range.length && !rp_text_number(range, 10, &last)) || last < first ||
+		    last > 63)
+			return false;
+		field->mask |= UINT64_MAX >> (63 - last + first) << first;
+	}
+	return field->mask;
+}
+
+/* Files with a dot in their name, such as NAME.scale, describe an alias. */
+static bool read_alias(const char *pmu, struct rp_alias *alias)
+{
+	return !strpbrk(alias->name, "./") && rp_sysfs_read(alias->terms, sizeof(alias->terms),
+							    PMUS "/%s/events/%s", pmu, alias->name);
+}
+
+bool rp_pmu_alias(const char *pmu, struct rp_text name, struct rp_alias *alias)
+{
+	snprintf(alias->name, sizeof(alias->name), "%.*s", RP_PRINT(name));
+	if (read_alias(pmu, alias))
+		return true;
+	fold(name, alias->name, sizeof(alias->name));
+	return read_alias(pmu, alias);
+}
+
+struct alias_search {
+	const char *pmu;
+	int (*fn)(void *arg, const struct rp_alias *alias);
+	void *arg;
+};
+
+static int visit_alias(void *arg, const char *name)
+{
+	struct alias_search *search = arg;
+	struct rp_alias alias;
+
+	snprintf(alias.name, sizeof(alias.name), "%s", name);
+	return read_alias(search->pmu, &alias) ? search->fn(search->arg, &alias) : 0;
+}
+
+int rp_pmu_aliases(const char *pmu, int (*fn)(void *arg, const struct rp_alias *alias), void *arg)
+{
+	struct alias_search search = { pmu, fn, arg };
+	char folder[NAME_MAX + sizeof("/events")];
+
+	snprintf(folder, sizeof(folder), "%s/events", pmu);
+	return each_file(folder, visit_alias, &search);
+}

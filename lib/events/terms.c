@@ -1,0 +1,270 @@
+// SPDX-License-Identifier: MIT
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/util.h"
+#include "events/terms.h"
+
+#define BITS(first, last) (UINT64_MAX >> (63 - (last) + (first)) << (first))
+#define X86_QUALIFIERS                                             \
+	{ "edge", { 0, BIT64(18) } }, { "inv", { 0, BIT64(23) } }, \
+	{                                                          \
+		"cmask",                                           \
+		{                                                  \
+			0, BITS(24, 31)                            \
+		}                                                  \
+	}
+#define INTEL_FIELDS                                                                        \
+	X86_QUALIFIERS, { "pc", { 0, BIT64(19) } }, { "any", { 0, RP_X86_ANY_THREAD } },    \
+		{ "in_tx", { 0, BIT64(32) } }, { "in_tx_cp", { 0, BIT64(33) } },            \
+		{ "offcore_rsp", { 1, BITS(0, 63) } }, { "snoop_rsp", { 1, BITS(0, 63) } }, \
+		{ "ldlat", { 1, BITS(0, 15) } }, { "frontend", { 1, BITS(0, 23) } },        \
+	{                                                                                   \
+		"fe_thres",                                                                 \
+		{                                                                           \
+			1, BITS(8, 19)                                                      \
+		}                                                                           \
+	}
+
+static const struct rp_core_field intel_fields[] = {
+	{ "event", { 0, BITS(0, 7) } },
+	{ "umask", { 0, BITS(8, 15) } },
+	INTEL_FIELDS,
+	{ 0 },
+};
+
+static const struct rp_core_field perfmon_6_fields[] = {
+	{ "event", { 0, BITS(0, 7) } },
+	{ "umask", { 0, RP_X86_MASKS } },
+	{ "eq", { 0, BIT64(36) } },
+	INTEL_FIELDS,
+	{ 0 },
+};
+
+static const struct rp_core_field amd_fields[] = {
+	{ "event", { 0, BITS(0, 7) | BITS(32, 35) } },
+	{ "umask", { 0, BITS(8, 15) } },
+	X86_QUALIFIERS,
+	{ 0 },
+};
+
+static const struct rp_core_field armv7_fields[] = {
+	{ "event", { 0, BITS(0, 7) } },
+	{ 0 },
+};
+
+static const struct rp_core_field armv8_fields[] = {
+	{ "event", { 0, BITS(0, 15) } },
+	{ "long", { 1, BIT64(0) } },
+	{ "rdpmc", { 1, BIT64(1) } },
+	{ "threshold_count", { 1, BIT64(2) } },
+	{ "threshold_compare", { 1, BITS(3, 4) } },
+	{ "threshold", { 1, BITS(5, 16) } },
+	{ 0 },
+};
+
+static const char *const words[] = { "config", "config1", "config2" };
+
+/* These tell perf record how to sample, and change nothing that is counted. */
+static const char *const idle_keys[] = {
+	"time",	     "call-graph", "stack-size", "max-stack",	    "branch_type",
+	"nr",	     "inherit",	   "no-inherit", "overwrite",	    "no-overwrite",
+	"metric-id", "aux-output", "percore",	 "aux-sample-size",
+};
+
+const struct rp_core_field *rp_core_fields(const struct rp_side *side)
+{
+	switch (side->core.vendor) {
+	case RP_VENDOR_ARM:
+		return rp_lineage(side) == RP_LINE_ARMV7 ? armv7_fields : armv8_fields;
+	case RP_VENDOR_AMD:
+		return amd_fields;
+	default:
+		return rp_lineage(side) == RP_LINE_PERFMON_6 || side->core.family > 15 ?
+			       perfmon_6_fields :
+			       intel_fields;
+	}
+}
+
+uint64_t rp_field_value(uint64_t word, uint64_t mask)
+{
+	uint64_t value = 0;
+
+	if (!(word & mask))
+		return 0;
+	for (unsigned int done = 0; mask;) {
+		uint64_t run = mask & ~(mask + (mask & -mask));
+
+		value |= (word & run) >> __builtin_ctzll(run) << done;
+		done += 64 - __builtin_clzll(run) - __builtin_ctzll(run);
+		mask &= ~run;
+	}
+	return value;
+}
+
+static int index_of(struct rp_text key, const char *const *keys, int count)
+{
+	while (count-- && !rp_text_is(key, keys[count]))
+		;
+	return count;
+}
+
+/* The kernel has the last word, but a core's fields are known without it. */
+static bool find_field(const struct rp_encoding *enc, struct rp_text key, struct rp_field *field)
+{
+	bool present = enc->event.flags & RAWPMU_EVENT_PRESENT;
+	int word = index_of(key, words, ARRAY_SIZE(words));
+
+	if (word >= 0) {
+		*field = (struct rp_field){ word, UINT64_MAX };
+		return true;
+	}
+	if (present && rp_pmu_field(enc->event.pmu, key, field))
+		return true;
+	if (!enc->side)
+		return present && rp_text_is(key, "cmask") &&
+		       rp_pmu_field(enc->event.pmu, rp_text("thresh"), field);
+	for (const struct rp_core_field *known = rp_core_fields(enc->side); known->key; known++) {
+		*field = known->field;
+		if (rp_text_is(key, known->key))
+			return true;
+	}
+	return false;
+}
+
+struct rp_text rp_terms_name(const struct rp_encoding *enc, struct rp_text terms)
+{
+	while (terms.length) {
+		struct rp_text term = rp_text_take(&terms, ','), value = term;
+		struct rp_text key = rp_text_take(&value, '=');
+		struct rp_field field;
+
+		/* Some of Intel's names have an equals sign, always after a colon. */
+		if (memchr(key.at, ':', key.length) ||
+		    (key.length && key.length == term.length && !find_field(enc, key, &field) &&
+		     index_of(key, idle_keys, ARRAY_SIZE(idle_keys)) < 0))
+			return term;
+	}
+	return (struct rp_text){ "", 0 };
+}
+
+static int no_such_field(const struct rp_encoding *enc, struct rp_text key)
+{
+	char keys[256] = "";
+
+	if (enc->attr.type == PERF_TYPE_SOFTWARE)
+		return rp_fail(EINVAL, "a software event has no '%.*s'; remove it", RP_PRINT(key));
+	if (!enc->side)
+		return rp_fail(
+			EINVAL,
+			"%s has no field '%.*s'; see /sys/bus/event_source/devices/%s/format",
+			enc->event.pmu, RP_PRINT(key), enc->event.pmu);
+	for (const struct rp_core_field *known = rp_core_fields(enc->side); known->key; known++)
+		rp_append(keys, sizeof(keys), "%s%s", *keys ? ", " : "", known->key);
+	return rp_fail(EINVAL, "%s has no field '%.*s'; its fields are %s", enc->side->name,
+		       RP_PRINT(key), keys);
+}
+
+/* Keeps the event's terms as text, with only the last value of each. */
+static int remember(struct rp_encoding *enc, struct rp_text key, uint64_t value)
+{
+	struct rp_text earlier = rp_text(enc->terms);
+	char kept[sizeof(enc->terms)] = "";
+
+	while (earlier.length) {
+		struct rp_text term = rp_text_take(&earlier, ',');
+
+		if (term.length <= key.length || term.at[key.length] != '=' ||
+		    memcmp(term.at, key.at, key.length))
+			rp_append(kept, sizeof(kept), "%.*s,", RP_PRINT(term));
+	}
+	if (!rp_append(kept, sizeof(kept), "%.*s=0x%" PRIx64, RP_PRINT(key), value))
+		return rp_fail(EINVAL, "an event's terms are limited to %d bytes",
+			       RP_TERMS_MAX - 1);
+	memcpy(enc->terms, kept, sizeof(kept));
+	return 0;
+}
+
+static int set_field(struct rp_encoding *enc, struct rp_text key, uint64_t value)
+{
+	__u64 *configs[] = { &enc->attr.config, &enc->attr.config1, &enc->attr.config2 };
+	uint64_t rest = value, bits = 0;
+	struct rp_field field;
+	int err;
+
+	/* Without its PMU, an uncore event's layout is unknown. */
+	if (!enc->side && !(enc->event.flags & RAWPMU_EVENT_PRESENT))
+		return remember(enc, key, value);
+	if (!find_field(enc, key, &field))
+		return no_such_field(enc, key);
+	if (field.word >= ARRAY_SIZE(configs))
+		return value ? rp_fail(EINVAL, "'%.*s' is in config%u, which rawpmu cannot set",
+				       RP_PRINT(key), field.word) :
+			       0;
+	for (uint64_t mask = field.mask; mask; mask &= mask - 1, rest >>= 1)
+		bits |= rest & 1 ? mask & -mask : 0;
+	if (rest)
+		return rp_fail(EINVAL,
+			       "%.*s=0x%" PRIx64
+			       " is too wide: the field has %d bits, so at most 0x%" PRIx64,
+			       RP_PRINT(key), value, __builtin_popcountll(field.mask),
+			       rp_field_value(UINT64_MAX, field.mask));
+	/* A whole word is ORed in, as in perf. Only a change of code makes an event raw. */
+	if (!field.word && (value || field.mask & RP_X86_CODE_AND_MASK)) {
+		err = enc->side ? rp_make_raw(enc) : 0;
+		if (err)
+			return err;
+	}
+	if (field.word || !rp_is_generic(&enc->attr)) {
+		if (index_of(key, words, ARRAY_SIZE(words)) < 0)
+			*configs[field.word] &= ~field.mask;
+		*configs[field.word] |= bits;
+	}
+	return enc->side ? 0 : remember(enc, key, value);
+}
+
+static int set_label(struct rp_encoding *enc, struct rp_text label)
+{
+	if (label.length >= 2 && strchr("'\"", label.at[0]) &&
+	    label.at[label.length - 1] == label.at[0])
+		label = (struct rp_text){ label.at + 1, label.length - 2 };
+	if (!label.length || label.length >= sizeof(enc->label))
+		return rp_fail(EINVAL, "name= takes 1 to %zu characters", sizeof(enc->label) - 1);
+	snprintf(enc->label, sizeof(enc->label), "%.*s", RP_PRINT(label));
+	return 0;
+}
+
+static int apply_term(struct rp_encoding *enc, struct rp_text term)
+{
+	struct rp_text text = term, key = rp_text_take(&text, '=');
+	uint64_t value = 1;
+
+	text = rp_text_trim(text);
+	if (rp_text_is(key, "name"))
+		return set_label(enc, text);
+	if (index_of(key, idle_keys, ARRAY_SIZE(idle_keys)) >= 0)
+		return 0;
+	if (key.length < term.length && !rp_text_number(text, 10, &value))
+		return rp_fail(
+			EINVAL,
+			"in '%.*s', the value is not a number of up to 64 bits; write it in decimal, or in hex after 0x",
+			RP_PRINT(term));
+	if (!rp_text_is(key, "period") && !rp_text_is(key, "freq"))
+		return set_field(enc, key, value);
+	enc->attr.freq = rp_text_is(key, "freq");
+	enc->attr.sample_period = value;
+	return 0;
+}
+
+int rp_apply_terms(struct rp_encoding *enc, struct rp_text terms, const char *skip)
+{
+	int err = 0;
+
+	while (!err && terms.length) {
+		struct rp_text term = rp_text_take(&terms, ',');
+
+		if (term.length && term.at != skip)
+			err = apply_term(enc, term);
+	}
+	return err;
+}

@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: MIT
+/* Every name of a model: for lists, for reverse look-ups and for metrics. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/util.h"
+#include "events/request.h"
+
+#define AMD_HOST_AND_GUEST (BIT64(40) | BIT64(41))
+#define ARM_FILTERS UINT64_C(0xfff00000)
+
+struct walk {
+	const struct rawpmu_model *model;
+	rawpmu_event_fn *fn;
+	void *arg;
+	const struct rp_side *side;
+	const struct rp_pmu *pmu;
+};
+
+/* An entry that cannot be encoded is left out, and says why when it is asked for by name. */
+static int visit(const struct walk *walk, struct rp_encoding *enc)
+{
+	return rp_finish(enc) ? 0 : walk->fn(walk->arg, &enc->event);
+}
+
+typedef int record_fn(const struct walk *walk, const struct rp_hit *hit);
+
+/* Leaves out the records that another of the same name hides. */
+static int each_record(const struct walk *walk, uint32_t kind, record_fn *fn)
+{
+	const struct rp_side *side = walk->side;
+	int ret = 0;
+
+	for (struct rp_table *table = side->tables; !ret && table < side->tables + side->nr_tables;
+	     table++) {
+		if (!(table->contents & kind))
+			continue;
+		ret = rp_table_check(table, RP_PART_ALL);
+		for (uint32_t i = 0; !ret && i < table->header->nr_records; i++) {
+			struct rp_hit hit = { table, &rp_table_records(table)[i] }, first;
+			const struct rp_record *record = hit.record;
+
+			if ((record->flags & (RP_RECORD_KINDS | RP_RECORD_NICKNAME)) != kind)
+				continue;
+			ret = rp_side_find(side, rp_text(rp_table_name(table, record->name)), kind,
+					   &first);
+			if (!ret && (first.record == record || record->compat))
+				ret = fn(walk, &hit);
+		}
+	}
+	return ret;
+}
+
+static int is_compatible(void *compat, const struct rp_pmu *pmu)
+{
+	return rp_pmu_is_compatible(pmu, compat);
+}
+
+static bool has_unit(const struct walk *walk, const struct rp_hit *hit)
+{
+	return walk->model->local &&
+	       rp_pmus_each(rp_table_name(hit->table, hit->record->unit), is_compatible,
+			    (void *)rp_table_name(hit->table, hit->record->compat));
+}
+
+static int visit_record(const struct walk *walk, const struct rp_hit *hit)
+{
+	uint32_t text = hit->record->text;
+	struct rp_encoding enc;
+
+	rp_start_from_record(&enc, walk->side, hit);
+	enc.event.description = rp_table_text(hit->table, &text);
+	enc.event.details = rp_table_text(hit->table, &text);
+	if (enc.side)
+		return visit(walk, &enc);
+	enc.event.terms = rp_table_name(hit->table, hit->record->terms);
+	if (has_unit(walk, hit))
+		enc.event.flags |= RAWPMU_EVENT_PRESENT;
+	else if (hit->record->compat)
+		return 0;
+	return visit(walk, &enc);
+}
+
+static int walk_builtins(const struct walk *walk, bool hide_imported)
+{
+	const struct rp_builtin *builtin;
+	struct rp_encoding enc;
+	int ret = 0;
+	bool has;
+
+	for (unsigned int i = 0; !ret && (builtin = rp_builtin_at(walk->side, i, &has)); i++) {
+		struct rp_hit hit = { 0 };
+
+		if (has && hide_imported)
+			ret = rp_side_find(walk->side, rp_text(builtin->name), RP_RECORD_CORE,
+					   &hit);
+		if (ret || !has || hit.record)
+			continue;
+		rp_start_from_builtin(&enc, walk->side, builtin);
+		ret = visit(walk, &enc);
+	}
+	return ret;
+}
+
+static int walk_generics(const struct walk *walk)
+{
+	const struct rp_generic *generic;
+	struct rp_encoding enc;
+	int ret = 0;
+
+	for (unsigned int i = 0; !ret && (generic = rp_generic_at(i)); i++)
+		if (rp_start_from_generic(&enc, walk->side, generic) &&
+		    (enc.side || walk->side == walk->model->sides))
+			ret = visit(walk, &enc);
+	return ret;
+}
+
+static int visit_alias(void *arg, const struct rp_alias *alias)
+{
+	const struct walk *walk = arg;
+	struct rp_text name = rp_text(alias->name);
+	struct rp_hit hit = { 0 };
+	struct rp_encoding enc;
+	bool builtin = false;
+
+	/* On a core, the other sources come first. */
+	if (walk->side) {
+		rp_side_find(walk->side, name, RP_RECORD_CORE, &hit);
+		rp_builtin_named(walk->side, name, &builtin);
+		if (hit.record || builtin || rp_generic_named(name))
+			return 0;
+	}
+	if (rp_start_from_alias(&enc, walk->side, walk->pmu, alias, rp_text(alias->terms)))
+		return 0;
+	return visit(walk, &enc);
+}
+
+static int walk_pmu(void *arg, const struct rp_pmu *pmu)
+{
+	struct walk *walk = arg;
+
+	walk->side = NULL;
+	walk->pmu = pmu;
+	return pmu->core ? 0 : rp_pmu_aliases(pmu->name, visit_alias, walk);
+}
+
+static int walk_cores(struct walk *walk, uint32_t sources)
+{
+	const struct rawpmu_model *model = walk->model;
+	int ret = sources & ~RAWPMU_EVENT_GENERIC ? rp_model_load(model) : 0;
+
+	for (unsigned int i = 0; !ret && i < model->nr_sides; i++) {
+		walk->side = &model->sides[i];
+		if (sources & RAWPMU_EVENT_IMPORTED)
+			ret = each_record(walk, RP_RECORD_CORE, visit_record);
+		if (!ret && sources & RAWPMU_EVENT_BUILTIN)
+			ret = walk_builtins(walk, sources & RAWPMU_EVENT_IMPORTED);
+		if (!ret && sources & RAWPMU_EVENT_KERNEL && walk->side->core.perf_type)
+			ret = rp_pmu_aliases(walk->side->pmu, visit_alias, walk);
+		if (!ret && sources & RAWPMU_EVENT_GENERIC)
+			ret = walk_generics(walk);
+	}
+	return ret;
+}
+
+int rawpmu_events_walk(const struct rawpmu_model *model, uint32_t sources, rawpmu_event_fn *fn,
+		       void *arg)
+{
+	struct walk walk = { model ?: rp_this_model(), fn, arg };
+	int ret = walk_cores(&walk, sources);
+
+	walk.side = walk.model->sides;
+	if (!ret && sources & RAWPMU_EVENT_IMPORTED)
+		ret = each_record(&walk, RP_RECORD_UNCORE, visit_record);
+	if (!ret && sources & RAWPMU_EVENT_KERNEL && walk.model->local)
+		ret = rp_pmus_each(NULL, walk_pmu, &walk);
+	return ret;
+}
+
+struct decoding {
+	uint64_t config;
+	const uint64_t *config1;
+	rawpmu_event_fn *fn;
+	void *arg;
+	bool found;
+};
+
+static bool has_code(const struct rp_encoding *enc, uint64_t config)
+{
+	if (enc->side->core.vendor == RP_VENDOR_ARM)
+		return enc->event.code == (config & ~ARM_FILTERS);
+	config &= ~RP_X86_CONTROL;
+	if (enc->side->core.vendor == RP_VENDOR_AMD)
+		config &= ~AMD_HOST_AND_GUEST;
+	for (int i = 0; i < RP_MAX_WAYS && enc->ways.extras[i]; i++)
+		if (config == ((enc->event.code & ~RP_X86_CODE_AND_MASK) | enc->ways.codes[i]))
+			return true;
+	return config == enc->event.code;
+}
+
+static int match(void *arg, const struct rawpmu_event *event)
+{
+	struct decoding *decoding = arg;
+
+	if (!event->core || event->flags & RAWPMU_EVENT_NO_CODE ||
+	    !has_code(rp_encoding_of(event), decoding->config) ||
+	    (decoding->config1 && *decoding->config1 != event->attr->config1))
+		return 0;
+	decoding->found = true;
+	return decoding->fn(decoding->arg, event);
+}
+
+int rawpmu_decode(const struct rawpmu_model *model, uint64_t config, const uint64_t *config1,
+		  rawpmu_event_fn *fn, void *arg)
+{
+	struct decoding decoding = { config, config1, fn, arg };
+	struct walk walk = { model ?: rp_this_model(), match, &decoding };
+	int ret = walk_cores(&walk, RAWPMU_EVENT_SOURCES & ~RAWPMU_EVENT_GENERIC) ?:
+			  walk_cores(&walk, RAWPMU_EVENT_GENERIC);
+
+	if (ret || decoding.found)
+		return ret;
+	return rp_fail(ENOENT, "no event of %s has the code 0x%" PRIx64 "%s; %s",
+		       walk.model->sides[0].name, config, config1 ? " with that config1" : "",
+		       rp_side_has(walk.model->sides, RP_HAS_CORE) ?
+			       "check the CPU, and any threshold, edge or invert bits" :
+			       "run 'rawpmu events update' to learn more names");
+}
+
+struct metric_walk {
+	struct walk walk;
+	int (*fn)(void *arg, const struct rawpmu_vendor_metric *metric);
+};
+
+/* Fills @list, if it is given, and returns its length with the end mark. */
+static size_t take_aliases(const struct rp_table *table, uint32_t *text, struct rawpmu_alias *list)
+{
+	for (size_t count = 0;; count++) {
+		const char *alias = rp_table_text(table, text);
+		const char *name = *alias ? rp_table_text(table, text) : NULL;
+
+		if (list)
+			list[count] = (struct rawpmu_alias){ name ? alias : NULL, name };
+		if (!name)
+			return count + 1;
+	}
+}
+
+static int visit_metric(const struct walk *walk, const struct rp_hit *hit)
+{
+	struct rawpmu_vendor_metric metric = {
+		.name = rp_table_name(hit->table, hit->record->name),
+		.core = &walk->side->type,
+		.dialect = hit->record->flags & RP_RECORD_INTEL_DIALECT ? RAWPMU_DIALECT_INTEL :
+									  RAWPMU_DIALECT_PERF,
+	};
+	uint32_t text = hit->record->text, ahead;
+	struct rawpmu_alias *aliases;
+	size_t events;
+	int ret;
+
+	if (hit->record->compat && !has_unit(walk, hit))
+		return 0;
+	metric.description = rp_table_text(hit->table, &text);
+	metric.groups = rp_table_text(hit->table, &text);
+	metric.unit = rp_table_text(hit->table, &text);
+	metric.formula = rp_table_text(hit->table, &text);
+	ahead = text;
+	events = take_aliases(hit->table, &ahead, NULL);
+	aliases = calloc(events + take_aliases(hit->table, &ahead, NULL), sizeof(*aliases));
+	if (!aliases)
+		return rp_no_memory();
+	take_aliases(hit->table, &text, aliases);
+	take_aliases(hit->table, &text, aliases + events);
+	metric.events = aliases;
+	metric.constants = aliases + events;
+	ret = ((const struct metric_walk *)walk)->fn(walk->arg, &metric);
+	free(aliases);
+	return ret;
+}
+
+int rawpmu_vendor_metrics(const struct rawpmu_model *model, const char *name,
+			  int (*fn)(void *arg, const struct rawpmu_vendor_metric *metric),
+			  void *arg)
+{
+	struct metric_walk metrics = { { model ?: rp_this_model(), .arg = arg }, fn };
+	struct walk *walk = &metrics.walk;
+	int ret = rp_model_load(walk->model);
+	bool found = !name;
+
+	for (unsigned int i = 0; !ret && i < walk->model->nr_sides; i++) {
+		struct rp_hit hit;
+
+		walk->side = &walk->model->sides[i];
+		if (!name) {
+			ret = each_record(walk, RP_RECORD_METRIC, visit_metric);
+			continue;
+		}
+		ret = rp_side_find(walk->side, rp_text_trim(rp_text(name)), RP_RECORD_METRIC, &hit);
+		if (ret || !hit.record || (hit.record->compat && !has_unit(walk, &hit)))
+			continue;
+		found = true;
+		ret = rp_table_check(hit.table, RP_PART_ALL) ?: visit_metric(walk, &hit);
+	}
+	if (ret || found)
+		return ret;
+	return rp_fail(
+		ENOENT,
+		"no metric called '%.200s' is imported for %s; 'rawpmu list --metrics' shows those that are",
+		name, walk->model->sides[0].name);
+}
