@@ -88,7 +88,6 @@ struct load {
 int find_load(struct load *load, const struct request *request);
 
 /* In the reports' words. */
-const char *mode_name(uint32_t mode);
 const char *unit_name(unsigned int shift);
 bool has_several_processes(const struct tally *tally);
 

@@ -74,7 +74,7 @@ static struct json_object *describe_profile(const struct profile *profile)
 	add_text(object, "source", status->source);
 	add_text(object, "meaning", status->meaning);
 	add_text(object, "passed_over", status->passed_over);
-	add_text(object, "mode", mode_name(status->mode));
+	add_text(object, "mode", rawpmu_mode_name(status->mode));
 	add_number(object, "period", status->period);
 	add_number(object, "samples", profile->rows.samples);
 	add_number(object, "lost", status->lost);

@@ -295,7 +295,7 @@ static void draw_heading(const struct picture *picture, const struct profile *pr
 		"<text x=\"%d\" y=\"65\">%" PRIu64 " samples, %" PRIu64
 		" lost; in bands of %s, of which those with no samples are left out</text>\n",
 		WIDTH, height, WIDTH, height, LEFT, LEFT, status->source, status->meaning,
-		mode_name(status->mode), LEFT, picture->heat->samples, status->lost,
+		rawpmu_mode_name(status->mode), LEFT, picture->heat->samples, status->lost,
 		format_size(size, picture->heat->shift));
 }
 

@@ -15,11 +15,6 @@ struct columns {
 	int address_width;
 };
 
-const char *mode_name(uint32_t mode)
-{
-	return mode == RAWPMU_USER ? "user" : mode == RAWPMU_KERNEL ? "kernel" : "user and kernel";
-}
-
 const char *unit_name(unsigned int shift)
 {
 	if (!shift)
@@ -70,7 +65,7 @@ static void print_summary(FILE *out, const struct profile *profile)
 	char size[24];
 
 	fprintf(out, "Source:   %s (%s); %s mode; period %" PRIu64 "\n", status->source,
-		status->meaning, mode_name(status->mode), status->period);
+		status->meaning, rawpmu_mode_name(status->mode), status->period);
 	if (status->passed_over)
 		fprintf(out, "          %s\n", status->passed_over);
 	if (profile->length)

@@ -1,0 +1,28 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# User space with another compiler, and with another C library.
+. ./source.sh
+
+# builds_with COMPILER VARIABLE=VALUE...
+builds_with() {
+	compiler=$1
+	shift
+	rm -rf "$scratch/build"
+	build user CC="$compiler" CFLAGS=-O0 WERROR=1 "$@"
+	contains "$("$scratch/build/rawpmu" encode r11)" 0x11
+	$compiler -I"$RAWPMU_SOURCE/lib/include" "$here/project/count.c" -o "$scratch/count" \
+		-L"$scratch/build" -lrawpmu
+	works env LD_LIBRARY_PATH="$scratch/build" "$scratch/count"
+}
+
+with_musl() {
+	root=$(PYTHONPATH=$here/../vm python3 "$here/musl.py")
+	export PKG_CONFIG_LIBDIR="$root/lib/pkgconfig"
+	builds_with musl-gcc CPPFLAGS="-idirafter $root/include"
+	contains "$(readelf -l "$scratch/count")" ld-musl
+}
+
+check "clang" builds_with clang
+check "musl" with_musl
+finish
