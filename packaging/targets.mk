@@ -101,9 +101,13 @@ deb:
 	cd $(O)/deb/source && env -u MAKEFLAGS -u O dpkg-buildpackage --build=binary --no-sign
 	@ls $(O)/deb/*.deb
 
+test-install:
+	@scripts/install-packages python3
+	PYTHONPATH=selftests/vm python3 selftests/install/clean_root.py $(TEST)
+
 abi-check abi-baseline: abi-%:
 	@scripts/install-packages python3 clang gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf
 	@python3 packaging/abi.py $* $(VERSION)
 
-.PHONY: man install install-module-sources dkms-install dkms-uninstall uninstall deb abi-check \
-	abi-baseline
+.PHONY: man install install-module-sources dkms-install dkms-uninstall uninstall deb test-install \
+	abi-check abi-baseline

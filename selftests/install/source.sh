@@ -12,5 +12,5 @@ build() {
 # works COMMAND...: it is the program in project/, and it has counted
 works() {
 	exits 0 "$@"
-	contains "$output" "page faults by the"
+	contains "$output" "page-faults by the"
 }

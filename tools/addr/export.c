@@ -5,6 +5,7 @@
 #include "../../lib/base/text.h"
 #include "addr.h"
 #include "command.h"
+#include "fields.h"
 #include "support.h"
 
 static const char *const csv_columns[] = {
@@ -12,14 +13,9 @@ static const char *const csv_columns[] = {
 	"offset",  "stores",  "latency", "l1",	     "l2",	"l3",	  "memory",
 };
 
-static void add_number(struct json_object *object, const char *key, uint64_t value)
+static void add_count(struct json_object *object, const char *key, uint64_t value)
 {
-	json_object_object_add(object, key, json_object_new_int64((int64_t)value));
-}
-
-static void add_text(struct json_object *object, const char *key, const char *text)
-{
-	json_object_object_add(object, key, text ? json_object_new_string(text) : NULL);
+	add_number(object, key, true, (int64_t)value);
 }
 
 /* What a source cannot tell is left out, never given as 0. */
@@ -27,11 +23,11 @@ static void add_memory(struct json_object *object, const struct row *row)
 {
 	static const char *const levels[NR_LEVELS] = { "l1", "l2", "l3", "memory" };
 
-	add_number(object, "stores", row->stores);
+	add_count(object, "stores", row->stores);
 	if (row->timed)
-		add_number(object, "latency", row->latency / row->timed);
+		add_count(object, "latency", row->latency / row->timed);
 	for (int level = 0; level < NR_LEVELS; level++)
-		add_number(object, levels[level], row->levels[level]);
+		add_count(object, levels[level], row->levels[level]);
 }
 
 static struct json_object *describe_row(const struct profile *profile, const struct row *row)
@@ -41,14 +37,14 @@ static struct json_object *describe_row(const struct profile *profile, const str
 	const struct place *place = &row->place;
 
 	json_object_object_add(object, "address", json_hex(address));
-	add_number(object, "samples", row->samples);
-	add_number(object, "pid", row->pid);
-	add_number(object, "first_ns", row->time - profile->rows.earliest);
+	add_count(object, "samples", row->samples);
+	add_count(object, "pid", row->pid);
+	add_count(object, "first_ns", row->time - profile->rows.earliest);
 	add_text(object, "mapping", place->mapping);
 	add_text(object, "symbol", place->symbol);
 	add_text(object, "buffer", place->buffer);
 	if (place->buffer || place->symbol)
-		add_number(object, "offset", address > place->start ? address - place->start : 0);
+		add_count(object, "offset", address > place->start ? address - place->start : 0);
 	if (profile->rows.has_data_sources)
 		add_memory(object, row);
 	return object;
@@ -60,9 +56,9 @@ static struct json_object *describe_workload(const struct profile *profile)
 
 	add_text(object, "pattern", profile->request->workload.name);
 	json_object_object_add(object, "buffer", json_hex(profile->start));
-	add_number(object, "size", profile->length);
+	add_count(object, "size", profile->length);
 	json_object_object_add(object, "hot", json_hex(profile->hot));
-	add_number(object, "steps", profile->steps);
+	add_count(object, "steps", profile->steps);
 	return object;
 }
 
@@ -75,12 +71,12 @@ static struct json_object *describe_profile(const struct profile *profile)
 	add_text(object, "meaning", status->meaning);
 	add_text(object, "passed_over", status->passed_over);
 	add_text(object, "mode", rawpmu_mode_name(status->mode));
-	add_number(object, "period", status->period);
-	add_number(object, "samples", profile->rows.samples);
-	add_number(object, "lost", status->lost);
-	add_number(object, "throttled", status->throttled);
-	add_number(object, "skipped", profile->skipped);
-	add_number(object, "row_bytes", UINT64_C(1) << profile->rows.shift);
+	add_count(object, "period", status->period);
+	add_count(object, "samples", profile->rows.samples);
+	add_count(object, "lost", status->lost);
+	add_count(object, "throttled", status->throttled);
+	add_count(object, "skipped", profile->skipped);
+	add_count(object, "row_bytes", UINT64_C(1) << profile->rows.shift);
 	if (profile->length)
 		json_object_object_add(object, "workload", describe_workload(profile));
 	return object;
