@@ -73,10 +73,7 @@ static int call(const struct walk *walk, const struct rawpmu_event *event, char 
 
 	if (length < 0)
 		return length;
-	if (event->flags & RAWPMU_EVENT_KERNEL)
-		snprintf(name, sizeof(name), "%s/%s/", event->pmu, event->name);
-	else
-		snprintf(name, sizeof(name), "%s", event->name);
+	snprintf(name, sizeof(name), "%s", event->name);
 	if (walk->with_event)
 		return walk->with_event(walk->data, lower(name), text, description);
 	pmu = strsep(&rest, "/");
@@ -103,11 +100,29 @@ int walk_events(int (*fn)(void *data, char *name, char *event, char *description
 				  &walk);
 }
 
+/* Not the library's walk, which leaves out the aliases that it has better names for. */
 int walk_perf_events(int (*fn)(void *data, char *name, char *event, char *description), void *data)
 {
-	struct walk walk = { .with_event = fn, .data = data };
+	char terms[RP_JEVENTS_TEXT], name[RP_JEVENTS_TEXT], event[2 * RP_JEVENTS_TEXT];
+	glob_t files = { 0 };
+	int result = 0;
 
-	return rawpmu_events_walk(model, RAWPMU_EVENT_KERNEL, visit, &walk);
+	glob(RP_JEVENTS_PMUS "/*/events/*", 0, NULL, &files);
+	for (size_t i = 0; i < files.gl_pathc && !result; i++) {
+		char *pmu = files.gl_pathv[i] + sizeof(RP_JEVENTS_PMUS), none[] = "";
+		const char *alias = strrchr(pmu, '/') + 1;
+
+		/* A dot marks an alias's scale or unit. */
+		if (strchr(alias, '.') || !rp_jevents_read(terms, "%s", files.gl_pathv[i]))
+			continue;
+		*strchr(pmu, '/') = '\0';
+		terms[strcspn(terms, "\n")] = '\0';
+		snprintf(name, sizeof(name), "%s/%s/", pmu, alias);
+		snprintf(event, sizeof(event), "%s/%s/", pmu, terms);
+		result = fn(data, name, event, none);
+	}
+	globfree(&files);
+	return result;
 }
 
 int json_events(const char *file,

@@ -59,7 +59,7 @@ TEST_F(session, lists_have_groups_and_terms)
 	EXPECT_EQ(-1, parse_events(self->list, "cs,no_such_event"));
 	EXPECT_STREQ("2 {3 1} 4 ", shape(self->list));
 	EXPECT_STREQ("moves", self->list->eventlist_last->extra.name);
-	EXPECT_TRUE(self->list->eventlist->next->attr.exclude_kernel);
+	EXPECT_TRUE(!!self->list->eventlist->next->attr.exclude_kernel);
 	EXPECT_EQ(-1, setup_events_cpumask(self->list, 0, "one", 0));
 }
 

@@ -17,6 +17,7 @@ static const void *last(uint32_t type, struct perf_event_attr attr)
 	const struct perf_event_header *header, *found = NULL;
 	struct perf_iter iter;
 	struct perf_fd pfd;
+	char *touched;
 
 	attr.size = sizeof(attr);
 	attr.type = PERF_TYPE_SOFTWARE;
@@ -24,13 +25,15 @@ static const void *last(uint32_t type, struct perf_event_attr attr)
 	attr.sample_period = 1;
 	if (perf_fd_open(&pfd, &attr, 4))
 		return NULL;
-	prctl(PR_SET_NAME, "renamed");
-	if (!fork())
-		_exit(0);
-	wait(NULL);
+	perf_disable(&pfd); /* so that the next call to it takes no fault */
 	perf_enable(&pfd);
-	memory = touch_pages(3);
+	prctl(PR_SET_NAME, "renamed");
+	if (attr.task && !fork())
+		_exit(0);
+	usleep(1000);
+	touched = touch_pages(3);
 	perf_disable(&pfd);
+	memory = touched;
 	perf_iter_init(&iter, &pfd);
 	while (!perf_iter_finished(&iter) && (header = perf_buffer_read(&iter, NULL, 0)))
 		if (header->type == type)
