@@ -1,0 +1,6 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+TEST_GEN_PROGS := flows reads groups targets choice
+HOST_GEN_PROGS := assign plans
+
+include ../topic.mk

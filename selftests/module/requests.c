@@ -1,0 +1,376 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The kernel's interface, used without the library: its limits, and malformed requests. */
+#include <linux/genetlink.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include "control/netlink.h"
+#include "counting.h"
+
+#define SEED 20261225
+#define ROUNDS 300
+
+FIXTURE(uapi)
+{
+	int fd;
+	struct rpmu_info info;
+	struct rpmu_event event;
+	struct rpmu_open open;
+};
+
+static int call(int fd, unsigned long command, void *request)
+{
+	return ioctl(fd, command, request) ? errno : 0;
+}
+
+static int control(int fd, uint32_t op)
+{
+	return call(fd, RPMU_IOC_CONTROL, &(struct rpmu_control){ sizeof(struct rpmu_control), op });
+}
+
+FIXTURE_SETUP(uapi)
+{
+	NEED_SETS();
+	srandom(SEED);
+	self->fd = open(RPMU_DEVICE, O_RDONLY);
+	self->info.size = sizeof(self->info);
+	ASSERT_EQ(0, call(self->fd, RPMU_IOC_INFO, &self->info));
+	self->event = (struct rpmu_event){ .slot = 1, .mode = RPMU_MODE_USER };
+	for (unsigned int type = 0; type < self->info.nr_types; type++)
+		self->event.on[type] = (struct rpmu_encoding){ .config = 0x11, .countable = 1 };
+	self->open = (struct rpmu_open){ .size = sizeof(self->open),
+					 .nr_events = 1,
+					 .event_size = sizeof(self->event),
+					 .events = (uintptr_t)&self->event };
+}
+
+FIXTURE_TEARDOWN(uapi)
+{
+}
+
+TEST(has_one_layout_for_every_program)
+{
+	EXPECT_EQ(360, sizeof(struct rpmu_info));
+	EXPECT_EQ(200, sizeof(struct rpmu_event));
+	EXPECT_EQ(256, sizeof(struct rpmu_open));
+	EXPECT_EQ(32, sizeof(struct rpmu_read));
+	EXPECT_EQ(24, sizeof(struct rpmu_value));
+	EXPECT_EQ(56, sizeof(struct rpmu_cpu_state));
+	EXPECT_EQ(offsetof(struct perf_event_mmap_page, lock), offsetof(struct rpmu_page_entry, lock));
+	EXPECT_EQ(offsetof(struct perf_event_mmap_page, offset),
+		  offsetof(struct rpmu_page_entry, offset));
+}
+
+TEST_F(uapi, takes_structs_by_their_size)
+{
+	size_t page = getpagesize();
+	char *edge = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct rpmu_info *info = (void *)(edge + page - sizeof(*info) - 8);
+
+	ASSERT_EQ(0, munmap(edge + page, page));
+	for (uint32_t size = 0; size < sizeof(*info); size += 4) {
+		info->size = size;
+		ASSERT_EQ(EINVAL, call(self->fd, RPMU_IOC_INFO, info));
+	}
+	info->size = sizeof(*info) + 8;
+	EXPECT_EQ(0, call(self->fd, RPMU_IOC_INFO, info));
+	EXPECT_EQ(RPMU_ABI_VERSION, info->abi_version);
+	info->size += 8;
+	EXPECT_EQ(EFAULT, call(self->fd, RPMU_IOC_INFO, info));
+	info->size -= 8;
+	edge[page - 1] = 1;
+	EXPECT_EQ(E2BIG, call(self->fd, RPMU_IOC_INFO, info));
+	EXPECT_EQ(EFAULT, call(self->fd, RPMU_IOC_INFO, NULL));
+	EXPECT_EQ(ENOTTY, call(self->fd, _IO(RPMU_IOC_TYPE, 99), info));
+
+	memcpy(edge, &self->open, sizeof(self->open));
+	ASSERT_EQ(0, mprotect(edge, page, PROT_READ));
+	EXPECT_EQ(EFAULT, call(self->fd, RPMU_IOC_OPEN, edge));
+	EXPECT_EQ(0, machine_status().nr_sets);
+}
+
+TEST_F(uapi, holds_one_set_for_each_descriptor)
+{
+	struct rpmu_value value;
+	struct rpmu_read read = { sizeof(read), .nr_values = 1, .values = (uintptr_t)&value };
+
+	EXPECT_EQ(EBADFD, control(self->fd, RPMU_CONTROL_START));
+	EXPECT_EQ(EBADFD, call(self->fd, RPMU_IOC_READ, &read));
+	ASSERT_EQ(0, call(self->fd, RPMU_IOC_OPEN, &self->open));
+	EXPECT_EQ(EBADFD, call(self->fd, RPMU_IOC_OPEN, &self->open));
+	EXPECT_EQ(EAGAIN, call(open(RPMU_DEVICE, O_RDONLY), RPMU_IOC_OPEN, &self->open));
+	EXPECT_EQ(EINVAL, control(self->fd, 99));
+	EXPECT_EQ(0, call(self->fd, RPMU_IOC_READ, &read));
+	read.first = UINT32_MAX;
+	EXPECT_EQ(EINVAL, call(self->fd, RPMU_IOC_READ, &read));
+	read.first = 0;
+	read.values = 8;
+	EXPECT_EQ(EFAULT, call(self->fd, RPMU_IOC_READ, &read));
+	EXPECT_EQ(EACCES, IN_CHILD(control(self->fd, RPMU_CONTROL_END)));
+	EXPECT_EQ(0, control(self->fd, RPMU_CONTROL_END));
+	EXPECT_EQ(ESRCH, control(self->fd, RPMU_CONTROL_START));
+}
+
+TEST_F(uapi, maps_one_read_only_page)
+{
+	size_t size = getpagesize();
+	int fd = open(RPMU_DEVICE, O_RDWR);
+	void *page;
+
+	EXPECT_EQ(MAP_FAILED, mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0));
+	ASSERT_EQ(0, call(fd, RPMU_IOC_OPEN, &self->open));
+	EXPECT_EQ(MAP_FAILED, mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0));
+	EXPECT_EQ(MAP_FAILED, mmap(NULL, 2 * size, PROT_READ, MAP_SHARED, fd, 0));
+	EXPECT_EQ(MAP_FAILED, mmap(NULL, size, PROT_READ, MAP_SHARED, fd, size));
+	page = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+	ASSERT_NE(MAP_FAILED, page);
+	EXPECT_EQ(-1, mprotect(page, size, PROT_READ | PROT_WRITE));
+	EXPECT_EQ(-SIGSEGV, IN_CHILD(*(volatile char *)page));
+}
+
+static uint32_t high_bits(int lowest)
+{
+	return (uint32_t)(random() | 1) << lowest;
+}
+
+/* Each of these alone makes an event malformed. */
+static void spoil_event(struct rpmu_event *event)
+{
+	switch (random() % 8) {
+	case 0:
+		event->slot = RPMU_SLOT_EXTRA + random() % 60000;
+		break;
+	case 1:
+		event->group = 1 + random() % 60000;
+		break;
+	case 2:
+		event->mode = random() % 2 ? 0 : event->mode | high_bits(2);
+		break;
+	case 3:
+		event->on[0].countable = high_bits(1);
+		break;
+	case 4:
+		/* An MSR's number, or a counter's. */
+		event->on[0].extra_slot = random() % 2 ? 0x1a6 : 1 + random() % 40;
+		break;
+	case 5:
+		/* The enable, interrupt and privilege bits, or what no PMU has. */
+		event->on[0].config |= UINT64_C(1) << (int[]){ 16, 17, 20, 22, 63 }[random() % 5];
+		break;
+	case 6:
+		event->on[RPMU_MAX_CORE_TYPES - 1].config = high_bits(0);
+		break;
+	default:
+		memset(event->on, 0, sizeof(event->on));
+	}
+}
+
+static void spoil_open(struct rpmu_open *open)
+{
+	switch (random() % 8) {
+	case 0:
+		open->size = random() % 2 ? random() % sizeof(*open) : 4097 + random();
+		break;
+	case 1:
+		open->target = 3 + random();
+		break;
+	case 2:
+		open->id = high_bits(0);
+		break;
+	case 3:
+		open->flags = high_bits(2);
+		break;
+	case 4:
+		open->nr_events = random() % 2 ? 0 : RPMU_MAX_EVENTS + 1 + random();
+		break;
+	case 5:
+		open->event_size = random() % 2 ? random() % sizeof(struct rpmu_event) : 4097 + random();
+		break;
+	case 6:
+		open->events = random() % 2 ? random() % 4096 : UINT64_C(0xfffffffffffff000);
+		break;
+	default:
+		open->reserved = high_bits(0);
+	}
+}
+
+TEST_F(uapi, refuses_malformed_ioctls)
+{
+	for (int round = 0; round < ROUNDS; round++) {
+		struct rpmu_event event = self->event;
+		struct rpmu_open open = self->open;
+
+		open.events = (uintptr_t)&event;
+		if (round % 2)
+			spoil_event(&event);
+		else
+			spoil_open(&open);
+		ASSERT_NE(0, call(self->fd, RPMU_IOC_OPEN, &open)) TH_LOG("round %d", round);
+	}
+	EXPECT_STREQ("none", machine_status().holder);
+	EXPECT_FALSE(may_read());
+	EXPECT_EQ(0, call(self->fd, RPMU_IOC_OPEN, &self->open));
+}
+
+static void spoil_message(struct rp_request *request, struct rpmu_event event)
+{
+	struct nlmsghdr *header = rp_request_start(request, RPMU_CMD_PROGRAM);
+	struct genlmsghdr *generic = mnl_nlmsg_get_payload(header);
+	char bytes[512] = { 0 };
+	size_t size = sizeof(event);
+
+	switch (random() % 8) {
+	case 0:
+		size = random() % size;
+		break;
+	case 1:
+		bytes[size++] = 1;
+		break;
+	case 2:
+		generic->cmd = random() % 2 ? 0 : RPMU_CMD_CLEAR + random() % 200;
+		break;
+	case 3:
+		generic->reserved = 1 + random() % 60000;
+		break;
+	case 4:
+		mnl_attr_put_u32(header, random() % 2 ? RPMU_A_ACCESS : RPMU_A_MAX + 1, 0);
+		break;
+	case 5:
+		mnl_attr_put_u64(header, RPMU_A_CPUS, random() % 2 ? 0 : UINT64_MAX);
+		break;
+	case 6:
+		header = rp_request_start(request, RPMU_CMD_SET_ACCESS);
+		mnl_attr_put(header, RPMU_A_ACCESS, random() % 5, &(uint32_t){ 3 + random() % 200 });
+		return;
+	default:
+		spoil_event(&event);
+	}
+	memcpy(bytes, &event, sizeof(event));
+	mnl_attr_put(header, RPMU_A_EVENT, size, bytes);
+}
+
+TEST_F(uapi, refuses_malformed_netlink_messages)
+{
+	struct rp_request request;
+
+	for (int round = 0; round < ROUNDS; round++) {
+		spoil_message(&request, self->event);
+		ASSERT_GT(0, rp_request_send(&request, NULL, NULL)) TH_LOG("round %d", round);
+	}
+	EXPECT_STREQ("none", machine_status().holder);
+	EXPECT_EQ(RAWPMU_ACCESS_DEVICE, machine_status().access);
+	mnl_attr_put(rp_request_start(&request, RPMU_CMD_PROGRAM), RPMU_A_EVENT, sizeof(self->event),
+		     &self->event);
+	ASSERT_OK(rp_request_send(&request, NULL, NULL));
+}
+
+static long kernel_memory(void)
+{
+	char text[32] = "";
+	int fd = open("/sys/fs/cgroup/rawpmu/memory.current", O_RDONLY);
+
+	read(fd, text, sizeof(text) - 1);
+	close(fd);
+	return strtol(text, NULL, 10);
+}
+
+/* A set that has ended keeps its memory and its place, but frees its counter for the next. */
+TEST_F(uapi, bounds_sets_and_charges_for_them)
+{
+	const struct rlimit files = { 2 * RPMU_MAX_SETS, 2 * RPMU_MAX_SETS };
+	int opened = 1, fd, err = 0;
+	bool charged;
+	long before;
+
+	ASSERT_EQ(0, setrlimit(RLIMIT_NOFILE, &files));
+	charged = put("/sys/fs/cgroup/cgroup.subtree_control", "+memory") &&
+		  shell("mkdir -p /sys/fs/cgroup/rawpmu") &&
+		  put("/sys/fs/cgroup/rawpmu/cgroup.procs", "0");
+	before = kernel_memory();
+	ASSERT_EQ(0, call(self->fd, RPMU_IOC_OPEN, &self->open));
+	self->event.slot = 2;
+	while (!err && opened <= RPMU_MAX_SETS) {
+		fd = open(RPMU_DEVICE, O_RDONLY);
+		err = call(fd, RPMU_IOC_OPEN, &self->open);
+		opened += !err && !control(fd, RPMU_CONTROL_END);
+	}
+	EXPECT_EQ(EMFILE, err);
+	EXPECT_EQ(RPMU_MAX_SETS, opened);
+	if (charged)
+		EXPECT_GT(kernel_memory() - before, RPMU_MAX_SETS * getpagesize());
+}
+
+/* Fails the task's first allocation in @action, then its second, until there are no more. */
+static int fail_each_allocation(bool (*action)(void), bool (*is_clean)(void))
+{
+	int fd = open("/proc/thread-self/fail-nth", O_RDWR), failures = 0;
+
+	put("/sys/kernel/debug/failslab/ignore-gfp-wait", "N");
+	put("/sys/kernel/debug/failslab/verbose", "0");
+	put("/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait", "N");
+	put("/sys/kernel/debug/fail_page_alloc/min-order", "0");
+	put("/sys/kernel/debug/fail_page_alloc/verbose", "0");
+	for (int nth = 1;; nth++) {
+		char left[16] = "";
+		bool done;
+
+		dprintf(fd, "%d", nth);
+		done = action();
+		pread(fd, left, sizeof(left) - 1, 0);
+		pwrite(fd, "0", 1, 0);
+		if (!is_clean())
+			return -nth;
+		if (strtol(left, NULL, 10))
+			return done ? failures : -nth;
+		failures += !done;
+	}
+}
+
+static bool count_with_a_child(void)
+{
+	struct rawpmu_set *own = NULL, *inherited = NULL;
+	bool done = !start_set(&own, "cycles", 0) &&
+		    !start_set(&inherited, many_events(1), RAWPMU_INHERIT) && !IN_CHILD(0);
+
+	rawpmu_close(own);
+	rawpmu_close(inherited);
+	return done;
+}
+
+static bool is_free(void)
+{
+	return !strcmp(machine_status().holder, "none") && !may_read();
+}
+
+static bool open_and_program(void)
+{
+	return !rawpmu_set_access(RAWPMU_ACCESS_ALL) && !rawpmu_program("cycles", "0", 0, NULL, NULL);
+}
+
+static bool can_be_freed(void)
+{
+	return load_module() && is_free();
+}
+
+static bool load(void)
+{
+	return insert("rawpmu", "access=all");
+}
+
+static bool can_be_unloaded(void)
+{
+	return unload_module() && !may_read();
+}
+
+TEST_F_TIMEOUT(uapi, survives_each_failed_allocation, 1500)
+{
+	NEED("faults");
+	close(self->fd);
+	setenv("RAWPMU_BACKEND", "direct", 1);
+	EXPECT_GT(fail_each_allocation(count_with_a_child, is_free), 10);
+	EXPECT_GT(fail_each_allocation(open_and_program, can_be_freed), 5);
+	ASSERT_TRUE(unload_module());
+	EXPECT_GT(fail_each_allocation(load, can_be_unloaded), 5);
+}
+
+TEST_HARNESS_MAIN
