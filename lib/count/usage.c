@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -164,6 +165,14 @@ static bool read_event(const struct usage *usage, uint64_t config, uint64_t *val
 	return true;
 }
 
+/* A child's account is added only once it has been waited for. */
+static bool has_children(void)
+{
+	siginfo_t child;
+
+	return !waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT);
+}
+
 static int usage_read(const struct rp_part *part, size_t target, size_t first, size_t count,
 		      struct rp_reading *readings)
 {
@@ -183,6 +192,8 @@ static int usage_read(const struct rp_part *part, size_t target, size_t first, s
 			readings[i].value = __atomic_load_n(last, __ATOMIC_RELAXED);
 			readings[i].flags = RP_PARTIAL;
 		}
+		if (usage->of_children && usage->events[first + i].config != ELAPSED && has_children())
+			readings[i].flags = RP_PARTIAL;
 		readings[i].enabled = readings[i].running = now;
 	}
 	return 0;
