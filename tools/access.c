@@ -9,6 +9,7 @@
 
 #include "access.h"
 #include "command.h"
+#include "fields.h"
 
 static const char *const names[] = { "device", "read", "all" };
 
@@ -29,8 +30,7 @@ static int show(bool json)
 		return EXIT_SUCCESS;
 	}
 	object = json_object_new_object();
-	json_object_object_add(object, "access",
-			       json_object_new_string(access_name(status.access)));
+	add_text(object, "access", access_name(status.access));
 	return print_json(object);
 }
 

@@ -12,6 +12,7 @@
 
 #include "access.h"
 #include "command.h"
+#include "fields.h"
 
 #define NAME_SIZE 96
 
@@ -39,21 +40,6 @@ static bool is_disturbed(const struct cpu *cpu, uint32_t reg)
 	return cpu->status.disturbed >> (reg > UINT8_MAX ? 32 + reg % 32 : reg) & 1;
 }
 
-static void add_string(struct json_object *object, const char *key, const char *text)
-{
-	json_object_object_add(object, key, json_object_new_string(text));
-}
-
-static void add_number(struct json_object *object, const char *key, int64_t number)
-{
-	json_object_object_add(object, key, json_object_new_int64(number));
-}
-
-static void add_flag(struct json_object *object, const char *key, bool flag)
-{
-	json_object_object_add(object, key, json_object_new_boolean(flag));
-}
-
 static void add_counter(void *arg, const struct rawpmu_programmed *counter)
 {
 	struct json_object *row = json_object_new_object();
@@ -61,10 +47,10 @@ static void add_counter(void *arg, const struct rawpmu_programmed *counter)
 	char name[NAME_SIZE];
 
 	name_counter(name, cpu, counter);
-	add_string(row, "event", name);
-	add_number(row, "register", counter->reg);
-	add_string(row, "mode", rawpmu_mode_name(counter->mode));
-	json_object_object_add(row, "config", json_hex(counter->config));
+	add_text(row, "event", name);
+	add_number(row, "register", true, counter->reg);
+	add_text(row, "mode", rawpmu_mode_name(counter->mode));
+	add_child(row, "config", json_hex(counter->config));
 	add_flag(row, "disturbed", is_disturbed(cpu, counter->reg));
 	json_object_array_add(cpu->programmed, row);
 }
@@ -79,25 +65,25 @@ static int add_cpu(struct json_object *cpus, struct cpu *cpu)
 	const struct rawpmu_cpu_status *status = &cpu->status;
 	struct json_object *object = json_object_new_object();
 
-	add_number(object, "cpu", cpu->id);
+	add_number(object, "cpu", true, cpu->id);
 	add_flag(object, "online", status->flags & RAWPMU_CPU_ONLINE);
-	add_string(object, "core", core_name(cpu));
-	add_number(object, "version", status->version);
-	add_number(object, "counters", __builtin_popcountll(status->counters));
-	add_number(object, "free", __builtin_popcountll(status->free));
-	add_number(object, "width", status->width);
-	add_number(object, "fixed_width", status->fixed_width);
+	add_text(object, "core", core_name(cpu));
+	add_number(object, "version", true, status->version);
+	add_number(object, "counters", true, __builtin_popcountll(status->counters));
+	add_number(object, "free", true, __builtin_popcountll(status->free));
+	add_number(object, "width", true, status->width);
+	add_number(object, "fixed_width", true, status->fixed_width);
 	add_flag(object, "filters_modes", !(status->flags & RAWPMU_CPU_NO_FILTER));
 	add_flag(object, "events_frozen", status->flags & RAWPMU_CPU_EVENTS_FROZEN);
 	add_flag(object, "cycles_frozen", status->flags & RAWPMU_CPU_CYCLES_FROZEN);
-	json_object_object_add(object, "counter_mask", json_hex(status->counters));
-	json_object_object_add(object, "free_mask", json_hex(status->free));
-	json_object_object_add(object, "enabled_mask", json_hex(status->enabled));
-	json_object_object_add(object, "foreign_mask", json_hex(status->foreign));
-	json_object_object_add(object, "control", json_hex(status->control));
-	json_object_object_add(object, "user_access", json_hex(status->user_access));
+	add_child(object, "counter_mask", json_hex(status->counters));
+	add_child(object, "free_mask", json_hex(status->free));
+	add_child(object, "enabled_mask", json_hex(status->enabled));
+	add_child(object, "foreign_mask", json_hex(status->foreign));
+	add_child(object, "control", json_hex(status->control));
+	add_child(object, "user_access", json_hex(status->user_access));
 	cpu->programmed = json_object_new_array();
-	json_object_object_add(object, "programmed", cpu->programmed);
+	add_child(object, "programmed", cpu->programmed);
 	json_object_array_add(cpus, object);
 	return rawpmu_get_programmed(cpu->id, add_counter, cpu);
 }
@@ -155,13 +141,13 @@ static int show_json(const struct rawpmu_status *status)
 {
 	struct json_object *object = json_object_new_object(), *cpus = json_object_new_array();
 
-	add_string(object, "pmu", status->pmu);
-	add_string(object, "access", access_name(status->access));
-	add_string(object, "holder", status->holder);
-	add_number(object, "sets", status->nr_sets);
+	add_text(object, "pmu", status->pmu);
+	add_text(object, "access", access_name(status->access));
+	add_text(object, "holder", status->holder);
+	add_number(object, "sets", true, status->nr_sets);
 	add_flag(object, "kernel_mode", status->flags & RAWPMU_STATUS_KERNEL_MODE);
 	add_flag(object, "watchdog_paused", status->flags & RAWPMU_STATUS_WATCHDOG_PAUSED);
-	json_object_object_add(object, "cpus", cpus);
+	add_child(object, "cpus", cpus);
 	if (!visit_cpus(status, cpus))
 		return print_json(object);
 	json_object_put(object);

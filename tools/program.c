@@ -9,6 +9,7 @@
 #include <stdlib.h>
 
 #include "command.h"
+#include "fields.h"
 
 struct request {
 	char *events;
@@ -21,11 +22,10 @@ static void add_row(void *rows, const struct rawpmu_programmed *counter)
 {
 	struct json_object *row = json_object_new_object();
 
-	json_object_object_add(row, "event", json_object_new_string(counter->event));
-	json_object_object_add(row, "register", json_object_new_int64(counter->reg));
-	json_object_object_add(row, "mode",
-			       json_object_new_string(rawpmu_mode_name(counter->mode)));
-	json_object_object_add(row, "config", json_hex(counter->config));
+	add_text(row, "event", counter->event);
+	add_number(row, "register", true, counter->reg);
+	add_text(row, "mode", rawpmu_mode_name(counter->mode));
+	add_child(row, "config", json_hex(counter->config));
 	json_object_array_add(rows, row);
 }
 

@@ -171,7 +171,7 @@ static bool perform(enum deed deed, unsigned int *state)
 /* Open sets keep these out, so now and then the readers are asked to make room. */
 static bool perform_in_a_gap(enum deed deed, unsigned int *state)
 {
-	uint64_t deadline = now() + 100000000 * (threads + 20);
+	uint64_t deadline = now() + UINT64_C(100000000) * (threads + 20);
 	bool done = false;
 
 	ADD(pauses, 1);
@@ -197,7 +197,7 @@ static int meddle_with(enum deed first, enum deed last, unsigned int state)
 		done = perform(deed, &state);
 		if (!done && deed >= PERF && deed != POLICY && now() > next_gap) {
 			done = perform_in_a_gap(deed, &state);
-			next_gap = now() + 50000000 * (threads + 4);
+			next_gap = now() + UINT64_C(50000000) * (threads + 4);
 		}
 		ADD(done[deed], done);
 	}
