@@ -6,7 +6,7 @@ BIN_TO = $(DESTDIR)$(PREFIX)/bin
 INCLUDE_TO = $(DESTDIR)$(PREFIX)/include
 SHARE_TO = $(DESTDIR)$(PREFIX)/share
 LIB_TO = $(DESTDIR)$(LIBDIR)
-OLDER_TO = $(DESTDIR)$(PREFIX)/lib/rawpmu/bin
+OWN_TO = $(DESTDIR)$(PREFIX)/lib/rawpmu
 DKMS_TO = $(DESTDIR)/usr/src/rawpmu-$(VERSION)
 UDEVDIR ?= /etc/udev/rules.d
 
@@ -37,13 +37,13 @@ fill-in = sed -e 's|@PREFIX@|$(PREFIX)|g; s|@LIBDIR@|$(LIBDIR)|g; s|@VERSION@|$(
 refresh-loader = $(if $(DESTDIR),,$(if $(filter /usr/lib% /usr/local/lib%,$(LIBDIR)),-ldconfig))
 
 install: user man
-	install -d '$(BIN_TO)' '$(OLDER_TO)' '$(LIB_TO)/pkgconfig' '$(LIB_TO)/cmake/rawpmu' \
+	install -d '$(BIN_TO)' '$(OWN_TO)/bin' '$(LIB_TO)/pkgconfig' '$(LIB_TO)/cmake/rawpmu' \
 		'$(INCLUDE_TO)/rawpmu' '$(INCLUDE_TO)/rawpmu-jevents' '$(SHARE_TO)/man/man1' \
 		'$(SHARE_TO)/man/man3' '$(SHARE_TO)/bash-completion/completions'
 	install -m755 $(O)/rawpmu '$(BIN_TO)'
 	for name in $(OLDER_NAMES); do \
 		ln -sf rawpmu '$(BIN_TO)'/rawpmu-$$name && \
-		ln -sf ../../../bin/rawpmu '$(OLDER_TO)'/$$name || exit; \
+		ln -sf ../../../bin/rawpmu '$(OWN_TO)/bin'/$$name || exit; \
 	done
 	install -m644 $(O)/$(SONAME) $(O)/librawpmu.a $(O)/librawpmu-jevents.a '$(LIB_TO)'
 	ln -sf $(SONAME) '$(LIB_TO)/librawpmu.so'
@@ -67,7 +67,7 @@ install-module-sources:
 	install -Dm644 -t '$(DESTDIR)$(UDEVDIR)' packaging/60-rawpmu.rules
 
 # It tells `make uninstall` that the modules are this prefix's, and not a package's.
-DKMS_MARK = $(DESTDIR)$(PREFIX)/lib/rawpmu/dkms-installed
+DKMS_MARK = $(OWN_TO)/dkms-installed
 
 dkms-install: kernel-headers
 	$(if $(DESTDIR),$(error DKMS works on this system: use install-module-sources with DESTDIR))
@@ -88,7 +88,7 @@ uninstall:
 		'$(LIB_TO)'/pkgconfig/rawpmu*.pc '$(SHARE_TO)'/man/man[13]/rawpmu[._-]* \
 		'$(SHARE_TO)/bash-completion/completions/rawpmu'
 	$(RM) -r '$(INCLUDE_TO)'/rawpmu '$(INCLUDE_TO)'/rawpmu[.-]* '$(LIB_TO)/cmake/rawpmu' \
-		'$(dir $(OLDER_TO))'
+		'$(OWN_TO)'
 	$(refresh-loader)
 
 # dpkg-buildpackage writes into the tree and beside it, so it gets a copy.

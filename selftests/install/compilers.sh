@@ -21,6 +21,12 @@ with_musl() {
 	export PKG_CONFIG_LIBDIR="$root/lib/pkgconfig"
 	builds_with musl-gcc CPPFLAGS="-idirafter $root/include"
 	contains "$(readelf -l "$scratch/count")" ld-musl
+	# Debian has no static libmnl, so this is the one program that is static throughout.
+	build install CC=musl-gcc PREFIX="$scratch/prefix"
+	# shellcheck disable=SC2046 # pkg-config's words are meant to be split
+	musl-gcc -static "$here/project/count.c" -o "$scratch/count" \
+		$(PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig pkg-config --static --cflags --libs rawpmu)
+	works "$scratch/count"
 }
 
 check "clang" builds_with clang

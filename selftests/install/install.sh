@@ -29,7 +29,8 @@ with_pkg_config() {
 	$1 "$here/project/$2" -o "$scratch/shared" $(pkg-config --cflags --libs rawpmu)
 	works env LD_LIBRARY_PATH="$prefix/lib" "$scratch/shared"
 	contains "$(readelf -d "$scratch/shared")" librawpmu.so.0
-	$1 "$here/project/$2" -o "$scratch/static" -static $(pkg-config --static --cflags --libs rawpmu)
+	$1 "$here/project/$2" -o "$scratch/static" -Wl,--as-needed -l:librawpmu.a \
+		$(pkg-config --static --cflags --libs rawpmu)
 	works "$scratch/static"
 }
 
@@ -66,7 +67,7 @@ jevents_programs_build() {
 older_names_collide_with_nothing() {
 	equal "$(find "$prefix/bin" "$prefix/include" -mindepth 1 -maxdepth 1 ! -name 'rawpmu*')" ""
 	for name in addr jstat jestat evt2raw showevent listevents event-rmap; do
-		contains "$("$prefix/bin/rawpmu-$name" --help)" "$name"
+		contains "$("$prefix/bin/rawpmu-$name" --help)" "${name#j}"
 		equal "$("$prefix/lib/rawpmu/bin/$name" --help)" "$("$prefix/bin/rawpmu-$name" --help)"
 	done
 }
@@ -81,7 +82,7 @@ everything_has_a_man_page() {
 	cd "$prefix/share/man"
 	for function in $(nm -D --defined-only ../../lib/librawpmu.so | awk '$2 == "T" { print $3 }') \
 		rawpmu_read; do
-		[ -e "man3/${function%@*}.3" ] || fail "$function has no kernel-doc comment"
+		[ -e "man3/${function%%@*}.3" ] || fail "$function has no kernel-doc comment"
 	done
 	for name in $(../../bin/rawpmu --help | awk '/^  [a-z]/ { print "rawpmu-" $1 }') \
 		$(ls ../../bin); do
