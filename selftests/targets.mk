@@ -19,6 +19,21 @@ run:
 guests:
 	@$(VM) guests
 
+# The kernels that are too many or too slow for every run.
+MODULE_TOPICS := machine module count survive budget
+
+test-kernels:
+	@$(VM) test --kernel='5.10 sid vendor' --test='$(MODULE_TOPICS)' $(VM_OPTIONS)
+
+test-debug:
+	@$(VM) test --kernel=debug $(VM_OPTIONS)
+
+bench demo:
+	@$(VM) $@ $(VM_OPTIONS)
+
+selftests:
+	@$(VM) board $(if $(ARCH),--arch=$(ARCH)) --headers='$(KDIR)'
+
 lint:
 	@$(VM) lint --files='$(FILES)'
 
@@ -26,4 +41,4 @@ format:
 	git ls-files -z -co --exclude-standard -- $(FILES) | grep -zE '\.[ch](pp)?$$' | \
 		xargs -0 clang-format -i
 
-.PHONY: test run guests lint format
+.PHONY: test run guests test-kernels test-debug bench demo selftests lint format

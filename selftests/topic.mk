@@ -50,8 +50,9 @@ $(OUTPUT)/%-i386: %.c $(HEADERS) Makefile
 $(OUTPUT)/%.o: %.c $(HEADERS) Makefile
 	$(COMPILE.c) $< -o $@
 
-emit_tools:
+emit_needs:
 	@$(foreach tool,$(GUEST_TOOLS),echo tool:$(tool);)
+	@$(if $(filter host,$(WHERE)),$(foreach package,$(HOST_PACKAGES),echo package:$(package);))
 
-.PHONY: emit_tools
+.PHONY: emit_needs
 .DELETE_ON_ERROR:

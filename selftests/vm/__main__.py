@@ -8,13 +8,16 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
+import bench
+import board
 import build
 import suite
+from arch import ARCHES, HOST
 from guests import GUESTS
-from host import SOURCE, Failure
+from host import CPUS, HERE, SOURCE, Failure, say
 from kernels import DEFAULT, KERNELS, linux_source
 from lint import lint
-from report import Report, excerpt
+from report import Report
 from session import Job, Session
 
 Row = TypeVar("Row")
@@ -62,14 +65,34 @@ def run_command(options: argparse.Namespace) -> bool:
     session.files.add(guest.arch, {f"/root/{path.name}": path for path in options.files})
 
     job = Job("command", guest.arch, folder, options.command, options.timeout or build.TIMEOUT)
-    results = list(session.run([job], lambda line: print(line, flush=True)))
-    for ran, outcome in results:
-        if options.verbose or outcome.trouble() or outcome.status:
-            lines = excerpt("console", outcome.output) if ran is not job else []
-            print(*lines, *excerpt("kernel log", outcome.log), sep="\n", file=sys.stderr)
-            print(f"{ran.name}: {outcome.trouble() or f'exit status {outcome.status}'}",
-                  file=sys.stderr)
-    return not any(outcome.trouble() or outcome.status for _, outcome in results)
+    return session.show([job], options.verbose)
+
+
+def run_bench(options: argparse.Namespace) -> bool:
+    selection = suite.Selection(options.test, options.args, options.timeout, SOURCE / "bench")
+    names = options.guest or bench.PLACES
+    guests = choose("guest", GUESTS, [name for name in names if name != "host"])
+    results = [bench.on_host(selection)] if "host" in names else []
+    results += [bench.in_guest(guest, kernel, selection)
+                for kernel in choose("kernel", KERNELS, options.kernel) for guest in guests]
+    return all(results)
+
+
+def demo(_: argparse.Namespace) -> bool:
+    guest = GUESTS["armv7"]
+    say("building for an emulated Cortex-A15 board, whose kernel has no perf driver")
+    session, user = Session(guest, DEFAULT), suite.user_space(guest.arch)
+    user.make(SOURCE, f"O={user.folder}", "examples")
+    programs = [HERE / "demo", user.folder / "examples/harness", *user.commands()]
+    session.files.add(guest.arch, {f"/{guest.arch.name}/bin/{path.name}": path for path in programs})
+    say("booting it")
+    return session.show([Job("demo", guest.arch, "/modules", "demo", build.TIMEOUT)])
+
+
+def for_board(options: argparse.Namespace) -> bool:
+    arch, = choose("architecture", {arch.name: arch for arch in ARCHES}, [options.arch])
+    print(f"Copy {board.gather(arch, options.headers)} to the machine, and start its ./run as root.")
+    return True
 
 
 def list_guests(_: argparse.Namespace) -> bool:
@@ -84,12 +107,13 @@ def print_path(options: argparse.Namespace) -> bool:
         print(linux_source())
     for guest in choose("guest", GUESTS, options.guest):
         for kernel in choose("kernel", KERNELS, options.kernel):
-            print(kernel.folder(guest.arch) / "build")
+            print(kernel.headers(guest.arch))
     return True
 
 
 def parse() -> argparse.Namespace:
-    verbs = {"test": test, "run": run_command, "guests": list_guests, "path": print_path,
+    verbs = {"test": test, "run": run_command, "bench": run_bench, "demo": demo,
+             "board": for_board, "guests": list_guests, "path": print_path,
              "lint": lambda options: lint(options.files)}
     parser = argparse.ArgumentParser(prog="selftests/vm", description=__doc__)
     parser.add_argument("verb", choices=verbs)
@@ -98,7 +122,7 @@ def parse() -> argparse.Namespace:
     add("-g", "--guest", type=str.split, default=[], help="guests, or host")
     add("-k", "--kernel", type=str.split, default=[DEFAULT.name], help=", ".join(KERNELS))
     add("-t", "--test", type=str.split, default=[], help="each a TOPIC or TOPIC/PROGRAM")
-    add("-j", "--jobs", type=int, default=1, help="guests at a time")
+    add("-j", "--jobs", type=int, default=min(CPUS, 8), help="guests at a time")
     add("-v", "--verbose", action="store_true", help="show all output, and the kernel's log")
     add("--args", default="", help="for test: each program's arguments")
     add("--timeout", type=int, help="seconds for each program")
@@ -107,6 +131,8 @@ def parse() -> argparse.Namespace:
         help="for run: copied to /root; for lint: the only ones to check")
     add("--folder", type=Path, action="append", default=[],
         help="for run: a folder that is built like a topic")
+    add("--arch", default=HOST.name, help="for board: x86_64, arm64 or arm")
+    add("--headers", type=Path, help="for board: its kernel's build tree")
     options = parser.parse_intermixed_args()
     options.verb = verbs[options.verb]
     return options

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """Build the product, its modules and its tests, each only as far as it is out of date."""
 
+import functools
 import os
 import re
 import tempfile
@@ -14,11 +15,8 @@ from kernels import Kernel, linux_source
 
 OUTPUT = SOURCE / os.environ.get("O", "build") / "test"
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
+LIBRARIES = ["libjson-c-dev", "libmnl-dev"]
 TIMEOUT = 120
-
-
-def all_topics() -> list[str]:
-    return sorted(path.parent.name for path in SOURCE.glob("selftests/*/Makefile"))
 
 
 @dataclass(frozen=True)
@@ -42,27 +40,36 @@ class UserSpace:
     def __init__(self, arch: Arch | None) -> None:
         install(["make", "pkgconf", "rsync", *(arch or HOST).compilers])
         self.folder = OUTPUT / (arch.name if arch else "host")
-        self.tests = self.folder / "kselftest"
         if arch:
             self.variables = sysroot.toolchain(arch) | {"CFLAGS": "-O2 -g", "WHERE": "guest"}
         else:
-            install(["libjson-c-dev", "libmnl-dev"])
+            install(LIBRARIES)
             self.variables = {"CFLAGS": f"-O1 -g {SANITIZERS}", "WHERE": "host"}
-        self.variables |= {"ARCH": (arch or HOST).name, "LIBRARY": str(self.folder), "WERROR": "1",
-                           "KSELFTEST": f"{linux_source()}/tools/testing/selftests"}
+        self.variables |= {"ARCH": (arch or HOST).name, "LIBRARY": str(self.folder), "WERROR": "1"}
         self.make(SOURCE, f"O={self.folder}", "user")
-        self.topic(SOURCE / "selftests/common")
 
     def make(self, source: Path, *words: str) -> str:
         with locked(self.folder):
             return run("make", "-s", "--no-print-directory", JOBS, "-C", source, *words,
                        env=self.variables)
 
-    def topic(self, source: Path) -> Topic:
-        objects, installed = self.folder / "tests" / source.name, self.tests / source.name
+    @functools.cached_property
+    def common(self) -> Topic:
+        return self.topic(SOURCE / "selftests/common")
+
+    def topic(self, source: Path, where: str = "") -> Topic:
+        """Build a folder of selftests/ or bench/. `where` overrides which of its lists."""
+        kind = "-".join(filter(None, (source.parent.name, where)))
+        objects, installed = (self.folder / part / source.name for part in (f"{kind}.o", kind))
         objects.mkdir(parents=True, exist_ok=True)
-        listing = self.make(source, f"OUTPUT={objects}", f"INSTALL_PATH={installed}",
-                            "COLLECTION=program", "install", "emit_tests", "emit_tools")
+        words = [f"OUTPUT={objects}", f"INSTALL_PATH={installed}", "COLLECTION=program",
+                 f"KSELFTEST={linux_source()}/tools/testing/selftests",
+                 f"WHERE={where or self.variables['WHERE']}"]
+        listing = self.make(source, *words, "emit_tests", "emit_needs")
+        if packages := re.findall(r"^package:(.+)", listing, re.M):
+            install(packages)
+        self.make(source, *words, "install")
+        installed.mkdir(parents=True, exist_ok=True)
         return Topic(installed, re.findall(r"^program:(.+)", listing, re.M),
                      re.findall(r"^tool:(.+)", listing, re.M))
 
@@ -119,7 +126,7 @@ def modules(kernel: Kernel, arch: Arch) -> list[Path]:
     """Return the product's modules and the tests'."""
     tree = _module_tree(kernel, arch)
     with locked(tree):
-        inputs = [*mirror_module_sources(tree), kernel.folder(arch) / ".complete"]
+        inputs = [*mirror_module_sources(tree), kernel.headers(arch) / "Module.symvers"]
         # Kbuild takes seconds to find that it has nothing to do.
         state = digest(*(f"{path} {path.stat().st_mtime_ns}" for path in inputs))
         stamp = tree / "built"

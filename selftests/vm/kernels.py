@@ -39,6 +39,9 @@ class Kernel:
     def folder(self, arch: Arch) -> Path:
         raise NotImplementedError
 
+    def headers(self, arch: Arch) -> Path:
+        return self.folder(arch) / "build"
+
     def boots(self, arch: Arch, board: str) -> bool:
         return arch in self.arches
 
@@ -46,7 +49,7 @@ class Kernel:
         return run(*self._make_command(arch, modules), *words)
 
     def _make_command(self, arch: Arch, modules: Path) -> list[Word]:
-        return ["make", "-s", JOBS, "-C", self.folder(arch) / "build", f"M={modules}",
+        return ["make", "-s", JOBS, "-C", self.headers(arch), f"M={modules}",
                 f"ARCH={arch.name}", f"CROSS_COMPILE={arch.cross_compile}",
                 f"CC={arch.cross_compile}gcc", "CONFIG_DEBUG_INFO_BTF_MODULES="]
 
@@ -72,7 +75,7 @@ class Packaged(Kernel):
         kbuild = [name for name in needs if name.startswith("linux-kbuild-")]
         debian.archive(self.suite, HOST.debian).unpack(kbuild, folder)
         makefile = folder / "usr/src" / headers / "Makefile"
-        makefile.write_text(re.sub(r"(?<=\s)/usr/src/", f"{folder}/usr/src/", makefile.read_text()))
+        makefile.write_text(re.sub(r"(?<=[\s=])/usr/src/", f"{folder}/usr/src/", makefile.read_text()))
         (folder / "build").symlink_to(f"usr/src/{headers}")
 
     @staticmethod
@@ -147,6 +150,20 @@ class Configured(Kernel):
         say(f"compiling the {self.name} kernel for {arch.name}, which takes several minutes")
         run(*make, Path(arch.image).name, "modules")
         shutil.copy(tree / arch.image, folder / "image")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Local(Kernel):
+    """A real machine's headers, with nothing to boot."""
+
+    tree: Path
+
+    @staticmethod
+    def at(tree: Path) -> "Local":
+        return Local(name=f"local-{digest(str(tree.resolve()))}", tree=tree.resolve())
+
+    def headers(self, arch: Arch) -> Path:
+        return self.tree
 
 
 KERNELS: dict[str, Kernel] = {kernel.name: kernel for kernel in (

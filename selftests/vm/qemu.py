@@ -40,7 +40,7 @@ def command(guest: Guest, kernel: Kernel, initramfs: Path) -> list[Word]:
         "-smp", "2" if guest.has("smp") else "1",
         "-kernel", kernel.folder(guest.arch) / "image", "-initrd", initramfs,
         "-append", _kernel_arguments(guest)]
-    if guest.has("exact") and guest.has("arm"):
+    if guest.has("exact") and not guest.has("smp"):
         words += ["-icount", "shift=0,sleep=off"]
     if guest.device_tree:
         words += ["-dtb", kernel.folder(guest.arch) / guest.device_tree]

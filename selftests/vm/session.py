@@ -3,6 +3,7 @@
 
 import os
 import shlex
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from arch import Arch
 from guests import DECLARED, Guest
 from initramfs import Initramfs
 from kernels import Kernel
+from report import excerpt
 from tap import Outcome
 
 BOOT_TIMEOUT = 180
@@ -42,7 +44,7 @@ class Session:
 
     def add_product(self, arch: Arch, user: build.UserSpace) -> None:
         self.files.add(arch, {f"/{arch.name}/bin/{path.name}": path for path in user.commands()}
-                       | {f"/{arch.name}/common": user.tests / "common"})
+                       | {f"/{arch.name}/common": user.common.folder})
 
     def add_tools(self, tools: list[str]) -> None:
         arch = self.guest.arch
@@ -86,6 +88,19 @@ class Session:
                         job = waiting.pop(0)
                         outcome = self._follow(console, job, echo)
                         yield job, outcome
+
+    def show(self, jobs: list[Job], verbose: bool = False) -> bool:
+        """Run jobs with their output on ours, and return whether all went well."""
+        passed = True
+        for job, outcome in self.run(jobs, lambda line: print(line, flush=True)):
+            failed = bool(outcome.trouble() or outcome.status)
+            if failed or verbose:
+                console = [] if job in jobs else excerpt("console", outcome.output)
+                print(*console, *excerpt("kernel log", outcome.log),
+                      f"{job.name}: {outcome.trouble() or f'exit status {outcome.status}'}",
+                      sep="\n", file=sys.stderr)
+            passed &= not failed
+        return passed
 
     def _follow(self, console: qemu.Console, job: Job,
                 echo: Callable[[str], None] | None) -> Outcome:

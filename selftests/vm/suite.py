@@ -10,6 +10,7 @@ import tempfile
 import threading
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 import build
 from arch import Arch
@@ -37,9 +38,10 @@ class Selection:
     tests: list[str]
     arguments: str
     timeout: int | None
+    root: Path = SOURCE / "selftests"
 
     def topics(self, limit: str = "") -> list[str]:
-        known = [name for name in build.all_topics() if name != "common"]
+        known = sorted({path.parent.name for path in self.root.glob("*/Makefile")} - {"common"})
         named = list(dict.fromkeys(test.split("/")[0] for test in self.tests))
         if unknown := set(named) - set(known):
             raise Failure(f"no topic {', '.join(unknown)}: choose from {', '.join(known)}")
@@ -75,7 +77,7 @@ def _run_here(command: str, topic: build.Topic, timeout: int) -> Outcome:
 
 
 def on_host(selection: Selection, report: Report) -> None:
-    for name in selection.topics():
+    for name in ["common", *selection.topics()]:
         with _building:
             topic = built_topic(None, name)
         for program in selection.programs(topic):

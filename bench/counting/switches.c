@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* What a context switch and the opening of a set cost, with the module or without it. */
+#include <inttypes.h>
+
+#include "switches.h"
+
+#define ONE "instructions"
+#define FOUR ONE "," ONE "," ONE "," ONE
+#define OPENINGS 20
+
+static void show(const char *what, const char *backend, uint64_t cost)
+{
+	printf("  %-39s %-7s %8" PRIu64 "\n", what, backend, cost);
+}
+
+static uint64_t cost_of_opening(const char *backend)
+{
+	uint64_t least = UINT64_MAX;
+
+	for (int i = 0; i < OPENINGS; i++) {
+		uint64_t start = nanoseconds(), time;
+		struct rawpmu_set *set = started(FOUR, backend);
+
+		time = nanoseconds() - start;
+		if (!set)
+			errx(1, "%s", rawpmu_last_error());
+		rawpmu_close(set);
+		least = time < least ? time : least;
+	}
+	return least;
+}
+
+static void show_backend(const char *backend)
+{
+	struct rawpmu_set *other;
+
+	show("switch, 2 threads count 1 event", backend, cost_of_switch(2, ONE, backend));
+	show("switch, 2 threads count 4 events", backend, cost_of_switch(2, FOUR, backend));
+	show("switch, 1,000 threads count 1 event", backend,
+	     cost_of_switch(MANY_THREADS, ONE, backend));
+	show("open and start 4 events, the only set", backend, cost_of_opening(backend));
+	other = started(ONE, backend);
+	if (other && !rawpmu_stop(other))
+		show("open and start 4 events, a second set", backend, cost_of_opening(backend));
+	rawpmu_close(other);
+}
+
+int main(void)
+{
+	struct rawpmu_status status = { .size = sizeof(status) };
+	bool loaded = !rawpmu_get_status(&status);
+
+	printf("%s the module, in %s:\n", loaded ? "With" : "Without",
+	       clock_counts_instructions() ? "instructions" : "nanoseconds");
+	show("switch, 2 threads, no set", "", cost_of_switch(2, NULL, NULL));
+	show("switch, 1,000 threads, no set", "", cost_of_switch(MANY_THREADS, NULL, NULL));
+	if (loaded)
+		show_backend("direct");
+	else if (has_feature("perf"))
+		show_backend("perf");
+	return 0;
+}

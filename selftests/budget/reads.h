@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a read costs: the least that its own counter advances between two reads in a row. */
+#ifndef SELFTESTS_BUDGET_READS_H
+#define SELFTESTS_BUDGET_READS_H
+
+#include <rawpmu.h>
+#include <rawpmu/control.h>
+
+#define PAIRS 500
+
+/* The empty statement makes the compiler finish the first read before it begins the second. */
+#define LEAST_BETWEEN(read)                                      \
+	({                                                       \
+		__typeof__(read) least = -1;                     \
+                                                                 \
+		for (int pair = 0; pair < PAIRS; pair++) {       \
+			__typeof__(read) first = (read), second; \
+                                                                 \
+			asm volatile("" : "+r"(first));          \
+			second = (read);                         \
+			asm volatile("" : "+r"(second));         \
+			if (second - first < least)              \
+				least = second - first;          \
+		}                                                \
+		least;                                           \
+	})
+
+#define MEASURE static __attribute__((noinline, unused)) uint64_t
+
+MEASURE cost_of_read(const struct rawpmu_set *set)
+{
+	const struct rawpmu_counter *counter = rawpmu_counter(set, 0);
+
+	return LEAST_BETWEEN(rawpmu_read(counter));
+}
+
+MEASURE cost_of_ordered_read(const struct rawpmu_set *set)
+{
+	const struct rawpmu_counter *counter = rawpmu_counter(set, 0);
+
+	return LEAST_BETWEEN(rawpmu_read_ordered(counter));
+}
+
+/* Of a set of at most four events. */
+MEASURE cost_of_read_all(const struct rawpmu_set *set)
+{
+	uint64_t values[4];
+
+	return LEAST_BETWEEN((rawpmu_read_all(set, values), values[0]));
+}
+
+static inline void note_register(void *reg, const struct rawpmu_programmed *counter)
+{
+	*(uint32_t *)reg = counter->reg;
+}
+
+#define BARE_CASE(reg) \
+	case reg:      \
+		return LEAST_BETWEEN(rawpmu_bare_read(reg))
+
+/* A program names its register by a constant, so each that an event may get has its own code. */
+MEASURE cost_of_bare_read(uint32_t reg)
+{
+	switch (reg) {
+		BARE_CASE(0);
+#ifdef __x86_64__
+		BARE_CASE(0x40000000);
+		BARE_CASE(0x40000001);
+#else
+		BARE_CASE(RAWPMU_CYCLE_REGISTER);
+#endif
+	default:
+		return LEAST_BETWEEN(rawpmu_bare_read(reg));
+	}
+}
+
+/* Return a started set, or NULL. */
+static inline struct rawpmu_set *started(const char *events, const char *backend)
+{
+	struct rawpmu_options options = { .size = sizeof(options), .backend = backend };
+	struct rawpmu_set *set;
+
+	if (rawpmu_open(&set, events, &options))
+		return NULL;
+	if (!rawpmu_start(set))
+		return set;
+	rawpmu_close(set);
+	return NULL;
+}
+
+#endif

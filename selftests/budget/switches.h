@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* What a context switch costs, by the clock: a counter would be part of what is measured. */
+#ifndef SELFTESTS_BUDGET_SWITCHES_H
+#define SELFTESTS_BUDGET_SWITCHES_H
+
+#include <err.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <time.h>
+
+#include "machine-features.h"
+#include "reads.h"
+
+#define MANY_THREADS 1000
+#define SWITCHES_PER_BATCH 1000
+#define BATCHES 10
+
+/* Threads on one CPU, each of which yields to the next. */
+struct ring {
+	const char *events, *backend;
+	pthread_barrier_t ready;
+	atomic_bool done;
+};
+
+static inline uint64_t nanoseconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000000000ULL + now.tv_nsec;
+}
+
+/* selftests/vm has QEMU advance the clock of such a guest by 1 ns for each instruction. */
+static inline bool clock_counts_instructions(void)
+{
+	return has_feature("emulated") && has_feature("exact") && has_feature("no-smp");
+}
+
+static inline void set_policy(int policy)
+{
+	struct sched_param param = { .sched_priority = sched_get_priority_min(policy) };
+
+	if (sched_setscheduler(0, policy, &param))
+		err(1, "cannot set the scheduling policy");
+}
+
+/* With one real-time priority, each yield passes the CPU to the next thread. */
+static inline struct rawpmu_set *join_ring(struct ring *ring)
+{
+	struct rawpmu_set *set = ring->events ? started(ring->events, ring->backend) : NULL;
+
+	if (ring->events && !set)
+		errx(1, "%s", rawpmu_last_error());
+	set_policy(SCHED_FIFO);
+	pthread_barrier_wait(&ring->ready);
+	return set;
+}
+
+static inline void leave_ring(struct rawpmu_set *set)
+{
+	set_policy(SCHED_OTHER);
+	rawpmu_close(set);
+}
+
+static inline void *take_turns(void *arg)
+{
+	struct ring *ring = arg;
+	struct rawpmu_set *set = join_ring(ring);
+
+	while (!ring->done)
+		sched_yield();
+	leave_ring(set);
+	return NULL;
+}
+
+static inline void prepare_for_threads(pthread_attr_t *attr)
+{
+	struct rlimit files;
+	cpu_set_t cpus;
+
+	getrlimit(RLIMIT_NOFILE, &files);
+	files.rlim_cur = files.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &files);
+	CPU_ZERO(&cpus);
+	CPU_SET(sched_getcpu(), &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		err(1, "cannot pin the threads");
+	pthread_attr_init(attr);
+	pthread_attr_setstacksize(attr, 2 * PTHREAD_STACK_MIN);
+}
+
+static inline uint64_t time_laps(int laps)
+{
+	uint64_t start = nanoseconds();
+
+	for (int lap = 0; lap < laps; lap++)
+		sched_yield();
+	return nanoseconds() - start;
+}
+
+/* Nanoseconds for a yield and its switch among @count threads, which count @events if not NULL. */
+static inline uint64_t cost_of_switch(int count, const char *events, const char *backend)
+{
+	struct ring ring = { .events = events, .backend = backend };
+	pthread_t threads[MANY_THREADS];
+	uint64_t least = UINT64_MAX;
+	struct rawpmu_set *set;
+	pthread_attr_t attr;
+
+	prepare_for_threads(&attr);
+	pthread_barrier_init(&ring.ready, NULL, count);
+	for (int i = 1; i < count; i++) {
+		if (pthread_create(&threads[i], &attr, take_turns, &ring))
+			errx(1, "cannot start %d threads", count);
+	}
+	set = join_ring(&ring);
+	for (int batch = 0; batch < BATCHES; batch++) {
+		uint64_t time = time_laps(SWITCHES_PER_BATCH / count);
+
+		least = time < least ? time : least;
+	}
+	ring.done = true;
+	leave_ring(set);
+	for (int i = 1; i < count; i++)
+		pthread_join(threads[i], NULL);
+	return least / SWITCHES_PER_BATCH;
+}
+
+#endif
