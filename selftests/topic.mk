@@ -24,7 +24,7 @@ endif
 OVERRIDE_TARGETS := 1
 include $(KSELFTEST)/lib.mk
 
-CXXFLAGS = $(filter-out -std=%,$(CFLAGS)) -std=gnu++17
+CXXFLAGS = $(filter-out -std=% -D_GNU_SOURCE=,$(CFLAGS)) -std=gnu++17
 CFLAGS += -std=gnu11 -pthread -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare \
 	-Wno-missing-field-initializers -Wno-clobbered $(if $(WERROR),-Werror)
 TEST_CPPFLAGS := -D_FILE_OFFSET_BITS=64 -isystem $(KSELFTEST) \
