@@ -109,8 +109,8 @@ int rp_parse_cpus(const char *list, cpu_set_t *cpus)
 			if (!take_cpu(&at, &last) || last < first)
 				break;
 		}
-		while (first <= last)
-			CPU_SET(first++, cpus);
+		for (; first <= last; first++)
+			CPU_SET(first, cpus);
 		at += *at == ',';
 		if (!*at)
 			return 0;

@@ -7,7 +7,7 @@
 #define PATTERN_MAX 200
 #define PATTERN_REPEATS_MAX 4
 
-#define FOLD(c) ((c) >= 'A' && (c) <= 'Z' ? (c) + 'a' - 'A' : (c) == ':' ? '.' : (c))
+#define FOLD(c) ((c) >= 'A' && (c) <= 'Z' ? (c) | 0x20 : (c) == ':' ? '.' : (c))
 #define FOLD4(c) FOLD(c), FOLD((c) + 1), FOLD((c) + 2), FOLD((c) + 3)
 #define FOLD16(c) FOLD4(c), FOLD4((c) + 4), FOLD4((c) + 8), FOLD4((c) + 12)
 #define FOLD64(c) FOLD16(c), FOLD16((c) + 16), FOLD16((c) + 32), FOLD16((c) + 48)

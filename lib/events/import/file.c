@@ -25,7 +25,9 @@ static int read_all(int fd, const char *path, struct rp_buffer *buffer)
 
 	if (!fstat(fd, &status) && status.st_size > RP_FILE_MAX)
 		return too_big(path);
-	while ((length = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof(chunk)))) > 0) {
+	while ((length = read(fd, chunk, sizeof(chunk))) > 0 || (length && errno == EINTR)) {
+		if (length < 0)
+			continue;
 		if (buffer->size + length > RP_FILE_MAX)
 			return too_big(path);
 		rp_buffer_add(buffer, chunk, length);
