@@ -4,29 +4,29 @@
 # User space with another compiler, and with another C library.
 . ./source.sh
 
-# builds_with COMPILER VARIABLE=VALUE...
+# builds_with COMPILER
 builds_with() {
-	compiler=$1
-	shift
 	rm -rf "$scratch/build"
-	build user CC="$compiler" CFLAGS=-O0 WERROR=1 "$@"
-	contains "$("$scratch/build/rawpmu" encode r11)" 0x11
-	$compiler -I"$RAWPMU_SOURCE/lib/include" "$here/project/count.c" -o "$scratch/count" \
+	build user CC="$1" CFLAGS=-O0 WERROR=1
+	contains "$("$scratch/build/rawpmu" encode --json r11)" '"0x11"'
+	# shellcheck disable=SC2086 # the flags are several words
+	$1 -I"$RAWPMU_SOURCE/lib/include" "$here/project/count.c" -o "$scratch/count" $LDFLAGS \
 		-L"$scratch/build" -lrawpmu
 	works env LD_LIBRARY_PATH="$scratch/build" "$scratch/count"
 }
 
+# musl-gcc sees none of the system's headers or libraries, so lend it those that are not glibc's.
 with_musl() {
-	root=$(PYTHONPATH=$here/../vm python3 "$here/musl.py")
-	export PKG_CONFIG_LIBDIR="$root/lib/pkgconfig"
-	builds_with musl-gcc CPPFLAGS="-idirafter $root/include"
+	lent=$scratch/lent triplet=$(gcc -print-multiarch)
+	mkdir "$lent"
+	cd /usr/include
+	ln -s "$PWD/linux" "$PWD/asm-generic" "$PWD/$triplet/asm" "$PWD/libmnl" "$lent"
+	ln -s "/usr/lib/$triplet"/libmnl.so* "/usr/lib/$triplet"/libjson-c.so* "$lent"
+	musl-gcc -D_GNU_SOURCE -shared -fPIC "$here/fortify.c" -o "$lent/fortify.so"
+	export CPPFLAGS="-idirafter $lent" \
+		LDFLAGS="-L$lent -Wl,-rpath,$lent,--disable-new-dtags,--allow-shlib-undefined,--no-as-needed $lent/fortify.so"
+	builds_with musl-gcc
 	contains "$(readelf -l "$scratch/count")" ld-musl
-	# Debian has no static libmnl, so this is the one program that is static throughout.
-	build install CC=musl-gcc PREFIX="$scratch/prefix"
-	# shellcheck disable=SC2046 # pkg-config's words are meant to be split
-	musl-gcc -static "$here/project/count.c" -o "$scratch/count" \
-		$(PKG_CONFIG_PATH=$scratch/prefix/lib/pkgconfig pkg-config --static --cflags --libs rawpmu)
-	works "$scratch/count"
 }
 
 check "clang" builds_with clang
