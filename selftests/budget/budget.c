@@ -142,7 +142,7 @@ TEST_F(budget, switch_costs_the_same_among_many_threads)
 
 	NEED_INSTRUCTION_CLOCK();
 	among_two = added_to_switch(2);
-	EXPECT_WITHIN(among_two + among_two / 10, added_to_switch(MANY_THREADS));
+	EXPECT_WITHIN(among_two + among_two / 10, added_to_switch(100));
 }
 
 TEST_HARNESS_MAIN

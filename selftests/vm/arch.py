@@ -34,7 +34,7 @@ X86_64 = Arch("x86_64", "amd64", "amd64", "x86_64-linux-gnu", "x86_64", "ttyS0",
 ARM64 = Arch("arm64", "arm64", "arm64", "aarch64-linux-gnu", "aarch64", "ttyAMA0",
              "arch/arm64/boot/Image")
 ARM = Arch("arm", "armhf", "armmp", "arm-linux-gnueabihf", "arm", "ttyAMA0",
-           "arch/arm/boot/Image")
+           "arch/arm/boot/zImage")
 
 ARCHES = (X86_64, ARM64, ARM)
 HOST = next((arch for arch in ARCHES if arch.native), ARM)
