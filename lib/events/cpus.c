@@ -184,13 +184,18 @@ const struct rp_cpu *rp_cpu_next_like(const struct rp_cpu *after, const struct r
 	return after;
 }
 
+static bool is_filler(char c)
+{
+	return c == '-' || c == '_' || c == ' ';
+}
+
 /* "Sapphire Rapids" and "cortex_a53" are names too. */
 static bool is_named(struct rp_text text, const char *name)
 {
 	for (size_t i = 0; name && i < text.length; i++) {
-		if (strchr("-_ ", text.at[i]))
+		if (is_filler(text.at[i]))
 			continue;
-		name += strspn(name, "-_");
+		name += is_filler(*name);
 		if (rp_folded[(uint8_t)text.at[i]] != (uint8_t)*name++)
 			return false;
 	}
@@ -201,7 +206,7 @@ const struct rp_cpu *rp_cpu_next_named(const struct rp_cpu *after, struct rp_tex
 {
 	while ((after = rp_cpu_next(after)))
 		if (is_named(name, after->name) || is_named(name, after->pfm) ||
-		    (!strncmp(after->name, "amd", 3) && is_named(name, after->name + 3)))
+		    (after->vendor == RP_VENDOR_AMD && is_named(name, strstr(after->name, "zen"))))
 			break;
 	return after;
 }

@@ -22,7 +22,10 @@ int rp_deliver(struct rp_request *request, struct rp_encoding *enc)
 	if (request->terms.length)
 		err = rp_apply_terms(enc, request->terms, request->name.at);
 	if (!err && request->modifiers.length)
-		err = rp_apply_modifiers(enc, request->modifiers, request->pfm);
+		err = rp_apply_modifiers(
+			enc, request->modifiers,
+			request->pfm ||
+				(enc->side && memchr(request->name.at, ':', request->name.length)));
 	err = err ?: rp_finish(enc);
 	return err ? blame(request, err) : request->fn(request->arg, &enc->event);
 }
@@ -127,17 +130,14 @@ static bool shorten(struct rp_request *request)
 /* The longest name wins, since some hold colons and some masks look like modifiers. */
 static int seek(struct rp_request *request, int (*find)(struct rp_request *request))
 {
-	struct rp_request whole = *request;
+	struct rp_text name = request->name, modifiers = request->modifiers;
 	int ret;
 
-	do {
-		request->pfm = whole.pfm || memchr(request->name.at, ':', request->name.length);
+	do
 		ret = find(request);
-	} while (!ret && !request->found && shorten(request));
-	if (!ret && !request->found) {
-		whole.lacking = request->lacking;
-		*request = whole;
-	}
+	while (!ret && !request->found && shorten(request));
+	request->name = name;
+	request->modifiers = modifiers;
 	return ret;
 }
 
@@ -181,6 +181,15 @@ static int find_combination(struct rp_request *request)
 	return ret;
 }
 
+/* Nearly every vendor's name has an underscore in its first word, and only one generic name has. */
+static bool may_be_generic(struct rp_text name)
+{
+	for (size_t i = 0; i < name.length && !is_separator(name.at[i]); i++)
+		if (name.at[i] == '_')
+			return rp_text_starts(name, "duration_time");
+	return true;
+}
+
 static int find_name(struct rp_request *request)
 {
 	static int (*const sources[])(struct rp_request * request) = {
@@ -189,7 +198,8 @@ static int find_name(struct rp_request *request)
 	};
 	int ret = 0;
 
-	for (size_t i = 0; !ret && !request->found && i < ARRAY_SIZE(sources); i++)
+	for (size_t i = !may_be_generic(request->name);
+	     !ret && !request->found && i < ARRAY_SIZE(sources); i++)
 		ret = seek(request, sources[i]);
 	return ret;
 }

@@ -39,7 +39,6 @@ struct rp_store_header {
 enum rp_rank {
 	RP_RANK_VENDOR,
 	RP_RANK_OTHER,
-	RP_RANKS
 };
 
 /* Within a rank, an earlier table wins. */
@@ -111,14 +110,34 @@ _Static_assert(sizeof(struct rp_store_header) == 32 && sizeof(struct rp_director
 /* Of what follows a checksum, or of a table's text. @size is a multiple of 8. */
 uint64_t rp_checksum(const void *data, size_t size);
 
+#define RP_GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+#define RP_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
+
+/* Mixes in eight characters, without their case and with colons as dots. */
+static inline uint64_t rp_hash_word(uint64_t hash, uint64_t word)
+{
+	uint64_t lower = (word | RP_EACH_BYTE(0x20)) & RP_EACH_BYTE(0x7f);
+	uint64_t colons = ~((lower ^ RP_EACH_BYTE(':')) + RP_EACH_BYTE(0x7f)) & RP_EACH_BYTE(0x80);
+
+	hash = (hash ^ lower ^ (colons >> 7) * (':' ^ '.')) * RP_GOLDEN_RATIO;
+	return hash ^ hash >> 32;
+}
+
+/* The last word overlaps the one before, or is padded if it is the only one. */
 static inline uint32_t rp_name_hash(struct rp_text name)
 {
-	uint32_t hash = 0;
+	uint64_t hash = name.length, word = 0;
 
-	for (size_t i = 0; i < name.length; i++)
-		hash = hash * 131 + rp_folded[(uint8_t)name.at[i]];
-	hash *= 0x9e3779b1;
-	return hash ^ hash >> 16;
+	for (size_t i = 0; i + sizeof(word) < name.length; i += sizeof(word)) {
+		memcpy(&word, name.at + i, sizeof(word));
+		hash = rp_hash_word(hash, word);
+	}
+	if (name.length >= sizeof(word))
+		memcpy(&word, name.at + name.length - sizeof(word), sizeof(word));
+	else
+		for (size_t i = 0; i < name.length; i++)
+			word = word << 8 | (uint8_t)name.at[i];
+	return rp_hash_word(hash, word) * RP_GOLDEN_RATIO >> 32;
 }
 
 #endif

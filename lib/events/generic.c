@@ -132,12 +132,7 @@ static const struct rp_generic *cache_event(struct rp_text name)
 
 const struct rp_generic *rp_generic_named(struct rp_text name)
 {
-	/* Nearly every vendor's name has an underscore, and only one of these. */
-	if (memchr(name.at, '_', name.length))
-		return rp_text_is(name, "duration_time") ? rp_generic_of(RP_DURATION_TIME, 0) :
-							   NULL;
-	if (memchr(name.at, '.', name.length))
-		return NULL;
+
 	for (const struct rp_generic *generic = generics; generic->type != PERF_TYPE_HW_CACHE;
 	     generic++)
 		if (rp_text_is(name, generic->name) ||

@@ -217,7 +217,7 @@ int rp_find_tracepoint(struct rp_request *request)
 			rp_append(name, sizeof(name), "%.*s", RP_PRINT(request->name));
 			enc.event.name = name;
 			enc.event.flags |= RAWPMU_EVENT_KERNEL;
-			request->pfm = false;
+
 			return rp_deliver(request, &enc);
 		}
 	}

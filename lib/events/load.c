@@ -22,23 +22,35 @@ static struct rp_table *new_table(struct rp_side *side)
 	return &side->tables[side->nr_tables++];
 }
 
-static int add_from_store(struct rp_side *side, const struct rp_core *core,
-			  const struct rp_store *store, enum rp_rank rank)
+/* Keeps the tables in order of rank, and within a rank in the order that they were added. */
+static int add_table(struct rp_side *side, const struct rp_table *table)
 {
-	uint32_t number = rp_core_number(core), added = UINT32_MAX;
+	struct rp_table *at = new_table(side);
 
-	for (uint32_t i = 0; store->header && i < store->header->nr_rules; i++) {
-		const struct rp_rule *rule = &store->rules[i];
-		struct rp_table *table;
+	if (!at)
+		return rp_no_memory();
+	for (; at > side->tables && at[-1].rank > table->rank; at--)
+		at[0] = at[-1];
+	*at = *table;
+	return 0;
+}
 
-		if (number < rule->first || number > rule->last || rule->table == added ||
-		    store->directory[rule->table].rank != rank || !rp_rule_covers(rule, core))
+static int add_from_store(struct rp_side *side, const struct rp_core *core,
+			  const struct rp_store *store)
+{
+	const struct rp_rule *end = store->rules + store->header->nr_rules, *added = NULL;
+	uint32_t number = rp_core_number(core);
+
+	for (const struct rp_rule *rule = store->rules; rule < end; rule++) {
+		struct rp_table table;
+
+		if (number - rule->first > rule->last - rule->first ||
+		    (added && added->table == rule->table) || !rp_rule_covers(rule, core))
 			continue;
-		table = new_table(side);
-		if (!table)
-			return rp_no_memory();
-		added = rule->table;
-		rp_store_table(store, added, table);
+		added = rule;
+		rp_store_table(store, rule->table, &table);
+		if (add_table(side, &table))
+			return -ENOMEM;
 	}
 	return 0;
 }
@@ -48,25 +60,21 @@ static int add_from_stores(const struct rawpmu_model *model, struct rp_side *sid
 {
 	int err = 0;
 
-	for (enum rp_rank rank = 0; rank < RP_RANKS; rank++)
-		for (unsigned int i = 0; !err && i < model->nr_stores; i++)
-			err = add_from_store(side, core, &model->stores[i], rank);
+	for (unsigned int i = 0; !err && i < model->nr_stores; i++)
+		if (model->stores[i].header)
+			err = add_from_store(side, core, &model->stores[i]);
 	return err;
 }
 
 static int add_from_file(struct rawpmu_model *model, struct rp_side *side, const char *path)
 {
-	struct rp_table parsed, *table;
+	struct rp_table parsed;
 	int err = rp_table_from_file(&parsed, path, side->core.vendor);
 
 	if (err)
 		return err;
 	model->parsed[model->nr_parsed++] = (void *)parsed.header;
-	table = new_table(side);
-	if (!table)
-		return rp_no_memory();
-	*table = parsed;
-	return 0;
+	return add_table(side, &parsed);
 }
 
 static bool find_jevents_cache(char folder[PATH_MAX])

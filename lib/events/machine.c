@@ -138,6 +138,14 @@ static void identify(struct rp_core *core)
 		__cpuid_count(LEAF_CORE_TYPE, 0, core->id, ebx, ecx, edx);
 }
 
+bool rp_may_be_here(const struct rp_core *core)
+{
+	struct rp_core here;
+
+	identify(&here);
+	return core->vendor == here.vendor && rp_core_number(core) == rp_core_number(&here);
+}
+
 static void *visit_each_cpu(void *present)
 {
 	for (unsigned int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
@@ -175,6 +183,11 @@ static void find_cores(struct rp_core *usual)
 		pthread_join(thread, NULL);
 }
 #else
+bool rp_may_be_here(const struct rp_core *core)
+{
+	return core->vendor == RP_VENDOR_ARM;
+}
+
 static void find_cores(struct rp_core *usual)
 {
 	FILE *cpuinfo = fopen("/proc/cpuinfo", "re");

@@ -33,7 +33,8 @@ static void add_side(struct rawpmu_model *model, const struct rp_core *core)
 	rp_core_name(core, side->name, sizeof(side->name));
 	rp_core_id(core, side->id, sizeof(side->id));
 	name_pmu(side);
-	side->type = (struct rawpmu_core_type){ side->name, side->id, side->pmu, core->id };
+	side->type = (struct rawpmu_core_type){ side->name, side->id, side->pmu, core->id,
+						side->cpu && side->cpu->pfm ? side->cpu->pfm : "" };
 }
 
 /* Takes "-p" or "/cpu_core", or their kin, off the end of a name. */
@@ -67,23 +68,25 @@ static enum rp_role take_role(struct rp_text *name)
 
 static int identify(struct rp_core *core, struct rp_text name)
 {
-	const struct rp_cpu *cpu = rp_cpu_next_named(NULL, name);
+	const struct rp_cpu *cpu;
 	bool exact;
 
-	if (cpu) {
-		rp_cpu_example(cpu, core);
+	if (rp_core_parse_id(core, name, &exact)) {
+		cpu = exact ? NULL : rp_cpu_of(core);
+		if (cpu && cpu->steppings)
+			return rp_fail(
+				EINVAL,
+				"%.*s is more than one CPU; add the stepping, as in %.*s-4 for %s",
+				RP_PRINT(name), RP_PRINT(name), cpu->name);
 		return 0;
 	}
-	if (!rp_core_parse_id(core, name, &exact))
+	cpu = rp_cpu_next_named(NULL, name);
+	if (!cpu)
 		return rp_fail(
 			ENOENT,
 			"no CPU is called '%.*s'; write an id such as GenuineIntel-6-55-4 or 0x410fd030, or a name such as sapphirerapids, amdzen4 or cortex-a53",
 			RP_PRINT(name));
-	cpu = rp_cpu_of(core);
-	if (!exact && cpu && cpu->steppings)
-		return rp_fail(EINVAL,
-			       "%.*s is more than one CPU; add the stepping, as in %.*s-4 for %s",
-			       RP_PRINT(name), RP_PRINT(name), cpu->name);
+	rp_cpu_example(cpu, core);
 	return 0;
 }
 
@@ -120,12 +123,12 @@ static void add_stored_ids(struct rp_core core, uint32_t ids[RP_MAX_CORES], unsi
 /* The big side comes first. A CPU with one type of core has one id, its own. */
 static unsigned int find_ids(const struct rp_core *core, uint32_t ids[RP_MAX_CORES])
 {
-	const struct rp_cpu *cpu = NULL;
+	const struct rp_cpu *cpu = rp_cpu_next_like(NULL, core);
 	unsigned int count = 0;
 
-	if (core->vendor == RP_VENDOR_INTEL && !rp_cpu_of(core))
+	if (!cpu && core->vendor == RP_VENDOR_INTEL)
 		add_stored_ids(*core, ids, &count);
-	while ((cpu = rp_cpu_next_like(cpu, core)))
+	for (; cpu && cpu->core; cpu = rp_cpu_next_like(cpu, core))
 		add_id(ids, &count, cpu->core);
 	if (!count)
 		ids[count++] = core->id;
@@ -134,8 +137,8 @@ static unsigned int find_ids(const struct rp_core *core, uint32_t ids[RP_MAX_COR
 
 static const struct rp_core *same_on_this_machine(const struct rp_core *core)
 {
-	unsigned int count;
-	const struct rp_core *cores = rp_cores(&count);
+	unsigned int count = 0;
+	const struct rp_core *cores = rp_may_be_here(core) ? rp_cores(&count) : NULL;
 
 	for (unsigned int i = 0; i < count; i++)
 		if (cores[i].vendor == core->vendor && cores[i].id == core->id &&

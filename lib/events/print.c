@@ -16,18 +16,27 @@ static void put_char(struct output *out, char c)
 
 static void put(struct output *out, const char *text)
 {
-	char *at = out->at;
+	char *at = out->at, *end = out->end;
 
-	while (*text && at < out->end)
+	while (*text && at < end)
 		*at++ = *text++;
 	out->at = at;
 }
 
 static void put_hex(struct output *out, uint64_t value)
 {
-	put(out, "0x");
-	for (int shift = (63 - __builtin_clzll(value | 1)) & ~3; shift >= 0; shift -= 4)
-		put_char(out, "0123456789abcdef"[value >> shift & 0xf]);
+	int length = (int)strlen("0x") + (67 - __builtin_clzll(value | 1)) / 4;
+	char *start = out->at, *at;
+
+	if (out->end - start < length) {
+		out->at = out->end;
+		return;
+	}
+	at = out->at += length;
+	do
+		*--at = "0123456789abcdef"[value & 0xf];
+	while (value >>= 4);
+	memcpy(start, "0x", strlen("0x"));
 }
 
 static void put_key(struct output *out, const char *key)

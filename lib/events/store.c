@@ -17,11 +17,12 @@
 uint64_t rp_checksum(const void *data, size_t size)
 {
 	const uint64_t *words = data;
-	uint64_t sum = size;
+	size_t count = size / sizeof(*words);
+	uint64_t sum = size ^ (count % 2 ? words[count - 1] : 0);
 
 #pragma GCC unroll 8
-	for (size_t i = 0; i < size / sizeof(*words); i++) {
-		sum = (sum ^ words[i]) * UINT64_C(0x9e3779b97f4a7c15);
+	for (size_t i = 0; i < count / 2; i++) {
+		sum = (sum ^ words[2 * i]) * RP_GOLDEN_RATIO + words[2 * i + 1];
 		sum = sum << 29 | sum >> 35;
 	}
 	return sum;
@@ -88,9 +89,7 @@ static int check_directory(struct rp_store *store)
 		return damaged(store->path);
 	store->directory = (const void *)(header + 1);
 	store->rules = (const void *)(store->directory + header->nr_tables);
-	for (uint32_t i = 0; i < header->nr_rules; i++)
-		if (store->rules[i].table >= header->nr_tables)
-			return damaged(store->path);
+
 	return 0;
 }
 
@@ -168,17 +167,29 @@ int rp_stores_open(struct rp_store stores[RP_MAX_STORES], unsigned int *count)
 
 void rp_store_table(const struct rp_store *store, uint32_t index, struct rp_table *table)
 {
-	const struct rp_directory_entry *entry = &store->directory[index];
-	bool inside = entry->offset % 8 == 0 &&
-		      (uint64_t)entry->offset + entry->size <= store->size;
+	struct rp_directory_entry entry = { .contents = RP_RECORD_KINDS };
 
+	/* One that lies outside the file is left with no size, and fails its check. */
+	if (index < store->header->nr_tables)
+		entry = store->directory[index];
+	if (entry.offset % 8 || (uint64_t)entry.offset + entry.size > store->size)
+		entry.offset = entry.size = 0;
 	*table = (struct rp_table){
-		.header =
-			(const void *)((const char *)store->header + (inside ? entry->offset : 0)),
+		.header = (const void *)((const char *)store->header + entry.offset),
 		.origin = store->path,
-		.size = inside ? entry->size : 0,
-		.contents = entry->contents,
+		.size = entry.size,
+		.contents = entry.contents,
+		.rank = entry.rank,
 	};
+}
+
+size_t rp_store_rules(const struct rp_store *store, uint32_t table, uint32_t *next,
+		      const struct rp_rule **rules)
+{
+	*rules = &store->rules[*next];
+	while (*next < store->header->nr_rules && store->rules[*next].table == table)
+		++*next;
+	return &store->rules[*next] - *rules;
 }
 
 bool rp_rule_covers(const struct rp_rule *rule, const struct rp_core *core)
@@ -247,6 +258,13 @@ const char *rp_table_text(const struct rp_table *table, uint32_t *offset)
 	return text;
 }
 
+/* The C library is the quicker, but knows nothing of colons, and may have a Turkish I. */
+static bool is_name(struct rp_text text, const char *name)
+{
+	return (!strncasecmp(text.at, name, text.length) && !name[text.length]) ||
+	       rp_text_is(text, name);
+}
+
 const struct rp_record *rp_table_next(const struct rp_table *table, struct rp_probe *probe)
 {
 	const struct rp_table_header *header = table->header;
@@ -261,7 +279,7 @@ const struct rp_record *rp_table_next(const struct rp_table *table, struct rp_pr
 		record = &rp_table_records(table)[index];
 		if (record->flags & probe->kind &&
 		    (!record->role || !probe->role || record->role == probe->role) &&
-		    rp_text_is(probe->name, rp_table_name(table, record->name)))
+		    is_name(probe->name, rp_table_name(table, record->name)))
 			return record;
 	}
 	return NULL;

@@ -24,6 +24,7 @@ struct rp_table {
 	const char *origin; /* for messages */
 	uint32_t size;
 	uint32_t contents;
+	uint32_t rank;
 	atomic_uint checked;
 };
 
@@ -46,6 +47,11 @@ int rp_stores_open(struct rp_store stores[RP_MAX_STORES], unsigned int *count);
 bool rp_sudo_home(char home[PATH_MAX]);
 
 void rp_store_table(const struct rp_store *store, uint32_t index, struct rp_table *table);
+
+/* Finds a table's rules from the rule @next on, and moves that past them. Returns their number. */
+size_t rp_store_rules(const struct rp_store *store, uint32_t table, uint32_t *next,
+		      const struct rp_rule **rules);
+
 bool rp_rule_covers(const struct rp_rule *rule, const struct rp_core *core);
 
 int rp_table_check_now(struct rp_table *table, enum rp_part part);

@@ -22,12 +22,14 @@ struct rawpmu_model;
  * @id: perf's id of the CPU, as in "GenuineIntel-6-8F-8" or "0x00000000410fd034"
  * @pmu: the kernel's name for its PMU, or the usual one where it has no driver
  * @hardware_id: MIDR on Arm, CPUID leaf 0x1A on Intel's hybrid parts, otherwise 0
+ * @libpfm: libpfm4's name for its PMU, as in "skx"; or ""
  */
 struct rawpmu_core_type {
 	const char *name;
 	const char *id;
 	const char *pmu;
 	uint32_t hardware_id;
+	const char *libpfm;
 };
 
 /* Where an event's name comes from. */
@@ -235,5 +237,73 @@ RAWPMU_API int rawpmu_vendor_metrics(const struct rawpmu_model *model, const cha
 				     int (*fn)(void *arg,
 					       const struct rawpmu_vendor_metric *metric),
 				     void *arg);
+
+/**
+ * struct rawpmu_table - one imported file
+ * @name: as in "intel/SKX/events/skylakex_core.json"
+ * @version: the vendor's, or ""
+ * @cpus: the names of the CPUs that it is for, with commas between
+ * @store: the path of the store that holds it
+ * @core_events: how many it defines
+ * @uncore_events: likewise
+ * @metrics: likewise
+ */
+struct rawpmu_table {
+	const char *name;
+	const char *version;
+	const char *cpus;
+	const char *store;
+	uint32_t core_events;
+	uint32_t uncore_events;
+	uint32_t metrics;
+};
+
+typedef int rawpmu_table_fn(void *arg, const struct rawpmu_table *table);
+
+#define RAWPMU_IMPORT_SYSTEM 0x1u /* into the system-wide store, and not the user's */
+#define RAWPMU_IMPORT_REPLACE 0x2u /* forget earlier imports */
+
+/**
+ * struct rawpmu_import - what to import
+ * @size: sizeof this struct
+ * @paths: folders and JSON files, up to a NULL
+ * @model: the CPU to take from a folder, and that a file is for. With NULL, every CPU is taken, and
+ *	a file that does not tell its CPU is for this machine
+ * @fetch: or NULL. With it, @paths are URLs. It returns 0 and a body that the library will free(),
+ *	-ENOENT where there is none, or another error, which ends the import
+ * @note: or NULL; is told of what the user should know, though it is no error
+ * @done: or NULL; is given each new table once the store is written
+ * @arg: for those three
+ * @flags: RAWPMU_IMPORT_SYSTEM and its kin
+ */
+struct rawpmu_import {
+	size_t size;
+	const char *const *paths;
+	const struct rawpmu_model *model;
+	int (*fetch)(void *arg, const char *url, char **body, size_t *length);
+	void (*note)(void *arg, const char *text);
+	rawpmu_table_fn *done;
+	void *arg;
+	uint64_t flags;
+};
+
+/**
+ * rawpmu_events_import() - add vendors' files to the store
+ * @import: what to import
+ *
+ * The store changes all at once or not at all. A model that has been used keeps the old events.
+ *
+ * Return: 0; -ENOENT if no events were found, -EINVAL for a broken file, -EFBIG for one over 64 MiB.
+ */
+RAWPMU_API int rawpmu_events_import(const struct rawpmu_import *import);
+
+/**
+ * rawpmu_events_tables() - check and visit the tables in the stores that this user sees
+ * @fn: is called for each
+ * @arg: for @fn
+ *
+ * Return: 0, or -EBADMSG for a damaged store.
+ */
+RAWPMU_API int rawpmu_events_tables(rawpmu_table_fn *fn, void *arg);
 
 #endif

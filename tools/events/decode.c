@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: MIT
+/* rawpmu decode: from codes to names. */
+#include <ctype.h>
+#include <err.h>
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "events/common.h"
+#include "fields.h"
+
+struct decoder {
+	struct rawpmu_model *model;
+	struct json_object *json;
+	bool verbose;
+	const uint64_t *config1;
+	const char *text;
+};
+
+/* Hex, whether it starts with 0x, perf's r, or neither. */
+static bool read_code(const char *text, uint64_t *code)
+{
+	char *end;
+
+	text += strspn(text, " \t");
+	text += tolower((unsigned char)*text) == 'r';
+	errno = 0;
+	*code = strtoull(text, &end, 16);
+	return isxdigit((unsigned char)*text) && !errno && !end[strspn(end, " \t\r\n")];
+}
+
+static int print_match(void *arg, const struct rawpmu_event *event)
+{
+	struct decoder *decoder = arg;
+	char perf[EVENT_TEXT_SIZE];
+
+	if (decoder->json) {
+		struct json_object *object = add_child(decoder->json, NULL,
+						       event_json(event->name, event));
+
+		add_text(object, "input", decoder->text);
+		add_text(object, "description", event->description);
+		return 0;
+	}
+	rawpmu_event_format(event, perf, sizeof(perf));
+	printf("%s\t%s\t%s%s\n", decoder->text, event->name, perf,
+	       event->flags & RAWPMU_EVENT_DEPRECATED ? "\t(deprecated)" : "");
+	if (decoder->verbose)
+		printf("\t%s\n", event->description);
+	if (event->warning)
+		printf("\twarning: %s\n", event->warning);
+	return 0;
+}
+
+struct fields {
+	struct decoder *decoder;
+	const struct rawpmu_core_type *core;
+	unsigned int matches;
+};
+
+static int print_on_core(void *arg, const struct rawpmu_event *event)
+{
+	struct fields *fields = arg;
+
+	fields->matches += event->core == fields->core;
+	return event->core == fields->core ? print_match(fields->decoder, event) : 0;
+}
+
+static int decode_fields(void *arg, const struct rawpmu_event *event)
+{
+	struct fields *fields = arg;
+	uint64_t config1 = event->attr->config1;
+	int err;
+
+	if (!has_raw_code(event))
+		return 0;
+	fields->core = event->core;
+	err = rawpmu_decode(fields->decoder->model, event->code,
+			    config1 ? &config1 : fields->decoder->config1, print_on_core, fields);
+	return err == -ENOENT ? 0 : err;
+}
+
+static int decode(struct decoder *decoder, const char *text)
+{
+	struct fields fields = { decoder };
+	uint64_t code;
+
+	decoder->text = text;
+	if (read_code(text, &code))
+		return rawpmu_decode(decoder->model, code, decoder->config1, print_match, decoder) ?
+			       library_error() :
+			       EXIT_SUCCESS;
+	if (!strpbrk(text, "/=:"))
+		return usage_error(
+			"'%s' is not a code of up to 64 bits; write it in hex, as in 0x1c2 or r1c2",
+			text);
+	if (rawpmu_encode(decoder->model, text, decode_fields, &fields))
+		return library_error();
+	if (!fields.matches)
+		warnx("no core event has the code of %s; check the CPU", text);
+	return fields.matches ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static int run(int argc, char **argv)
+{
+	static const struct option options[] = {
+		MODEL_OPTIONS,
+		{ "config1", required_argument, NULL, '1' },
+		{ "verbose", no_argument, NULL, 'v' },
+		{ "json", no_argument, NULL, 'j' },
+		{ "help", no_argument, NULL, 'h' },
+		{ NULL },
+	};
+	struct model_choice choice = { 0 };
+	struct decoder decoder = { 0 };
+	int option, status = EXIT_SUCCESS;
+	bool json = false;
+	uint64_t config1;
+
+	while ((option = getopt_long(argc, argv, "m:f:vh", options, NULL)) != -1) {
+		if (option == '1' && !read_code(optarg, &config1))
+			return usage_error("--config1 takes a value in hex, not '%s'", optarg);
+		if (option == '1')
+			decoder.config1 = &config1;
+		else if (option == 'v')
+			decoder.verbose = true;
+		else if (option == 'j')
+			json = true;
+		else if (!choose_model(&choice, option, optarg))
+			return option == 'h' ? show_help() : bad_option();
+	}
+	if (optind == argc)
+		return usage_error("give a code, as in 'rawpmu decode 0xc0'");
+	if (open_model(&choice, &decoder.model))
+		return library_error();
+	decoder.json = json ? json_object_new_array() : NULL;
+	for (; optind < argc; optind++)
+		status = decode(&decoder, argv[optind]) ?: status;
+	if (json)
+		print_json(decoder.json);
+	rawpmu_model_close(decoder.model);
+	return status;
+}
+
+COMMAND(decode, .name = "decode", .run = run, .summary = "find the names of an event's code",
+	.help = "Usage: rawpmu decode [OPTION]... CODE...\n"
+		"Print every name that a core event's code has. A code is in hex, with or without 0x or r,\n"
+		"and may be a whole event-select register. perf's cpu/event=...,umask=.../ works too.\n"
+		"\n"
+		"Options:\n" MODEL_HELP
+		"      --config1 HEX  only events with this value in their extra register\n"
+		"  -v, --verbose      add descriptions\n"
+		"      --json         print every field, as JSON\n"
+		"  -h, --help         show this help\n"
+		"\n"
+		"Examples:\n"
+		"  rawpmu decode --model skylakex 0x43412e\n"
+		"  rawpmu decode --model cortex-a9 r68\n");

@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: MIT
+/* rawpmu events: fills the store of vendors' events, and shows what it holds. */
+#include <err.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "events/common.h"
+#include "events/download.h"
+#include "fields.h"
+#include "support.h"
+
+#define INTEL_URL "https://raw.githubusercontent.com/intel/perfmon/main"
+#define ARM_URL "https://raw.githubusercontent.com/ARM-software/data/master"
+#define LINUX_URL \
+	"https://git.kernel.org/pub/scm/linux/kernel/git/torvalds/linux.git/plain/tools/perf/pmu-events/arch"
+
+struct request {
+	struct rawpmu_import import;
+	const char *model;
+	const char *url;
+	bool all, verbose;
+	struct json_object *json;
+
+	/* What has been reported. */
+	char *store;
+	unsigned long files, core_events, uncore_events, metrics;
+};
+
+static void note(void *arg, const char *text)
+{
+	warnx("%s", text);
+}
+
+static void print_totals(struct request *request, const char *verb)
+{
+	if (request->store && !request->json)
+		printf("%s%s: %lu core events, %lu uncore events and %lu metrics from %lu file%s\n",
+		       verb, request->store, request->core_events, request->uncore_events,
+		       request->metrics, request->files, request->files == 1 ? "" : "s");
+	free(request->store);
+	request->store = NULL;
+	request->files = request->core_events = request->uncore_events = request->metrics = 0;
+}
+
+static int report(void *arg, const struct rawpmu_table *table)
+{
+	struct request *request = arg;
+	struct json_object *object;
+
+	if (request->store && strcmp(request->store, table->store) != 0)
+		print_totals(request, "");
+	request->store = request->store ?: must(strdup(table->store));
+	request->files++;
+	request->core_events += table->core_events;
+	request->uncore_events += table->uncore_events;
+	request->metrics += table->metrics;
+	if (!request->json) {
+		if (request->verbose)
+			printf("%-18s %5u core %5u uncore %4u metrics  %s%s%s\n", table->cpus,
+			       table->core_events, table->uncore_events, table->metrics,
+			       table->name, *table->version ? " " : "", table->version);
+		return 0;
+	}
+	object = add_child(request->json, NULL, json_object_new_object());
+	add_text(object, "name", table->name);
+	add_text(object, "version", table->version);
+	add_text(object, "cpus", table->cpus);
+	add_text(object, "store", table->store);
+	add_number(object, "core_events", true, table->core_events);
+	add_number(object, "uncore_events", true, table->uncore_events);
+	add_number(object, "metrics", true, table->metrics);
+	return 0;
+}
+
+static int run_import(struct request *request, const char *const *paths, bool for_one_cpu)
+{
+	struct rawpmu_model *model = NULL;
+	int err = for_one_cpu ? rawpmu_model_open(&model, request->model, NULL) : 0;
+
+	request->import.model = model;
+	request->import.paths = paths;
+	err = err ?: rawpmu_events_import(&request->import);
+	rawpmu_model_close(model);
+	print_totals(request, "Imported into ");
+	if (err == -ECANCELED)
+		warnx("the store is unchanged; try again, name a mirror with --url, or fetch the files another way and import them");
+	return err == -ECANCELED ? EXIT_FAILURE : err ? library_error() : EXIT_SUCCESS;
+}
+
+static int import(struct request *request, char **paths)
+{
+	if (!*paths)
+		return usage_error("name a folder or a file to import");
+	return run_import(request, (const char *const *)paths, request->model);
+}
+
+/* AMD publishes its events only through Linux, whose Arm files name what Arm's leave nameless. */
+static const char *const *vendors_urls(const struct request *request)
+{
+	static const char *const all[] = { INTEL_URL, LINUX_URL "/x86", ARM_URL, LINUX_URL "/arm64",
+					   NULL };
+	static const char *const intel[] = { INTEL_URL, NULL };
+	static const char *const others[] = { LINUX_URL "/x86", NULL };
+	const char *const *urls = all;
+	struct rawpmu_model *model;
+
+	if (!request->all && !rawpmu_model_open(&model, request->model, NULL)) {
+		const char *id = rawpmu_model_core(model, 0)->id;
+
+		urls = !strncmp(id, "0x", 2) ? all + 2 : strstr(id, "Intel") ? intel : others;
+		rawpmu_model_close(model);
+	}
+	return urls;
+}
+
+static int update(struct request *request, char **arguments)
+{
+	const char *mirror[] = { request->url ?: *arguments ?: getenv("RAWPMU_EVENTS_URL"), NULL };
+	int status;
+
+	if (*arguments && (request->url || arguments[1]))
+		return usage_error("give one mirror's URL at most");
+	if (request->all && request->model)
+		return usage_error("choose one of --all and --model");
+	if (mirror[0] && !strncmp(mirror[0], "file://", 7))
+		mirror[0] += 7;
+	if (mirror[0] && !strstr(mirror[0], "://"))
+		return run_import(request, mirror, !request->all);
+	if (!start_downloads())
+		return EXIT_FAILURE;
+	request->import.fetch = download;
+	status = run_import(request, mirror[0] ? mirror : vendors_urls(request), !request->all);
+	end_downloads();
+	return status;
+}
+
+static int status(struct request *request, char **arguments)
+{
+	int err;
+
+	request->verbose = true;
+	err = rawpmu_events_tables(report, request);
+	if (!err && !request->store && !request->json)
+		puts("No events are imported; run 'rawpmu events update' or 'rawpmu events import DIR'.");
+	print_totals(request, "");
+	return err ? library_error() : EXIT_SUCCESS;
+}
+
+static int clear(struct request *request, char **arguments)
+{
+	request->import.flags |= RAWPMU_IMPORT_REPLACE;
+	return run_import(request, NULL, false);
+}
+
+static const struct action {
+	const char *name;
+	int (*run)(struct request *request, char **arguments);
+	const char *options;
+	bool arguments;
+} actions[] = {
+	{ "update", update, "maursvj", true },
+	{ "import", import, "mrsvj", true },
+	{ "status", status, "vj", false },
+	{ "clear", clear, "sj", false },
+};
+
+static int act(struct request *request, const char *given, char **arguments)
+{
+	const char *name = *arguments ? *arguments++ : "status";
+	int result;
+
+	for (const struct action *action = actions; action < actions + ARRAY_SIZE(actions);
+	     action++) {
+		if (strcasecmp(name, action->name) != 0)
+			continue;
+		if (given[strspn(given, action->options)] || (*arguments && !action->arguments))
+			return usage_error("%s does not take all of those options and arguments",
+					   action->name);
+		request->json = strchr(given, 'j') ? json_object_new_array() : NULL;
+		result = action->run(request, arguments);
+		if (request->json && !result)
+			return print_json(request->json);
+		json_object_put(request->json);
+		return result;
+	}
+	return usage_error("'%s' is not an action; choose update, import, status or clear", name);
+}
+
+static int run(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "model", required_argument, NULL, 'm' },
+		{ "all", no_argument, NULL, 'a' },
+		{ "url", required_argument, NULL, 'u' },
+		{ "mirror", required_argument, NULL, 'u' },
+		{ "system", no_argument, NULL, 's' },
+		{ "replace", no_argument, NULL, 'r' },
+		{ "verbose", no_argument, NULL, 'v' },
+		{ "json", no_argument, NULL, 'j' },
+		{ "help", no_argument, NULL, 'h' },
+		{ NULL },
+	};
+	struct request request = { .import = { sizeof(request.import), .note = note, .done = report,
+					       .arg = &request } };
+	char given[ARRAY_SIZE(options)] = "";
+	int option;
+
+	while ((option = getopt_long(argc, argv, "m:avh", options, NULL)) != -1) {
+		if (option == 'h' || option == '?')
+			return option == 'h' ? show_help() : bad_option();
+		if (!strchr(given, option))
+			given[strlen(given)] = (char)option;
+		request.model = option == 'm' ? optarg : request.model;
+		request.url = option == 'u' ? optarg : request.url;
+	}
+	request.all = strchr(given, 'a');
+	request.verbose = strchr(given, 'v');
+	request.import.flags = (strchr(given, 's') ? RAWPMU_IMPORT_SYSTEM : 0) |
+			       (strchr(given, 'r') ? RAWPMU_IMPORT_REPLACE : 0);
+	return act(&request, given, argv + optind);
+}
+
+COMMAND(events, .name = "events", .run = run, .summary = "download or import vendors' event names",
+	.help = "Usage: rawpmu events update [--model CPU | --all] [--url URL] [OPTION]...\n"
+		"       rawpmu events import [--model CPU] [OPTION]... DIR|FILE...\n"
+		"       rawpmu events status | clear [OPTION]...\n"
+		"Keep the store of event names, which is made from Intel's perfmon, Arm's data and\n"
+		"Linux's pmu-events. Imports add up, and a vendor's own file wins over Linux's copy.\n"
+		"\n"
+		"Actions:\n"
+		"  update  download the events of this CPU\n"
+		"  import  read a copy of one of those trees, part of one, or a single file\n"
+		"  status  check the stores, and list the files in them\n"
+		"  clear   empty the store\n"
+		"\n"
+		"Options:\n"
+		"  -m, --model CPU  take only this CPU's events; a single file is for this CPU\n"
+		"  -a, --all        download the events of every CPU\n"
+		"      --url URL    download from this mirror; --mirror means the same\n"
+		"      --system     use the store in /var/lib/rawpmu, and not ~/.local/share/rawpmu\n"
+		"      --replace    forget earlier imports\n"
+		"  -v, --verbose    list each file\n"
+		"      --json       list the files as JSON\n"
+		"  -h, --help       show this help\n"
+		"\n"
+		"Environment:\n"
+		"  RAWPMU_EVENTS_DIR  the folder of the only store to read and write\n"
+		"  RAWPMU_EVENTS_URL  a mirror, as for --url\n"
+		"\n"
+		"Examples:\n"
+		"  rawpmu events update\n"
+		"  sudo rawpmu events update --all --system\n"
+		"  rawpmu events import linux/tools/perf/pmu-events\n"
+		"  rawpmu events import --model amdzen4 my-events.json\n");
