@@ -71,7 +71,7 @@ $(O)/librawpmu.so: $(O)/$(SONAME)
 	ln -sf $(SONAME) $@
 
 $(O)/rawpmu: $(TOOL_OBJS) $(O)/librawpmu.a
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ -lc $(LIBS)
 
 clean:
 	$(RM) -r $(O)
