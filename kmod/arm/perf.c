@@ -8,6 +8,7 @@
  */
 #include <linux/kprobes.h>
 #include <linux/perf_event.h>
+#include <linux/smp.h>
 
 #include "arch.h"
 #include "arm/perf.h"
@@ -19,6 +20,7 @@
 #define PLACEHOLDER_SLOT 0
 
 static DEFINE_PER_CPU(struct perf_event *, placeholder);
+static DEFINE_PER_CPU(u64[RPMU_SLOT_FIXED], counts_before_enable);
 
 /* Raw event 0, the software increment, never counts by itself. */
 static struct perf_event *create_event(unsigned int cpu, bool enabled)
@@ -75,12 +77,19 @@ void rawpmu_arch_lock_perf_out_of(unsigned int cpu)
 	rawpmu_cpu(cpu)->contested = !perf_event_is_active(event);
 }
 
+static int lock_perf_out_of_this_cpu(void *unused)
+{
+	rawpmu_arch_lock_perf_out_of(smp_processor_id());
+	return 0;
+}
+
 bool rawpmu_arch_lock_perf_out(void)
 {
 	unsigned int cpu;
 
 	for_each_online_cpu(cpu) {
-		rawpmu_arch_lock_perf_out_of(cpu);
+		/* perf checks the caller's right to a CPU's events, and a worker has every right. */
+		smp_call_on_cpu(cpu, lock_perf_out_of_this_cpu, NULL, false);
 		if (rawpmu_cpu(cpu)->contested)
 			return false;
 	}
@@ -104,22 +113,37 @@ static int reopen(struct kretprobe_instance *instance, struct pt_regs *regs)
 	return 0;
 }
 
+static u64 held_counters(const struct rawpmu_cpu *cpu)
+{
+	return cpu->held && !cpu->contested ? cpu->core->slots & ~BIT_ULL(PLACEHOLDER_SLOT) : 0;
+}
+
 /* With the registers closed beforehand, whatever is open afterwards is what perf wants. */
 static int before_enable(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	if (rawpmu_this_cpu()->taken)
-		rawpmu_arm_write_user_access(0);
+	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
+	int slot;
+
+	if (!cpu->taken)
+		return 0;
+	rawpmu_arm_write_user_access(0);
+	for_each_slot(slot, held_counters(cpu))
+		this_cpu_write(counts_before_enable[slot], rawpmu_pmu->read_count(slot));
 	return 0;
 }
 
 static int after_enable(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
+	int slot;
 
-	if (cpu->taken) {
-		cpu->perf_user_access = rawpmu_arm_read_user_access();
-		rawpmu_background_repair(cpu);
-	}
+	if (!cpu->taken)
+		return 0;
+	cpu->perf_user_access = rawpmu_arm_read_user_access();
+	/* When it opens the registers, the driver zeroes every counter that is not its own. */
+	for_each_slot(slot, cpu->perf_user_access ? held_counters(cpu) : 0)
+		rawpmu_pmu->write_count(slot, this_cpu_read(counts_before_enable[slot]));
+	rawpmu_background_repair(cpu);
 	return 0;
 }
 
