@@ -28,6 +28,7 @@ struct direct {
 	struct rp_demand *demands; /* by member, while opening */
 	struct rpmu_event *events; /* in the module's order, which is by group; likewise */
 	uint8_t position[RAWPMU_MAX_EVENTS]; /* in that order, by member */
+	bool sifting; /* the module has refused some event, and the set can do without it */
 	size_t nr_fds;
 	int fds[]; /* by target */
 };
@@ -101,6 +102,29 @@ static int find_free_slots(struct rp_part *part)
 	return direct->info.size ? rp_need_pmu(&direct->info) : rp_fail_no_target(part->set, 0);
 }
 
+/* Only the module knows every bit that a core's registers lack. */
+static int try_alone(const struct direct *direct, const struct rp_demand *demand)
+{
+	struct rpmu_event event;
+	struct rpmu_open open = {
+		.size = sizeof(open),
+		.nr_events = 1,
+		.event_size = sizeof(event),
+		.events = (uintptr_t)&event,
+	};
+	int fd, err = 0;
+
+	if (!rp_assign(&demand, 1, &direct->info, &event))
+		return 0;
+	fd = open_device();
+	if (fd < 0)
+		return fd;
+	if (ioctl(fd, RPMU_IOC_OPEN, &open) && errno == EOPNOTSUPP)
+		err = rp_fail(EOPNOTSUPP, "%s", open.error);
+	close(fd);
+	return err;
+}
+
 static int prepare(struct rp_part *part, struct rp_member *member)
 {
 	struct direct *direct = part->state;
@@ -109,7 +133,7 @@ static int prepare(struct rp_part *part, struct rp_member *member)
 				 rp_set_has(part->set, RAWPMU_PERF_MODES));
 
 	member->mode = demand->mode;
-	return err;
+	return !err && direct->sifting ? try_alone(direct, demand) : err;
 }
 
 static bool assign(const struct direct *direct, struct rp_member *const *group, size_t count,
@@ -294,6 +318,9 @@ static int direct_open(struct rp_part *part)
 	if (!direct->demands || !direct->events)
 		err = rp_no_memory();
 	for (int attempt = 0; err == -EAGAIN && attempt < OPEN_ATTEMPTS; attempt++)
+		err = try_to_open(part);
+	direct->sifting = err == -EOPNOTSUPP && part->tolerant && part->nr_members > 1;
+	if (direct->sifting)
 		err = try_to_open(part);
 	free(direct->demands);
 	free(direct->events);

@@ -34,12 +34,40 @@ int rp_perf_open_on_self(struct perf_event_attr *attr, int leader)
 	return open_event(attr, 0, -1, leader);
 }
 
+/* One PMU of perf's may serve several types of core. Returns whether @position is its first. */
+static bool gather_cpus(unsigned int position, cpu_set_t *cpus)
+{
+	unsigned int nr_cores;
+	const struct rp_core *cores = rp_cores(&nr_cores);
+
+	CPU_ZERO(cpus);
+	for (unsigned int i = 0; i < nr_cores; i++) {
+		if (cores[i].perf_type != cores[position].perf_type)
+			continue;
+		if (i < position)
+			return false;
+		CPU_OR(cpus, cpus, &cores[i].cpus);
+	}
+	return true;
+}
+
+unsigned int rp_perf_nr_pmus(void)
+{
+	unsigned int nr_cores, count = 0;
+	cpu_set_t cpus;
+
+	rp_cores(&nr_cores);
+	for (unsigned int i = 0; i < nr_cores; i++)
+		count += gather_cpus(i, &cpus);
+	return count;
+}
+
 bool rp_perf_offers_registers(void)
 {
 	unsigned int nr_cores;
 
 	/* A handle serves one page, and a hybrid has one for each type. */
-	if (!rp_cores(&nr_cores)->perf_type || nr_cores > 1)
+	if (!rp_cores(&nr_cores)->perf_type || rp_perf_nr_pmus() > 1)
 		return false;
 #if defined(__x86_64__)
 	return true;
@@ -70,6 +98,10 @@ static int fail_denied(const struct rp_member *member)
 
 int rp_perf_fail(int err, const struct rp_member *member, size_t target)
 {
+	const struct rawpmu_set *set = member->set;
+
+	if (err == -EINVAL && set->on_cpus && set->targets[target].id >= sysconf(_SC_NPROCESSORS_CONF))
+		err = -ENODEV;
 	switch (-err) {
 	case EACCES:
 	case EPERM:
@@ -86,7 +118,7 @@ int rp_perf_fail(int err, const struct rp_member *member, size_t target)
 		return rp_no_memory();
 	case ESRCH:
 	case ENODEV:
-		return rp_fail_no_target(member->set, target);
+		return rp_fail_no_target(set, target);
 	default:
 		return rp_fail(
 			EOPNOTSUPP,
@@ -230,9 +262,10 @@ static int add_core_variants(struct rp_variants *variants, struct rp_member *mem
 	int err = 0;
 
 	for (unsigned int i = 0; i < nr_cores; i++) {
-		struct rp_variant variant = { .core = (int)i, .has_cpus = nr_cores > 1 };
+		struct rp_variant variant = { .core = (int)i, .has_cpus = rp_perf_nr_pmus() > 1 };
 
-		variant.cpus = cores[i].cpus;
+		if (!gather_cpus(i, &variant.cpus))
+			continue;
 		err = add_core_variant(variants, member, &cores[i], variant);
 		if (err && err != -EOPNOTSUPP && err != -ENODEV)
 			return err;

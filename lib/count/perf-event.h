@@ -20,6 +20,9 @@ struct rp_variants {
 	struct rp_variant *all;
 };
 
+/* How many PMUs the cores have between them; more than one on a hybrid. */
+unsigned int rp_perf_nr_pmus(void);
+
 /* Appends the variants that perf accepts for the set's targets, and sets the member's mode. */
 int rp_perf_add_variants(struct rp_variants *variants, struct rp_member *member);
 

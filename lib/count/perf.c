@@ -32,8 +32,10 @@ struct link {
 
 struct perf {
 	struct rp_variants variants;
+	unsigned int nr_pmus; /* that share its targets' time; 0 off the core */
 	struct link *links; /* by variant */
 	int *fds; /* by target and variant; NONE where a variant is not for a target */
+	int anchor; /* see anchor_on_self() */
 	uint64_t *last; /* by variant, where groups are pinned: what to say if they are evicted */
 };
 
@@ -193,6 +195,20 @@ static void map_registers(struct rp_part *part)
 	}
 }
 
+/*
+ * perf may swap the events of a parent and its child where they are all alike. The child's exec
+ * would then spend the originals' enable_on_exec, and later children would count nothing.
+ */
+static int anchor_on_self(struct rp_part *part)
+{
+	struct perf *perf = part->state;
+	struct perf_event_attr attr = perf->variants.all[0].attr;
+
+	attr.inherit = 0;
+	perf->anchor = rp_perf_open_on_self(&attr, NONE);
+	return perf->anchor < 0 ? rp_perf_fail(perf->anchor, part->members[0], 0) : 0;
+}
+
 static int open_targets(struct rp_part *part, int nr_groups)
 {
 	const struct rawpmu_set *set = part->set;
@@ -214,6 +230,8 @@ static int open_targets(struct rp_part *part, int nr_groups)
 	link_groups(part);
 	for (size_t target = 0; !err && target < set->nr_targets; target++)
 		err = open_target(part, target);
+	if (!err && rp_set_has(set, RAWPMU_FROM_EXEC) && rp_set_has(set, RAWPMU_INHERIT))
+		err = anchor_on_self(part);
 	if (!err)
 		map_registers(part);
 	return err;
@@ -221,11 +239,13 @@ static int open_targets(struct rp_part *part, int nr_groups)
 
 static int perf_open(struct rp_part *part)
 {
+	struct perf *perf = calloc(1, sizeof(*perf));
 	int err, nr_groups = 0;
 
-	part->state = calloc(1, sizeof(struct perf));
-	if (!part->state)
+	part->state = perf;
+	if (!perf)
 		return rp_no_memory();
+	perf->anchor = NONE;
 	/* perf resets neither times nor the counts of dead children. */
 	part->keeps_history = true;
 	/* Enabling such events by hand would count the tasks that have not yet called exec. */
@@ -234,8 +254,10 @@ static int perf_open(struct rp_part *part)
 	err = rp_part_prepare(part, prepare);
 	if (err)
 		return err;
-	if (part->members[0]->wish->kind == RP_ON_CORE)
+	if (part->members[0]->wish->kind == RP_ON_CORE) {
+		perf->nr_pmus = rp_perf_nr_pmus();
 		nr_groups = rp_schedule(part, fits);
+	}
 	return nr_groups < 0 ? nr_groups : open_targets(part, nr_groups);
 }
 
@@ -323,18 +345,15 @@ static void judge_hybrid(const struct perf *perf, const int *fds, size_t member,
 			 struct rp_reading *reading)
 {
 	const uint64_t slack = 200000;
-	unsigned int nr_cores, known = 0, opened = 0;
+	unsigned int known = 0, opened = 0;
 
-	rp_cores(&nr_cores);
-	if (nr_cores == 1 || perf->variants.all[0].core < 0)
-		return;
 	for (size_t i = 0; i < perf->variants.count; i++) {
 		known += perf->variants.all[i].member == member;
 		opened += perf->variants.all[i].member == member && fds[i] != NONE;
 	}
 	if (opened && reading->running + slack + reading->running / 100 >= reading->enabled)
 		reading->running = reading->enabled;
-	else if (known < nr_cores)
+	else if (known < perf->nr_pmus)
 		reading->flags |= RP_PARTIAL;
 }
 
@@ -348,7 +367,7 @@ static int perf_read(const struct rp_part *part, size_t target, size_t first, si
 	for (size_t i = 0; !err && i < perf->variants.count; i++)
 		if (fds[i] != NONE && perf->links[i].leader == (int)i)
 			err = read_wanted(perf, fds[i], (int)i, first, count, readings);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; perf->nr_pmus > 1 && i < count; i++)
 		judge_hybrid(perf, fds, first + i, &readings[i]);
 	return err;
 }
@@ -363,6 +382,8 @@ static void perf_close(struct rp_part *part, bool forked)
 			tell_groups(part, PERF_EVENT_IOC_DISABLE, 0);
 		close_fds(perf->fds, part->set->nr_targets * perf->variants.count);
 	}
+	if (perf->anchor >= 0)
+		close(perf->anchor);
 	free(perf->variants.all);
 	free(perf->links);
 	free(perf->fds);
