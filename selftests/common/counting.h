@@ -56,6 +56,17 @@
 		NEED_MODULE();       \
 	} while (0)
 
+/* For a slow test of code that is the same everywhere. */
+#define NEED_ONLY_ONE_GUEST()                  \
+	do {                                   \
+		if (!has_feature("emulated"))  \
+			break;                 \
+		NEED("arm64");                 \
+		NEED("exact");                 \
+		NEED("no-perf");               \
+		NEED("no-compat");             \
+	} while (0)
+
 /* For a fixture whose variants name a back end. It lets perf give register reads. */
 #define NEED_BACKEND(name)                                        \
 	do {                                                      \

@@ -181,6 +181,9 @@ static int sees_leftovers(void)
 
 	if (rawpmu_open(&set, "cycles", NULL))
 		return 99;
+	/* This one keeps perf out, and stands still at perf's starting value. */
+	if (has_feature("arm") && has_feature("perf"))
+		counters &= ~1;
 	for (int slot = 0; slot < RPMU_SLOT_EXTRA; slot++)
 		if (counters >> slot & 1 && (has_feature("armv7") || sizeof(long) == 8 || slot == 31))
 			seen |= rawpmu_bare_read(RPMU_REGISTER(slot));

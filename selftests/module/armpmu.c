@@ -148,7 +148,8 @@ TEST_F(all, marks_a_set_whose_registers_it_rewrites)
 	struct rawpmu_set *set;
 	uint64_t before;
 
-	NEED_SETS();
+	NEED("no-frozen");
+	NEED("tracepoints");
 	setenv("RAWPMU_BACKEND", "direct", 1);
 	ASSERT_OK(start_set(&set, "cycles", 0));
 	spin(1000);

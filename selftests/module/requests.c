@@ -282,6 +282,7 @@ TEST_F(uapi, bounds_sets_and_charges_for_them)
 	bool charged;
 	long before;
 
+	NEED_ONLY_ONE_GUEST();
 	ASSERT_EQ(0, setrlimit(RLIMIT_NOFILE, &files));
 	charged = put("/sys/fs/cgroup/cgroup.subtree_control", "+memory") &&
 		  shell("mkdir -p /sys/fs/cgroup/rawpmu") &&

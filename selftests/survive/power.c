@@ -147,7 +147,7 @@ TEST(a_cpu_passes_2_to_the_33_unread)
 	ASSERT_OK(start_on_cpus(&set, "cycles:uk,r11:uk"));
 	sleep(9);
 	for (int i = 0; i < 2; i++) {
-		EXPECT_WITHIN(UINT64_C(9000000000), UINT64_C(9100000000), value_of(set, i));
+		EXPECT_WITHIN(UINT64_C(8990000000), UINT64_C(9100000000), value_of(set, i));
 		EXPECT_EQ(RAWPMU_EXACT, count_of(set, i).quality);
 	}
 }

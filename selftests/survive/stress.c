@@ -187,7 +187,7 @@ static int meddle_with(enum deed first, enum deed last, unsigned int state)
 {
 	uint64_t next_gap = 0;
 
-	for (int turn = 0; !LOAD(over); turn++) {
+	while (!LOAD(over)) {
 		enum deed deed = first + rand_r(&state) % (last - first + 1);
 		bool done;
 
@@ -272,11 +272,12 @@ static void stress(long seconds)
 
 int main(int argc, char **argv)
 {
-	static const char *const needs[] = { "pmu", "no-frozen", "tracepoints" };
+	static const char *const needs[] = { "pmu", "no-frozen", "tracepoints", "smp", "no-compat" };
 	const struct rlimit files = { 8192, 8192 };
 
 	ksft_print_header();
-	for (int i = 0; i < 3; i++)
+	/* A short run is worth its time only where things really happen at once. */
+	for (int i = 0; i < (argc > 1 ? 3 : 5); i++)
 		if (!has_feature(needs[i]))
 			ksft_exit_skip("needs %s\n", needs[i]);
 	ksft_set_plan(1);
