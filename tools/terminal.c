@@ -7,6 +7,9 @@
 #include "terminal.h"
 
 #define ERASE_LINE "\033[K"
+#define SAVE_CURSOR "\0337"
+#define RESTORE_CURSOR "\0338"
+#define TO_RIGHT_EDGE "\033[999C"
 
 static bool takes_escapes(int fd)
 {
@@ -23,8 +26,11 @@ void put_coloured(enum colour colour, const char *text, int width)
 
 void show_progress(const char *what, unsigned long done, unsigned long total)
 {
+	int length = snprintf(NULL, 0, "%s %lu of %lu", what, done, total);
+
 	if (takes_escapes(STDERR_FILENO))
-		fprintf(stderr, ERASE_LINE "%s %lu of %lu\r", what, done, total);
+		fprintf(stderr, SAVE_CURSOR TO_RIGHT_EDGE "\033[%dD%s %lu of %lu" RESTORE_CURSOR,
+			length, what, done, total);
 }
 
 void clear_progress(void)

@@ -29,7 +29,10 @@ static int keep_event(void *arg, const char *event, int joined)
 	struct harness *harness = arg;
 
 	harness->events[harness->nr_events] = strdup(event);
-	return harness->events[harness->nr_events++] ? 0 : rp_no_memory();
+	if (!harness->events[harness->nr_events])
+		return rp_no_memory();
+	harness->nr_events++;
+	return 0;
 }
 
 /* Keeps each event's text too, since a plan knows one with a name= term only by that. */
@@ -190,8 +193,8 @@ int rawpmu_measure(struct rawpmu_results **results, const char *events, void (*f
 		return err;
 	err = measure(&harness, events, &cpus);
 	sched_setaffinity(0, sizeof(before), &before);
-	while (harness.nr_events)
-		free(harness.events[--harness.nr_events]);
+	for (size_t i = 0; i < RAWPMU_MAX_EVENTS; i++)
+		free(harness.events[i]);
 	if (err)
 		rawpmu_results_free(harness.results);
 	else

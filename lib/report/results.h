@@ -30,8 +30,8 @@ struct rawpmu_results {
 	struct rp_row *rows;
 };
 
-/* Makes results whose rows have their names, from @set, and no samples. */
-int rp_results_new(struct rawpmu_results **results, const struct rawpmu_set *set,
+/* Makes results whose rows have names, from @set, and no samples. Free them even on failure. */
+int rp_results_new(struct rawpmu_results **made, const struct rawpmu_set *set,
 		   const struct rawpmu_results_options *options);
 
 int rp_row_append(struct rp_row *row, const uint64_t *samples, size_t count);

@@ -109,7 +109,7 @@ static bool is_comparable(struct judgement *judgement)
 	else if (*old->mode && *new->mode && strcasecmp(old->mode, new->mode) != 0)
 		snprintf(remark, size, "another mode: %.20s, then %.20s; name one with :u or :uk",
 			 old->mode, new->mode);
-	return !*remark;
+	return old && new && !*remark;
 }
 
 static double fraction(double part, double whole)

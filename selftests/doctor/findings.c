@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Diagnoses of machines that no guest can be, from made-up facts. */
+#include "doctor/doctor.h"
+#include "need.h"
+
+FIXTURE(board)
+{
+	struct examination examination;
+	struct trial trials[2];
+};
+
+FIXTURE_SETUP(board)
+{
+	self->examination = (struct examination){
+		.facts = { .module_loaded = true,
+			   .module_answers = true,
+			   .imported = 1,
+			   .status = { .holder = "none", .flags = RAWPMU_STATUS_SETS } },
+		.trials = self->trials,
+		.nr_trials = 2,
+	};
+	self->trials[0] = (struct trial){ 0, "direct", "register", "", PASSED, PASSED, PASSED };
+	self->trials[1] = self->trials[0];
+	self->trials[1].cpu = 1;
+}
+
+FIXTURE_TEARDOWN(board)
+{
+	free(self->examination.findings);
+}
+
+#define EXPECT_ONLY_FAULT(wanted, words)                                          \
+	do {                                                                      \
+		diagnose(&self->examination);                                     \
+		ASSERT_EQ(1, self->examination.nr_findings);                      \
+		EXPECT_STREQ(wanted, self->examination.findings->id);             \
+		EXPECT_FALSE(self->examination.findings->is_advice);              \
+		EXPECT_NE(NULL, strstr(self->examination.findings->text, words)); \
+	} while (0)
+
+TEST_F(board, that_works_has_no_finding)
+{
+	self->examination.healthy = true;
+	diagnose(&self->examination);
+	EXPECT_EQ(0, self->examination.nr_findings);
+}
+
+TEST_F(board, with_ticking_cycles_and_frozen_events)
+{
+	self->trials[1].increment = FAILED;
+	EXPECT_ONLY_FAULT("not-counting", "CPU 1's counters are present but not counting events");
+	EXPECT_NE(NULL, strstr(self->examination.findings->text, "DBGEN"));
+}
+
+TEST_F(board, that_miscounts)
+{
+	self->trials[0].loop = FAILED;
+	self->trials[0].loop_count = 12345;
+	EXPECT_ONLY_FAULT("miscounting", "as 12345");
+}
+
+TEST_F(board, with_no_pmu)
+{
+	self->examination.facts.lacks_pmu = true;
+	EXPECT_ONLY_FAULT("no-pmu", "only software events");
+}
+
+TEST_F(board, with_a_damaged_store)
+{
+	self->examination.healthy = true;
+	self->examination.facts.imported = -1;
+	diagnose(&self->examination);
+	ASSERT_EQ(1, self->examination.nr_findings);
+	EXPECT_STREQ("event-files-damaged", self->examination.findings->id);
+}
+
+TEST_F(board, that_fails_for_another_reason_says_it)
+{
+	self->trials[1] = (struct trial){ .cpu = 1, .error = "out of luck" };
+	EXPECT_ONLY_FAULT("cannot-open", "out of luck");
+}
+
+TEST_HARNESS_MAIN

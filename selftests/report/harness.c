@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* The harness on real counters. */
+#include <errno.h>
+#include <rawpmu/harness.h>
+#include <sched.h>
+
+#include "need.h"
+#include "spin.h"
+
+#define SIX "instructions,instructions,instructions,instructions,instructions,instructions"
+
+FIXTURE(harness)
+{
+	struct rawpmu_options set;
+	struct rawpmu_harness_options options;
+	struct rawpmu_results *results;
+	char json[8192];
+};
+
+FIXTURE_VARIANT(harness)
+{
+	const char *backend;
+};
+
+FIXTURE_VARIANT_ADD(harness, direct){ "direct" };
+FIXTURE_VARIANT_ADD(harness, perf){ "perf" };
+
+FIXTURE_SETUP(harness)
+{
+	if (!strcmp(variant->backend, "perf"))
+		NEED("perf");
+	ASSERT_EQ(0, system("[ -d /sys/module/rawpmu ] || insmod $RAWPMU_MODULES/rawpmu.ko"));
+	self->set = (struct rawpmu_options){ sizeof(self->set), variant->backend };
+	self->options = (struct rawpmu_harness_options){ sizeof(self->options), .set = &self->set,
+							 .samples = 21 };
+}
+
+FIXTURE_TEARDOWN(harness)
+{
+	rawpmu_results_free(self->results);
+}
+
+static int measure(FIXTURE_DATA(harness) * self, const char *events, void (*function)(void *),
+		   uintptr_t arg)
+{
+	FILE *json = fmemopen(self->json, sizeof(self->json), "w");
+	int err;
+
+	rawpmu_results_free(self->results);
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): a number saves the function a load. */
+	err = rawpmu_measure(&self->results, events, function, (void *)arg, &self->options) ?:
+		      rawpmu_results_write_json(self->results, json);
+	if (err)
+		printf("# %s\n", rawpmu_last_error());
+	fclose(json);
+	return err;
+}
+
+static void empty(void *arg)
+{
+}
+
+/* The argument's register serves as the loop's, so there is no other instruction. */
+static void loop(void *turns)
+{
+	spin((uintptr_t)turns);
+}
+
+TEST_F(harness, counts_are_exact)
+{
+	char backend[32];
+
+	NEED("exact");
+	ASSERT_EQ(0, measure(self, NULL, empty, 0));
+	EXPECT_EQ(0, rawpmu_results_find(self->results, "instructions")->count);
+	EXPECT_EQ(0, rawpmu_results_find(self->results, "cycles")->count);
+
+	self->options.operations = 1000;
+	self->options.metrics = "ipc";
+	ASSERT_EQ(0, measure(self, "instructions", loop, 1000));
+	EXPECT_EQ(2000, rawpmu_results_at(self->results, 0)->count);
+	EXPECT_TRUE(rawpmu_results_at(self->results, 0)->min == 2);
+	EXPECT_TRUE(rawpmu_results_at(self->results, 0)->spread == 0);
+	EXPECT_TRUE(rawpmu_results_find(self->results, "ipc")->value > 0);
+	snprintf(backend, sizeof(backend), "\"backend\": \"%s\"", variant->backend);
+	EXPECT_NE(NULL, strstr(self->json, backend));
+}
+
+TEST_F(harness, six_events_take_two_passes_on_four_counters)
+{
+	NEED("exact");
+	self->set.max_group_size = 4;
+	ASSERT_EQ(0, measure(self, SIX, loop, 500));
+	EXPECT_NE(NULL, strstr(self->json, "\"passes\": 2,"));
+	for (int i = 0; i < 6; i++) {
+		EXPECT_EQ(1000, rawpmu_results_at(self->results, i)->count);
+		EXPECT_EQ(RAWPMU_EXACT, rawpmu_results_at(self->results, i)->quality);
+	}
+}
+
+/* These cores have six counters. */
+TEST_F(harness, six_events_take_one_pass_on_enough_and_twelve_two)
+{
+	NEED("exact");
+	NEED("arm");
+	ASSERT_EQ(0, measure(self, SIX, loop, 500));
+	EXPECT_NE(NULL, strstr(self->json, "\"passes\": 1,"));
+	ASSERT_EQ(0, measure(self, SIX "," SIX, loop, 500));
+	EXPECT_NE(NULL, strstr(self->json, "\"passes\": 2,"));
+	EXPECT_EQ(1000, rawpmu_results_at(self->results, 11)->count);
+}
+
+TEST_F(harness, six_events_on_no_counter_are_an_error_or_null)
+{
+	NEED("no-pmu");
+	EXPECT_EQ(-ENODEV, measure(self, SIX, loop, 500));
+	EXPECT_NE(NULL, strstr(rawpmu_last_error(), "no PMU"));
+	self->set.flags = RAWPMU_TOLERANT;
+	ASSERT_EQ(0, measure(self, "cycles,duration_time", loop, 100000));
+	EXPECT_NE(NULL, strstr(self->json, "\"value\": null"));
+	EXPECT_GT(rawpmu_results_at(self->results, 1)->count, 0);
+}
+
+static void sleep_at_times(void *arg)
+{
+	static unsigned int calls;
+
+	if (++calls % 5 == 0)
+		usleep(1000);
+}
+
+TEST_F(harness, calls_that_sleep_are_dropped)
+{
+	const struct rawpmu_result *row;
+
+	NEED("exact");
+	ASSERT_EQ(0, measure(self, "instructions", sleep_at_times, 0));
+	row = rawpmu_results_at(self->results, 0);
+	EXPECT_GE(row->nr_dropped, 5);
+	EXPECT_EQ(21, row->nr_samples);
+}
+
+TEST_F(harness, core_types_agree_and_are_named)
+{
+	char first[256];
+
+	NEED("hybrid");
+	self->options.cpus = "0";
+	ASSERT_EQ(0, measure(self, "instructions", loop, 500));
+	EXPECT_EQ(1000, rawpmu_results_at(self->results, 0)->count);
+	ASSERT_EQ(1, sscanf(strstr(self->json, "\"core\""), "%255[^,]", first));
+	self->options.cpus = "1";
+	ASSERT_EQ(0, measure(self, "instructions", loop, 500));
+	EXPECT_EQ(1000, rawpmu_results_at(self->results, 0)->count);
+	EXPECT_EQ(NULL, strstr(self->json, first)) TH_LOG("%s", self->json);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0-only */
+/* A set with made-up counts, which the linker puts in the real one's place. */
+#ifndef SELFTESTS_REPORT_MOCK_SET_H
+#define SELFTESTS_REPORT_MOCK_SET_H
+
+#include <errno.h>
+#include <rawpmu/report.h>
+
+#define MOCK_TARGETS 2
+
+struct rawpmu_set {
+	struct rawpmu_count counts[8];
+};
+
+#define COUNT(name_, value_)                                                        \
+	{                                                                           \
+		.name = (name_), .unit = "", .value = (value_), .mode = RAWPMU_USER \
+	}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
+size_t __wrap_rawpmu_size(const struct rawpmu_set *set)
+{
+	size_t size = 0;
+
+	while (set->counts[size].name)
+		size++;
+	return size;
+}
+
+int __wrap_rawpmu_get_count(const struct rawpmu_set *set, size_t event, struct rawpmu_count *count)
+{
+	*count = set->counts[event];
+	count->size = sizeof(*count);
+	return 0;
+}
+
+/* CPUs 4 and 5. The second counts twice as much of the first event. */
+int __wrap_rawpmu_target(const struct rawpmu_set *set, size_t target)
+{
+	return target < MOCK_TARGETS ? 4 + (int)target : -ENOENT;
+}
+
+int __wrap_rawpmu_get_target_count(const struct rawpmu_set *set, size_t target, size_t event,
+				   struct rawpmu_count *count)
+{
+	__wrap_rawpmu_get_count(set, event, count);
+	count->value *= event ? 1 : target + 1;
+	return 0;
+}
+
+const char *__wrap_rawpmu_backend(const struct rawpmu_set *set)
+{
+	return "direct";
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+#endif

@@ -1,0 +1,156 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# What rawpmu stat counts, on each back end.
+. ../common/tap.sh
+
+csv=$scratch/csv
+chmod 777 "$scratch"
+insmod "$RAWPMU_MODULES/rawpmu.ko"
+
+use() {
+	need exact
+	[ "$1" = direct ] || need perf
+	export RAWPMU_BACKEND="$1"
+}
+
+count() {
+	rawpmu stat -x, -o "$csv" "$@"
+}
+
+# field NUMBER [LINE]
+field() {
+	awk -F, -v field="$1" -v line="${2:-1}" 'NR == line { print $field }' "$csv"
+}
+
+# between GOT LEAST MOST
+between() {
+	[ "$1" -ge "$2" ] && [ "$1" -le "$3" ] && return
+	fail "$1 is not from $2 to $3: $(cat "$csv")"
+}
+
+# Starting a program takes under a million instructions.
+a_command_and_its_children() {
+	use "$1"
+	count -e instructions:u ./work 5 2
+	between "$(field 1)" 15000000 16000000
+	equal "$(field 6) $(field 7)" "exact user"
+}
+
+# Its own start takes perf most of this program's time, so it is run once.
+agrees_with_perf() {
+	need exact perf no-compat
+	perf stat -x, -o "$csv" -e instructions:u ./work 1 1
+	theirs=$(awk -F, '/instructions/ { print $1 }' "$csv")
+	for backend in direct perf; do
+		count --backend "$backend" -e instructions:u ./work 1 1
+		echo "$backend: $(field 1) instructions; perf stat: $theirs" >>"$scratch/figures"
+		between "$(field 1)" $((theirs - theirs / 100)) $((theirs + theirs / 100))
+	done
+}
+
+root_counts_the_kernel_and_a_user_need_not() {
+	use "$1"
+	count -e instructions ./work 1
+	equal "$(field 7)" user+kernel
+	rm "$csv"
+	chmod 666 /dev/rawpmu
+	su nobody -c "$(which rawpmu) stat -x, -o $csv -e instructions,task-clock $PWD/work 2"
+	chmod 660 /dev/rawpmu
+	equal "$(field 6) $(field 6 2)" "exact exact"
+	has armv7 || between "$(field 1)" 2000000 3000000
+}
+
+repeats_and_metrics() {
+	use "$1"
+	count -r 3 -e instructions:u -M 'millions=instructions:u / 1e6' ./work 10
+	equal "$(field 4) $(field 1 2 | cut -d. -f1)" "0.00% 10"
+}
+
+too_many_events_are_scaled() {
+	use "$1"
+	count -e "$(yes instructions:u | head -n 12 | tr '\n' ,)cycles:u" ./work 100
+	equal "$(field 6 12)" scaled
+	between "$(field 1 12)" 50000000 150000000
+}
+
+# Waits until stat has printed its first interval, so that it is counting.
+await_counting() {
+	until [ -s "$csv" ]; do usleep 20000; done
+}
+
+a_running_process() {
+	use "$1"
+	rm -f "$csv" "$scratch/go"
+	mkfifo "$scratch/go"
+	./work -w "$scratch/go" 5 1 &
+	count -e instructions:u -I 50 -p $! &
+	await_counting
+	: >"$scratch/go"
+	wait
+	between "$(awk -F, '{ sum += $2 } END { print sum }' "$csv")" 10000000 11000000
+}
+
+each_cpu() {
+	use "$1"
+	last=$(($(nproc) - 1))
+	count -a -A -e instructions:u taskset -c "$last" ./work 20
+	equal "$(wc -l <"$csv") $(field 1 $((last + 1)))" "$((last + 1)) CPU$last"
+	between "$(field 2 $((last + 1)))" 20000000 22000000
+	has no-smp || between "$(field 2)" 0 2000000
+}
+
+a_delay_leaves_the_start_out() {
+	use "$1"
+	count -D 100000 -e instructions:u ./work 5
+	equal "$(field 1)" 0
+}
+
+a_killed_stat_leaves_nothing() {
+	use direct
+	rm -f "$csv"
+	rawpmu stat -x, -o "$csv" -a -I 20 -e cycles sh -c "echo \$\$ >$scratch/pid; exec sleep 60" &
+	await_counting
+	contains "$(rawpmu info --json)" '"holder": "sets"'
+	until [ -s "$scratch/pid" ]; do usleep 20000; done
+	kill -KILL $!
+	wait
+	contains "$(rawpmu info --json)" '"holder": "none"'
+	rmmod rawpmu
+	kill "$(cat "$scratch/pid")"
+	insmod "$RAWPMU_MODULES/rawpmu.ko"
+}
+
+without_a_pmu_software_events_count() {
+	need no-pmu
+	exits 0 rawpmu stat ./work 1
+	equal "$(echo "$output" | grep -c 'no PMU')" 1
+	contains "$output" "<not counted>    cycles"
+	exits 3 count --strict -e cycles,task-clock ./work 1
+	equal "$(field 1) $(field 6 2)" "<not counted> exact"
+	exits 3 rawpmu stat --strict --json -e cycles true
+	contains "$output" '"value": null'
+}
+
+the_gate_on_real_runs() {
+	use direct
+	for run in old:50 same:50 more:51; do
+		rawpmu stat --json -o "$scratch/${run%:*}" -e instructions:u,cycles:u ./work "${run#*:}"
+	done
+	exits 0 rawpmu compare "$scratch/old" "$scratch/same"
+	exits 1 rawpmu compare "$scratch/old" "$scratch/more"
+}
+
+for backend in direct perf; do
+	for case in a_command_and_its_children root_counts_the_kernel_and_a_user_need_not \
+		repeats_and_metrics too_many_events_are_scaled a_running_process each_cpu \
+		a_delay_leaves_the_start_out; do
+		check "$backend.$case" "$case" $backend
+	done
+done
+for case in agrees_with_perf a_killed_stat_leaves_nothing without_a_pmu_software_events_count \
+	the_gate_on_real_runs; do
+	check "$case" "$case"
+done
+[ ! -f "$scratch/figures" ] || sed 's/^/# /' "$scratch/figures"
+finish
