@@ -142,7 +142,9 @@ RAWPMU_INLINE int read_row(const struct rawpmu_set *set, uint64_t *values, size_
 #endif
 		values[i] = sample.reg + sample.sum;
 	}
-	return likely(first.before == sample.after) ? 0 : read_parts(set, values);
+	/* On arm64 the upper half is the register's index, which differs along the row. */
+	return likely((uint32_t)first.before == (uint32_t)sample.after) ? 0 :
+									  read_parts(set, values);
 }
 
 #define ROW_READER(name, count)                                         \
