@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What reading a counter costs, with whichever back ends and peers work on this machine. */
 #include <inttypes.h>
-#include <linux/perf_event.h>
-#include <sched.h>
 
-#include "machine-features.h"
 #include "peers.h"
 #include "reads.h"
 
@@ -48,15 +45,14 @@ static void show_backend(const struct unit *unit, const char *backend)
 /* This changes neither the policy nor counters that someone has programmed. */
 static void show_bare(const struct unit *unit)
 {
-	struct rawpmu_status status = { .size = sizeof(status) };
-	uint32_t reg = UINT32_MAX;
+	uint32_t reg;
 	char cpu[16];
 
-	if (rawpmu_get_status(&status) || status.access == RAWPMU_ACCESS_DEVICE ||
-	    rawpmu_get_programmed(sched_getcpu(), note_register, &reg) < 0 || reg != UINT32_MAX)
+	if (machine_status().access == RAWPMU_ACCESS_DEVICE ||
+	    cpu_status(sched_getcpu()).programmed)
 		return;
 	snprintf(cpu, sizeof(cpu), "%d", sched_getcpu());
-	if (rawpmu_program(unit->rawpmu, cpu, 0, note_register, &reg))
+	if (program(unit->rawpmu, cpu, &reg))
 		return;
 	show("rawpmu_bare_read", "programmed", cost_of_bare_read(reg));
 	rawpmu_program_clear(cpu);
@@ -78,16 +74,13 @@ static void show_peers(const struct unit *unit)
 int main(void)
 {
 	struct rawpmu_set *set = started(units[0].rawpmu, NULL);
-	cpu_set_t cpus;
 
 	if (!set) {
 		printf("No read was measured: %s\n", rawpmu_last_error());
 		return has_feature("emulated");
 	}
 	rawpmu_close(set);
-	CPU_ZERO(&cpus);
-	CPU_SET(sched_getcpu(), &cpus);
-	sched_setaffinity(0, sizeof(cpus), &cpus);
+	pin(sched_getcpu());
 
 	/* An emulator's cycles are only its instructions again. */
 	for (int i = 0; i < (has_feature("emulated") ? 1 : 2); i++) {

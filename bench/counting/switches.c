@@ -18,10 +18,10 @@ static uint64_t cost_of_opening(const char *backend)
 	uint64_t least = UINT64_MAX;
 
 	for (int i = 0; i < OPENINGS; i++) {
-		uint64_t start = nanoseconds(), time;
+		uint64_t start = now(), time;
 		struct rawpmu_set *set = started(FOUR, backend);
 
-		time = nanoseconds() - start;
+		time = now() - start;
 		if (!set)
 			errx(1, "%s", rawpmu_last_error());
 		rawpmu_close(set);

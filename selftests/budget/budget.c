@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The most instructions that a read or a context switch may take. bench/ prints the figures. */
-#include <inttypes.h>
-
-#include "need.h"
 #include "switches.h"
 
 #if defined(__x86_64__)
@@ -30,17 +27,9 @@ enum {
 
 #define ONE "instructions:uk"
 #define FOUR ONE "," ONE "," ONE "," ONE
-#define INSMOD "insmod $RAWPMU_MODULES/rawpmu.ko"
 
 /* A counter that stands still would meet any budget. */
-#define EXPECT_WITHIN(budget, measured)                   \
-	do {                                              \
-		uint64_t cost = (measured);               \
-                                                          \
-		TH_LOG("%" PRIu64 " instructions", cost); \
-		EXPECT_LT(0, cost);                       \
-		EXPECT_GE(budget, cost);                  \
-	} while (0)
+#define EXPECT_AT_MOST(budget, cost) EXPECT_WITHIN(1, budget, cost)
 
 FIXTURE(budget)
 {
@@ -49,15 +38,13 @@ FIXTURE(budget)
 
 FIXTURE_SETUP(budget)
 {
-	NEED("pmu");
 	NEED("exact");
-	ASSERT_EQ(0, system(INSMOD));
+	NEED_MODULE();
 }
 
 FIXTURE_TEARDOWN(budget)
 {
 	rawpmu_close(self->set);
-	EXPECT_EQ(0, system("rmmod rawpmu"));
 }
 
 #define START(events, backend)                        \
@@ -71,24 +58,23 @@ TEST_F(budget, read)
 {
 	NEED("tracepoints");
 	START(ONE, "direct");
-	EXPECT_WITHIN(READ, cost_of_read(self->set));
+	EXPECT_AT_MOST(READ, cost_of_read(self->set));
 }
 
 TEST_F(budget, read_all)
 {
 	NEED("tracepoints");
 	START(FOUR, "direct");
-	EXPECT_WITHIN(READ_FOUR, cost_of_read_all(self->set));
+	EXPECT_AT_MOST(READ_FOUR, cost_of_read_all(self->set));
 }
 
 TEST_F(budget, read_through_perf)
 {
 	NEED("perf-reads");
 	NEED("no-compat");
-	if (has_feature("arm"))
-		ASSERT_EQ(0, system("echo 1 >/proc/sys/kernel/perf_user_access"));
+	put("/proc/sys/kernel/perf_user_access", "1");
 	START(ONE, "perf");
-	EXPECT_WITHIN(PERF_READ, cost_of_read(self->set));
+	EXPECT_AT_MOST(PERF_READ, cost_of_read(self->set));
 }
 
 TEST_F(budget, bare_read)
@@ -101,9 +87,9 @@ TEST_F(budget, bare_read)
 	NEED("emulated");
 	reg = RAWPMU_CYCLE_REGISTER;
 #else
-	ASSERT_EQ(0, rawpmu_program(ONE, NULL, 0, note_register, &reg));
+	ASSERT_OK(program(ONE, NULL, &reg));
 #endif
-	EXPECT_WITHIN(BARE_READ, cost_of_bare_read(reg));
+	EXPECT_AT_MOST(BARE_READ, cost_of_bare_read(reg));
 }
 
 /* The clock also counts the timer's interrupts, which fall differently each time. */
@@ -126,9 +112,8 @@ TEST_F(budget, switch_costs_nothing_without_a_set)
 	rawpmu_close(self->set);
 	self->set = NULL;
 	loaded = cost_of_switch(2, NULL, NULL);
-	ASSERT_EQ(0, system("rmmod rawpmu"));
-	EXPECT_WITHIN(cost_of_switch(2, NULL, NULL) + SLACK, loaded);
-	ASSERT_EQ(0, system(INSMOD));
+	ASSERT_TRUE(unload_module());
+	EXPECT_AT_MOST(cost_of_switch(2, NULL, NULL) + SLACK, loaded);
 }
 
 static uint64_t added_to_switch(int threads)
@@ -142,7 +127,7 @@ TEST_F(budget, switch_costs_the_same_among_many_threads)
 
 	NEED_INSTRUCTION_CLOCK();
 	among_two = added_to_switch(2);
-	EXPECT_WITHIN(among_two + among_two / 10, added_to_switch(100));
+	EXPECT_AT_MOST(among_two + among_two / 10, added_to_switch(100));
 }
 
 TEST_HARNESS_MAIN

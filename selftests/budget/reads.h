@@ -3,8 +3,7 @@
 #ifndef SELFTESTS_BUDGET_READS_H
 #define SELFTESTS_BUDGET_READS_H
 
-#include <rawpmu.h>
-#include <rawpmu/control.h>
+#include "counting.h"
 
 #define PAIRS 500
 
@@ -47,11 +46,6 @@ MEASURE cost_of_read_all(const struct rawpmu_set *set)
 	uint64_t values[4];
 
 	return LEAST_BETWEEN((rawpmu_read_all(set, values), values[0]));
-}
-
-static inline void note_register(void *reg, const struct rawpmu_programmed *counter)
-{
-	*(uint32_t *)reg = counter->reg;
 }
 
 #define BARE_CASE(reg) \

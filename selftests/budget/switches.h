@@ -5,13 +5,9 @@
 
 #include <err.h>
 #include <limits.h>
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <sys/resource.h>
-#include <time.h>
 
-#include "machine-features.h"
 #include "reads.h"
 
 #define MANY_THREADS 1000
@@ -24,14 +20,6 @@ struct ring {
 	pthread_barrier_t ready;
 	atomic_bool done;
 };
-
-static inline uint64_t nanoseconds(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000000000ULL + now.tv_nsec;
-}
 
 /* selftests/vm has QEMU advance the clock of such a guest by 1 ns for each instruction. */
 static inline bool clock_counts_instructions(void)
@@ -79,14 +67,11 @@ static inline void *take_turns(void *arg)
 static inline void prepare_for_threads(pthread_attr_t *attr)
 {
 	struct rlimit files;
-	cpu_set_t cpus;
 
 	getrlimit(RLIMIT_NOFILE, &files);
 	files.rlim_cur = files.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &files);
-	CPU_ZERO(&cpus);
-	CPU_SET(sched_getcpu(), &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+	if (!pin(sched_getcpu()))
 		err(1, "cannot pin the threads");
 	pthread_attr_init(attr);
 	pthread_attr_setstacksize(attr, 2 * PTHREAD_STACK_MIN);
@@ -94,11 +79,11 @@ static inline void prepare_for_threads(pthread_attr_t *attr)
 
 static inline uint64_t time_laps(int laps)
 {
-	uint64_t start = nanoseconds();
+	uint64_t start = now();
 
 	for (int lap = 0; lap < laps; lap++)
 		sched_yield();
-	return nanoseconds() - start;
+	return now() - start;
 }
 
 /* Nanoseconds for a yield and its switch among @count threads, which count @events if not NULL. */

@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Linux's perf drivers were written for real PMUs, so they are the check on the emulated ones. */
-#include <linux/perf_event.h>
-#include <sched.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 
+#include "counting.h"
 #include "model.h"
-#include "need.h"
-#include "spin.h"
 
 #define TURNS 1000
 #define MORE (TURNS * SPIN_INSTRUCTIONS)
@@ -26,19 +21,12 @@ static int open_event(struct perf_event_attr attr)
 	return syscall(SYS_perf_event_open, &attr, 0, -1, -1, 0);
 }
 
-static uint64_t value_of(int fd)
+static __attribute__((noipa)) uint64_t perf_spin(int fd, unsigned long turns)
 {
-	uint64_t value;
-
-	return read(fd, &value, sizeof(value)) == sizeof(value) ? value : UINT64_MAX;
-}
-
-static __attribute__((noipa)) uint64_t count_spin(int fd, unsigned long turns)
-{
-	uint64_t before = value_of(fd);
+	uint64_t before = perf_value(fd);
 
 	spin(turns);
-	return value_of(fd) - before;
+	return perf_value(fd) - before;
 }
 
 /* What an event counts for @turns more turns of the loop, or -1 if it does not open. */
@@ -49,19 +37,10 @@ static int64_t count_more(struct perf_event_attr attr, unsigned long turns)
 
 	if (fd < 0)
 		return -1;
-	count_spin(fd, 1);
-	more = count_spin(fd, 1 + turns) - count_spin(fd, 1);
+	perf_spin(fd, 1);
+	more = perf_spin(fd, 1 + turns) - perf_spin(fd, 1);
 	close(fd);
 	return more;
-}
-
-static int move_to(int cpu)
-{
-	cpu_set_t cpus;
-
-	CPU_ZERO(&cpus);
-	CPU_SET(cpu, &cpus);
-	return sched_setaffinity(0, sizeof(cpus), &cpus);
 }
 
 FIXTURE(perf){};
@@ -70,7 +49,7 @@ FIXTURE_SETUP(perf)
 {
 	NEED("perf");
 	NEED("exact");
-	ASSERT_EQ(0, move_to(0));
+	ASSERT_TRUE(pin(0));
 }
 
 FIXTURE_TEARDOWN(perf)
@@ -83,7 +62,7 @@ TEST_F(perf, counts_instructions_exactly_on_each_cpu)
 	int cpus = has_feature("hybrid") ? 1 : sysconf(_SC_NPROCESSORS_ONLN);
 
 	for (int cpu = 0; cpu < cpus; cpu++) {
-		ASSERT_EQ(0, move_to(cpu));
+		ASSERT_TRUE(pin(cpu));
 		EXPECT_EQ(MORE,
 			  count_more(user_event(PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS),
 				     TURNS));
@@ -101,7 +80,7 @@ TEST_F(perf, keeps_kernel_and_user_mode_apart)
 	fd = open_event(attr);
 	ASSERT_LE(0, fd);
 	for (int i = 0; i < 20; i++) {
-		uint64_t count = count_spin(fd, 20 * TURNS);
+		uint64_t count = perf_spin(fd, 20 * TURNS);
 
 		least = count < least ? count : least;
 	}
