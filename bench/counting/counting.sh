@@ -10,6 +10,8 @@ if [ -e $user_access ]; then
 fi
 
 ./switches
+# perf stays in the context switch for a second after its last event.
+sleep 2
 insmod "$RAWPMU_MODULES/rawpmu.ko"
 ./switches
 rawpmu access all >/dev/null

@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "peers.h"
-#include "reads.h"
+#include "least.h"
 
 static struct perf_event_attr attr_for(const struct unit *unit)
 {

@@ -95,12 +95,14 @@ TEST_F(budget, bare_read)
 /* The clock also counts the timer's interrupts, which fall differently each time. */
 #define SLACK 4
 
+/* perf stays in the context switch for a second after its last event. */
 #define NEED_INSTRUCTION_CLOCK()     \
 	do {                         \
 		NEED("emulated");    \
 		NEED("no-smp");      \
 		NEED("no-compat");   \
 		NEED("tracepoints"); \
+		sleep(2);            \
 	} while (0)
 
 TEST_F(budget, switch_costs_nothing_without_a_set)
