@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "sample/sampler.h"
 
-#define HEADER_MISC UINT64_C(0x0000ffff00000000)
 #define AUX_GAPS (PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL | PERF_AUX_FLAG_COLLISION)
 
 /* Besides a negative errno, the steps below give one of these. */
@@ -220,6 +219,13 @@ static int step(struct rawpmu_sampler *sampler, const struct rawpmu_record **rec
 	return take_other(sampler, raw, record);
 }
 
+uint64_t rp_samples_read(const struct rawpmu_sampler *sampler)
+{
+	size_t words = sampler->window.at - sampler->plain_start;
+
+	return sampler->samples + (words ? words / sampler->decoder.plain_words : 0);
+}
+
 static __attribute__((noinline)) int next_slowly(struct rawpmu_sampler *sampler,
 						 const struct rawpmu_record **record)
 {
@@ -228,11 +234,13 @@ static __attribute__((noinline)) int next_slowly(struct rawpmu_sampler *sampler,
 
 	if (sampler->corrupt)
 		return rp_fail(EBADMSG, "the sample stream was corrupt; open a new sampler");
+	sampler->samples = rp_samples_read(sampler);
 	do
 		result = step(sampler, record);
 	while (result == TRY_AGAIN);
 	sampler->corrupt = result == -EBADMSG;
 	sampler->drained = result == NOTHING;
+	sampler->plain_start = sampler->window.at;
 	sampler->plain_end = NULL;
 	if (result == DELIVERED && words && !sampler->aux.announcement.type &&
 	    (size_t)(sampler->window.end - sampler->window.at) >= words)
@@ -240,46 +248,43 @@ static __attribute__((noinline)) int next_slowly(struct rawpmu_sampler *sampler,
 	return result;
 }
 
-#define COPY_WORD(n)                          \
-	case (n) + 1:                         \
-		*decoder->to[(n)] = raw[(n)]; \
-		__attribute__((fallthrough))
-
-int rawpmu_sampler_next(struct rawpmu_sampler *sampler, const struct rawpmu_record **record)
+static inline __attribute__((always_inline)) int next_plain(struct rawpmu_sampler *sampler,
+							    const struct rawpmu_record **record,
+							    size_t words)
 {
 	struct rp_decoder *decoder = &sampler->decoder;
 	const rp_word *raw = sampler->window.at;
-	size_t words = decoder->plain_words;
 
 	if ((uintptr_t)raw >= (uintptr_t)sampler->plain_end ||
-	    (*raw & ~HEADER_MISC) != sampler->plain_header)
+	    rp_header(raw).type != PERF_RECORD_SAMPLE ||
+	    rp_header(raw).size != words * sizeof(*raw))
 		return next_slowly(sampler, record);
+	*(rp_word *)&decoder->sample = raw[0];
 	sampler->window.at = raw + words;
-	sampler->samples++;
 	decoder->sample.raw = (const struct perf_event_header *)raw;
 	*record = &decoder->sample;
-	/* One jump into an unrolled copy: three instructions a field, and none for absent ones. */
-	switch (words) {
-		COPY_WORD(16);
-		COPY_WORD(15);
-		COPY_WORD(14);
-		COPY_WORD(13);
-		COPY_WORD(12);
-		COPY_WORD(11);
-		COPY_WORD(10);
-		COPY_WORD(9);
-		COPY_WORD(8);
-		COPY_WORD(7);
-		COPY_WORD(6);
-		COPY_WORD(5);
-		COPY_WORD(4);
-		COPY_WORD(3);
-		COPY_WORD(2);
-		COPY_WORD(1);
-	case 1:
-		*(rp_word *)&decoder->sample = raw[0];
-		return 1;
-	default:
-		__builtin_unreachable();
+#pragma GCC unroll 16
+	for (size_t i = 1; i < words; i++)
+		*decoder->to[i] = raw[i];
+	return 1;
+}
+
+/* A reader for each length takes three instructions a field, and none for those that are absent. */
+#define EACH_LENGTH(X) \
+	X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15) X(16) X(17)
+#define DEFINE_READER(words)                                         \
+	static int next_##words(struct rawpmu_sampler *sampler,      \
+				const struct rawpmu_record **record) \
+	{                                                            \
+		return next_plain(sampler, record, words);           \
 	}
+#define NAME_READER(words) next_##words,
+
+EACH_LENGTH(DEFINE_READER)
+
+rp_reader *const rp_readers[RP_PLAIN_WORDS + 1] = { next_slowly, EACH_LENGTH(NAME_READER) };
+
+int rawpmu_sampler_next(struct rawpmu_sampler *sampler, const struct rawpmu_record **record)
+{
+	return sampler->next(sampler, record);
 }

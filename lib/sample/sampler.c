@@ -13,7 +13,6 @@ int rp_sampler_new(struct rawpmu_sampler **out, const struct perf_event_attr *at
 		   enum rp_format format)
 {
 	struct rawpmu_sampler *sampler = calloc(1, sizeof(*sampler));
-	struct perf_event_header plain = { .type = PERF_RECORD_SAMPLE };
 	int err;
 
 	if (!sampler)
@@ -23,8 +22,7 @@ int rp_sampler_new(struct rawpmu_sampler **out, const struct perf_event_attr *at
 		free(sampler);
 		return err;
 	}
-	plain.size = sampler->decoder.plain_words * sizeof(rp_word);
-	memcpy(&sampler->plain_header, &plain, sizeof(plain));
+	sampler->next = rp_readers[sampler->decoder.plain_words];
 	sampler->format = format;
 	sampler->status.period = attr->freq ? 0 : attr->sample_period;
 	*out = sampler;
@@ -123,7 +121,7 @@ int rawpmu_sampler_status(const struct rawpmu_sampler *sampler, struct rawpmu_sa
 	uint64_t lost = lost_by_kernel(sampler);
 
 	status.passed_over = sampler->passed_over;
-	status.samples = sampler->samples;
+	status.samples = rp_samples_read(sampler);
 	status.lost = sampler->lost_in_hardware +
 		      (lost > sampler->lost_in_ring ? lost : sampler->lost_in_ring);
 	return rp_struct_out(out, &status, sizeof(status));

@@ -41,14 +41,21 @@ struct rp_aux_chunk {
 	size_t wrapped; /* bytes that follow at the area's start */
 };
 
+typedef int rp_reader(struct rawpmu_sampler *sampler, const struct rawpmu_record **record);
+
+/* By the decoder's plain_words. */
+extern rp_reader *const rp_readers[RP_PLAIN_WORDS + 1];
+
 struct rawpmu_sampler {
 	/* A plain sample that starts below @plain_end is whole. NULL forces the slow path. */
 	struct rp_window window;
 	const rp_word *plain_end;
-	uint64_t plain_header;
-	uint64_t samples;
+	rp_reader *next;
 	struct rp_decoder decoder;
 
+	/* The fast path does not count: it has taken what lies from @plain_start to the window. */
+	uint64_t samples;
+	const rp_word *plain_start;
 	const rp_word *window_start;
 	struct rp_ring *rings;
 	size_t nr_rings, current;
@@ -68,6 +75,8 @@ struct rawpmu_sampler {
 	char *passed_over;
 	rp_word scratch[RP_RECORD_MAX / sizeof(rp_word)];
 };
+
+uint64_t rp_samples_read(const struct rawpmu_sampler *sampler);
 
 /* A sampler with no events or rings yet, for records of @attr's layout. */
 int rp_sampler_new(struct rawpmu_sampler **sampler, const struct perf_event_attr *attr,

@@ -22,6 +22,7 @@ with_musl() {
 	cd /usr/include
 	ln -s "$PWD/linux" "$PWD/asm-generic" "$PWD/$triplet/asm" "$PWD/libmnl" "$lent"
 	ln -s "/usr/lib/$triplet"/libmnl.so* "/usr/lib/$triplet"/libjson-c.so* "$lent"
+	ln -s fortify.so "$lent/$(readelf -l /bin/sh | sed -n 's,.*interpreter: .*/\(.*\)],\1,p')"
 	musl-gcc -D_GNU_SOURCE -shared -fPIC "$here/fortify.c" -o "$lent/fortify.so"
 	export CPPFLAGS="-idirafter $lent" \
 		LDFLAGS="-L$lent -Wl,-rpath,$lent,--disable-new-dtags,--allow-shlib-undefined,--no-as-needed $lent/fortify.so"
