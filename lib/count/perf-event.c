@@ -100,7 +100,8 @@ int rp_perf_fail(int err, const struct rp_member *member, size_t target)
 {
 	const struct rawpmu_set *set = member->set;
 
-	if (err == -EINVAL && set->on_cpus && set->targets[target].id >= sysconf(_SC_NPROCESSORS_CONF))
+	if (err == -EINVAL && set->on_cpus &&
+	    set->targets[target].id >= sysconf(_SC_NPROCESSORS_CONF))
 		err = -ENODEV;
 	switch (-err) {
 	case EACCES:

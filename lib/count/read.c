@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 #include "base/util.h"
-#include "count/handle.h"
 #include "count/part.h"
 #include "count/read.h"
 
@@ -62,8 +61,8 @@ uint64_t rawpmu_read_slow(const struct rawpmu_counter *counter)
 	return total.value;
 }
 
-/* Each member has a sequence word, and a context switch changes them all. */
-RAWPMU_INLINE bool read_registers(const struct rp_part *part, uint64_t *values)
+/* Each member may have a sequence word of its own, but a context switch changes them all. */
+static bool read_registers(const struct rp_part *part, uint64_t *values)
 {
 	const struct rp_member *members = part->set->members, *first = part->members[0];
 	uint32_t sequence;
@@ -114,17 +113,26 @@ static __attribute__((noinline)) int read_parts(const struct rawpmu_set *set, ui
 	return err ? rp_fail(-err, "cannot read the counters: %s", strerror(-err)) : 0;
 }
 
-static int read_scattered(const struct rawpmu_set *set, uint64_t *values)
+/* read_registers() for a whole set, whose size is a constant. */
+RAWPMU_INLINE int read_each(const struct rawpmu_set *set, uint64_t *values, size_t count)
 {
-	if (likely(read_registers(&set->parts[RP_PART_ON_CORE], values)))
-		return 0;
-	return read_parts(set, values);
+	const struct rp_member *members = set->members;
+	uint32_t sequence;
+
+	if (unlikely(!rawpmu_owned_(members[0].handle)))
+		return read_parts(set, values);
+	sequence = *members[0].sequence;
+#pragma GCC unroll 8
+	for (size_t i = 0; i < count; i++)
+		if (unlikely(!read_register(members[i].handle, &values[i])))
+			return read_parts(set, values);
+	return likely(sequence == *members[0].sequence) ? 0 : read_parts(set, values);
 }
 
 /* Handles that lie side by side share the module's page, and so in effect one sequence word. */
 RAWPMU_INLINE int read_row(const struct rawpmu_set *set, uint64_t *values, size_t count)
 {
-	const struct rawpmu_counter *row = set->row;
+	const struct rawpmu_counter *row = set->members[0].handle;
 	struct rawpmu_sample_ first = { 0 }, sample = { 0 };
 
 	if (unlikely(!rawpmu_owned_(row)))
@@ -147,36 +155,45 @@ RAWPMU_INLINE int read_row(const struct rawpmu_set *set, uint64_t *values, size_
 									  read_parts(set, values);
 }
 
-#define ROW_READER(name, count)                                         \
-	static int name(const struct rawpmu_set *set, uint64_t *values) \
-	{                                                               \
-		return read_row(set, values, count);                    \
+#define UNROLL(count)                                                                \
+	static int read_row_##count(const struct rawpmu_set *set, uint64_t *values)  \
+	{                                                                            \
+		return read_row(set, values, count);                                 \
+	}                                                                            \
+	static int read_each_##count(const struct rawpmu_set *set, uint64_t *values) \
+	{                                                                            \
+		return read_each(set, values, count);                                \
 	}
 
-ROW_READER(read_1, 1)
-ROW_READER(read_2, 2)
-ROW_READER(read_3, 3)
-ROW_READER(read_4, 4)
-ROW_READER(read_5, 5)
-ROW_READER(read_6, 6)
-ROW_READER(read_7, 7)
-ROW_READER(read_8, 8)
+UNROLL(1)
+UNROLL(2)
+UNROLL(3)
+UNROLL(4)
+UNROLL(5)
+UNROLL(6)
+UNROLL(7)
+UNROLL(8)
 
 void rp_choose_reader(struct rawpmu_set *set)
 {
-	static int (*const unrolled[])(const struct rawpmu_set *, uint64_t *) = {
-		read_1, read_2, read_3, read_4, read_5, read_6, read_7, read_8,
+	static const struct {
+		rp_reader_fn *row, *each;
+	} unrolled[] = {
+		{ read_row_1, read_each_1 }, { read_row_2, read_each_2 },
+		{ read_row_3, read_each_3 }, { read_row_4, read_each_4 },
+		{ read_row_5, read_each_5 }, { read_row_6, read_each_6 },
+		{ read_row_7, read_each_7 }, { read_row_8, read_each_8 },
 	};
 	const struct rp_part *part = &set->parts[RP_PART_ON_CORE];
+	bool in_a_row = true;
 
 	set->read_all = read_parts;
-	if (part->nr_members != set->size || !has_only_registers(part))
+	if (part->nr_members != set->size || !has_only_registers(part) ||
+	    set->size > ARRAY_SIZE(unrolled))
 		return;
-	set->read_all = read_scattered;
-	if (!part->areas->next && set->size <= ARRAY_SIZE(unrolled)) {
-		set->row = part->areas->handles;
-		set->read_all = unrolled[set->size - 1];
-	}
+	for (size_t i = 0; i < set->size; i++)
+		in_a_row &= set->members[i].handle == set->members[0].handle + i;
+	set->read_all = in_a_row ? unrolled[set->size - 1].row : unrolled[set->size - 1].each;
 }
 
 int rawpmu_read_all(const struct rawpmu_set *set, uint64_t *values)

@@ -77,10 +77,10 @@ enum {
 	RP_PARTS
 };
 
+typedef int rp_reader_fn(const struct rawpmu_set *set, uint64_t *values);
+
 struct rawpmu_set {
-	/* First, for the fast path. */
-	int (*read_all)(const struct rawpmu_set *set, uint64_t *values);
-	const struct rawpmu_counter *row; /* every member's handle, where they lie side by side */
+	rp_reader_fn *read_all;
 
 	struct rawpmu_options options;
 	bool own; /* it counts the thread that opened it, and nothing else */

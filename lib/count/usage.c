@@ -192,7 +192,8 @@ static int usage_read(const struct rp_part *part, size_t target, size_t first, s
 			readings[i].value = __atomic_load_n(last, __ATOMIC_RELAXED);
 			readings[i].flags = RP_PARTIAL;
 		}
-		if (usage->of_children && usage->events[first + i].config != ELAPSED && has_children())
+		if (usage->of_children && usage->events[first + i].config != ELAPSED &&
+		    has_children())
 			readings[i].flags = RP_PARTIAL;
 		readings[i].enabled = readings[i].running = now;
 	}

@@ -28,24 +28,24 @@
 
 #define ASSERT_OK(call) ASSERT_EQ(0, call) TH_LOG("%s", rawpmu_last_error())
 
-#define EXPECT_REFUSAL(err, words, call)                           \
-	do {                                                       \
-		EXPECT_EQ(-(err), call);                           \
+#define EXPECT_REFUSAL(err, words, call)                            \
+	do {                                                        \
+		EXPECT_EQ(-(err), call);                            \
 		EXPECT_NE(NULL, strstr(rawpmu_last_error(), words)) \
-		TH_LOG("it says: %s", rawpmu_last_error());        \
+		TH_LOG("it says: %s", rawpmu_last_error());         \
 	} while (0)
 
-#define EXPECT_WITHIN(low, high, value)                                                    \
-	do {                                                                               \
-		uint64_t seen_ = (value), low_ = (low), high_ = (high);                    \
-		EXPECT_TRUE(seen_ >= low_ && seen_ <= high_)                               \
-		TH_LOG("%s is %llu, not %llu to %llu", #value, (unsigned long long)seen_,  \
-		       (unsigned long long)low_, (unsigned long long)high_);               \
+#define EXPECT_WITHIN(low, high, value)                                                   \
+	do {                                                                              \
+		uint64_t seen_ = (value), low_ = (low), high_ = (high);                   \
+		EXPECT_TRUE(seen_ >= low_ && seen_ <= high_)                              \
+		TH_LOG("%s is %llu, not %llu to %llu", #value, (unsigned long long)seen_, \
+		       (unsigned long long)low_, (unsigned long long)high_);              \
 	} while (0)
 
-#define NEED_MODULE()                      \
-	do {                               \
-		NEED("pmu");               \
+#define NEED_MODULE()                       \
+	do {                                \
+		NEED("pmu");                \
 		ASSERT_TRUE(load_module()); \
 	} while (0)
 
@@ -57,25 +57,25 @@
 	} while (0)
 
 /* For a slow test of code that is the same everywhere. */
-#define NEED_ONLY_ONE_GUEST()                  \
-	do {                                   \
-		if (!has_feature("emulated"))  \
-			break;                 \
-		NEED("arm64");                 \
-		NEED("exact");                 \
-		NEED("no-perf");               \
-		NEED("no-compat");             \
+#define NEED_ONLY_ONE_GUEST()                 \
+	do {                                  \
+		if (!has_feature("emulated")) \
+			break;                \
+		NEED("arm64");                \
+		NEED("exact");                \
+		NEED("no-perf");              \
+		NEED("no-compat");            \
 	} while (0)
 
 /* For a fixture whose variants name a back end. It lets perf give register reads. */
-#define NEED_BACKEND(name)                                        \
-	do {                                                      \
-		if (!strcmp(name, "perf"))                        \
-			NEED("perf");                             \
-		else                                              \
-			NEED_SETS();                              \
-		put("/proc/sys/kernel/perf_user_access", "1");    \
-		ASSERT_EQ(0, setenv("RAWPMU_BACKEND", name, 1));  \
+#define NEED_BACKEND(name)                                       \
+	do {                                                     \
+		if (!strcmp(name, "perf"))                       \
+			NEED("perf");                            \
+		else                                             \
+			NEED_SETS();                             \
+		put("/proc/sys/kernel/perf_user_access", "1");   \
+		ASSERT_EQ(0, setenv("RAWPMU_BACKEND", name, 1)); \
 	} while (0)
 
 static inline __attribute__((format(printf, 1, 2))) bool shell(const char *format, ...)
@@ -237,7 +237,8 @@ static inline const char *work_event(void)
 static inline int start_set(struct rawpmu_set **set, const char *events, uint32_t flags)
 {
 	int err = rawpmu_open(set, events,
-			      &(struct rawpmu_options){ sizeof(struct rawpmu_options), .flags = flags });
+			      &(struct rawpmu_options){ sizeof(struct rawpmu_options),
+							.flags = flags });
 
 	return err ? err : rawpmu_start(*set);
 }
@@ -343,7 +344,9 @@ static inline const char *many_events(int count)
 
 	for (int i = 0; i < count; i++)
 		end += sprintf(end, "%s%s", i ? "," : "",
-			       has_feature("x86") ? "rc4" : has_feature("exact") ? "r8" : "r0");
+			       has_feature("x86")   ? "rc4" :
+			       has_feature("exact") ? "r8" :
+						      "r0");
 	return list;
 }
 

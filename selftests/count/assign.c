@@ -114,7 +114,8 @@ TEST(a_core_with_no_filter_counts_both_modes_and_says_so)
 
 	ASSERT_OK(demand_of(&demand, "cycles", info));
 	EXPECT_EQ(RAWPMU_USER | RAWPMU_KERNEL, demand.mode);
-	EXPECT_REFUSAL(EOPNOTSUPP, "cannot tell user from kernel", demand_of(&demand, "cycles:u", info));
+	EXPECT_REFUSAL(EOPNOTSUPP, "cannot tell user from kernel",
+		       demand_of(&demand, "cycles:u", info));
 }
 
 TEST(frozen_events_leave_the_cycle_counter)
@@ -152,7 +153,8 @@ static int passes_for_six_events(int counters)
 
 	scheduled_pmu = arm_pmu(CORTEX_A72, 3, (UINT64_C(1) << counters) - 1, 0);
 	for (int i = 0; i < 6; i++) {
-		members[i] = (struct rp_member){ .wish = &wish, .name = "r8", .group = RP_NO_GROUP };
+		members[i] =
+			(struct rp_member){ .wish = &wish, .name = "r8", .group = RP_NO_GROUP };
 		pointers[i] = &members[i];
 	}
 	return rp_schedule(&part, fits);

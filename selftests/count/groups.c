@@ -114,7 +114,8 @@ static int open_with_hints(struct rawpmu_set **set, struct rawpmu_options option
 	int err;
 
 	options.size = sizeof(options);
-	err = rawpmu_plan_new(&plan, &options) || rawpmu_plan_add(plan, many_events(1), RAWPMU_APPEND) ||
+	err = rawpmu_plan_new(&plan, &options) ||
+	      rawpmu_plan_add(plan, many_events(1), RAWPMU_APPEND) ||
 	      rawpmu_plan_add(plan, many_events(1), RAWPMU_SEPARATE) ||
 	      rawpmu_plan_add(plan, many_events(2), RAWPMU_GROUP) ||
 	      rawpmu_plan_add(plan, "page-faults,cycles", RAWPMU_APPEND);
@@ -230,8 +231,9 @@ TEST(a_set_maps_one_page)
 	NEED_BACKEND("direct");
 	NEED("x86");
 	ASSERT_OK(start_set(&set, many_events(16), RAWPMU_MULTIPLEX));
-	EXPECT_TRUE(shell("[ $(grep -A1 /dev/rawpmu /proc/%d/smaps | awk '/Size/ { print $2 }') = %d ]",
-			  getpid(), getpagesize() / 1024));
+	EXPECT_TRUE(
+		shell("[ $(grep -A1 /dev/rawpmu /proc/%d/smaps | awk '/Size/ { print $2 }') = %d ]",
+		      getpid(), getpagesize() / 1024));
 }
 
 TEST_HARNESS_MAIN

@@ -65,7 +65,8 @@ TEST_F(plan, counts_threads_or_cpus_once_each)
 	ASSERT_OK(rawpmu_plan_add(self->plan, "duration_time", RAWPMU_APPEND));
 	EXPECT_REFUSAL(EINVAL, "list of CPUs", rawpmu_plan_add_cpus(self->plan, "3-1"));
 	EXPECT_REFUSAL(ESRCH, "no process", rawpmu_plan_add_process(self->plan, INT32_MAX));
-	ASSERT_OK(rawpmu_plan_add_cpus(self->plan, "0, 1") || rawpmu_plan_add_cpus(self->plan, "1"));
+	ASSERT_OK(rawpmu_plan_add_cpus(self->plan, "0, 1") ||
+		  rawpmu_plan_add_cpus(self->plan, "1"));
 	EXPECT_REFUSAL(EINVAL, "not both", rawpmu_plan_add_thread(self->plan, 0));
 	ASSERT_OK(rawpmu_plan_open(self->plan, &self->set));
 	EXPECT_EQ(1, rawpmu_target(self->set, 1));

@@ -40,13 +40,14 @@ static int plan_work(struct rawpmu_plan **plan, uint32_t flags)
 {
 	struct rawpmu_options options = { sizeof(options), .flags = flags };
 
-	return rawpmu_plan_new(plan, &options) ?: rawpmu_plan_add(*plan, work_event(), RAWPMU_APPEND);
+	return rawpmu_plan_new(plan, &options) ?:
+						 rawpmu_plan_add(*plan, work_event(), RAWPMU_APPEND);
 }
 
-#define EXPECT_LOOPS(loops, value)                                                          \
-	EXPECT_WITHIN(has_feature("exact") ? (loops) * TURNS * SPIN_INSTRUCTIONS : 1,       \
-		      has_feature("exact") ? (loops) * TURNS * SPIN_INSTRUCTIONS + OVERHEAD : \
-					     UINT64_MAX,                                    \
+#define EXPECT_LOOPS(loops, value)                                                         \
+	EXPECT_WITHIN(has_feature("exact") ? (loops)*TURNS *SPIN_INSTRUCTIONS : 1,         \
+		      has_feature("exact") ? (loops)*TURNS *SPIN_INSTRUCTIONS + OVERHEAD : \
+					     UINT64_MAX,                                   \
 		      value)
 
 static void __attribute__((constructor)) just_spin(void)
@@ -119,7 +120,8 @@ TEST_F(target, a_process_counts_with_its_children)
 	if (!child)
 		_exit(spin_with_a_child());
 	ASSERT_EQ(child, waitpid(child, NULL, WUNTRACED));
-	ASSERT_OK(plan_work(&self->plan, RAWPMU_INHERIT) || rawpmu_plan_add_process(self->plan, child) ||
+	ASSERT_OK(plan_work(&self->plan, RAWPMU_INHERIT) ||
+		  rawpmu_plan_add_process(self->plan, child) ||
 		  rawpmu_plan_start(self->plan, &self->set));
 	kill(child, SIGCONT);
 	EXPECT_EQ(0, fate_of(child));

@@ -104,7 +104,8 @@ TEST_F(policy, lets_sets_leave_the_cycle_counter_to_everyone)
 static int tries_changes(void)
 {
 	return (rawpmu_set_access(RAWPMU_ACCESS_ALL) != -EACCES) +
-	       (rawpmu_program_clear(NULL) != -EACCES) + !strstr(rawpmu_last_error(), "CAP_PERFMON") +
+	       (rawpmu_program_clear(NULL) != -EACCES) +
+	       !strstr(rawpmu_last_error(), "CAP_PERFMON") +
 	       (rawpmu_program("cycles", NULL, 0, NULL, NULL) >= 0) +
 	       (strcmp(machine_status().holder, "none") != 0);
 }
@@ -185,7 +186,8 @@ static int sees_leftovers(void)
 	if (has_feature("arm") && has_feature("perf"))
 		counters &= ~1;
 	for (int slot = 0; slot < RPMU_SLOT_EXTRA; slot++)
-		if (counters >> slot & 1 && (has_feature("armv7") || sizeof(long) == 8 || slot == 31))
+		if (counters >> slot & 1 &&
+		    (has_feature("armv7") || sizeof(long) == 8 || slot == 31))
 			seen |= rawpmu_bare_read(RPMU_REGISTER(slot));
 	return seen != 0;
 }

@@ -25,7 +25,8 @@ static int call(int fd, unsigned long command, void *request)
 
 static int control(int fd, uint32_t op)
 {
-	return call(fd, RPMU_IOC_CONTROL, &(struct rpmu_control){ sizeof(struct rpmu_control), op });
+	return call(fd, RPMU_IOC_CONTROL,
+		    &(struct rpmu_control){ sizeof(struct rpmu_control), op });
 }
 
 FIXTURE_SETUP(uapi)
@@ -56,7 +57,8 @@ TEST(has_one_layout_for_every_program)
 	EXPECT_EQ(32, sizeof(struct rpmu_read));
 	EXPECT_EQ(24, sizeof(struct rpmu_value));
 	EXPECT_EQ(56, sizeof(struct rpmu_cpu_state));
-	EXPECT_EQ(offsetof(struct perf_event_mmap_page, lock), offsetof(struct rpmu_page_entry, lock));
+	EXPECT_EQ(offsetof(struct perf_event_mmap_page, lock),
+		  offsetof(struct rpmu_page_entry, lock));
 	EXPECT_EQ(offsetof(struct perf_event_mmap_page, offset),
 		  offsetof(struct rpmu_page_entry, offset));
 }
@@ -64,7 +66,8 @@ TEST(has_one_layout_for_every_program)
 TEST_F(uapi, takes_structs_by_their_size)
 {
 	size_t page = getpagesize();
-	char *edge = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *edge = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+			  0);
 	struct rpmu_info *info = (void *)(edge + page - sizeof(*info) - 8);
 
 	ASSERT_EQ(0, munmap(edge + page, page));
@@ -184,7 +187,8 @@ static void spoil_open(struct rpmu_open *open)
 		open->nr_events = random() % 2 ? 0 : RPMU_MAX_EVENTS + 1 + random();
 		break;
 	case 5:
-		open->event_size = random() % 2 ? random() % sizeof(struct rpmu_event) : 4097 + random();
+		open->event_size = random() % 2 ? random() % sizeof(struct rpmu_event) :
+						  4097 + random();
 		break;
 	case 6:
 		open->events = random() % 2 ? random() % 4096 : UINT64_C(0xfffffffffffff000);
@@ -240,7 +244,8 @@ static void spoil_message(struct rp_request *request, struct rpmu_event event)
 		break;
 	case 6:
 		header = rp_request_start(request, RPMU_CMD_SET_ACCESS);
-		mnl_attr_put(header, RPMU_A_ACCESS, random() % 5, &(uint32_t){ 3 + random() % 200 });
+		mnl_attr_put(header, RPMU_A_ACCESS, random() % 5,
+			     &(uint32_t){ 3 + random() % 200 });
 		return;
 	default:
 		spoil_event(&event);
@@ -259,8 +264,8 @@ TEST_F(uapi, refuses_malformed_netlink_messages)
 	}
 	EXPECT_STREQ("none", machine_status().holder);
 	EXPECT_EQ(RAWPMU_ACCESS_DEVICE, machine_status().access);
-	mnl_attr_put(rp_request_start(&request, RPMU_CMD_PROGRAM), RPMU_A_EVENT, sizeof(self->event),
-		     &self->event);
+	mnl_attr_put(rp_request_start(&request, RPMU_CMD_PROGRAM), RPMU_A_EVENT,
+		     sizeof(self->event), &self->event);
 	ASSERT_OK(rp_request_send(&request, NULL, NULL));
 }
 
@@ -345,7 +350,8 @@ static bool is_free(void)
 
 static bool open_and_program(void)
 {
-	return !rawpmu_set_access(RAWPMU_ACCESS_ALL) && !rawpmu_program("cycles", "0", 0, NULL, NULL);
+	return !rawpmu_set_access(RAWPMU_ACCESS_ALL) &&
+	       !rawpmu_program("cycles", "0", 0, NULL, NULL);
 }
 
 static bool can_be_freed(void)

@@ -35,7 +35,8 @@ static void *run_perf(void *arg)
 
 		put("/proc/sys/kernel/perf_user_access", round % 4 < 2 ? "1" : "0");
 		for (int i = 0; i < count; i++)
-			fds[i] = round % 2 ? open_on_reader(self->reader, -1) : open_on_reader(-1, 0);
+			fds[i] = round % 2 ? open_on_reader(self->reader, -1) :
+					     open_on_reader(-1, 0);
 		page = mmap(NULL, getpagesize(), PROT_READ, MAP_SHARED, fds[0], 0);
 		usleep(10000);
 		munmap(page, getpagesize());
@@ -59,12 +60,12 @@ FIXTURE_TEARDOWN(churn)
 {
 }
 
-static bool has_gone_on_enough(FIXTURE_DATA(churn) *self, long reads)
+static bool has_gone_on_enough(FIXTURE_DATA(churn) * self, long reads)
 {
 	return reads >= READS && __atomic_load_n(&self->rounds, __ATOMIC_RELAXED) > 12;
 }
 
-static bool stop_perf(FIXTURE_DATA(churn) *self)
+static bool stop_perf(FIXTURE_DATA(churn) * self)
 {
 	__atomic_store_n(&self->done, true, __ATOMIC_RELAXED);
 	return !pthread_join(self->thread, NULL);

@@ -4,7 +4,11 @@
 
 #define PAST_2_TO_THE_33 UINT64_C(8700000000)
 
-enum upheaval { HOTPLUG, POWER_DOWN, SUSPEND };
+enum upheaval {
+	HOTPLUG,
+	POWER_DOWN,
+	SUSPEND
+};
 
 FIXTURE(power)
 {

@@ -13,10 +13,21 @@
 #define READERS 2
 #define STACK_SIZE (128 * 1024)
 
-enum deed { HOTPLUG, POWER_DOWN, PERF, POLICY, PROGRAM, KILL, RELOAD, SET, REGION, DEEDS };
+enum deed {
+	HOTPLUG,
+	POWER_DOWN,
+	PERF,
+	POLICY,
+	PROGRAM,
+	KILL,
+	RELOAD,
+	SET,
+	REGION,
+	DEEDS
+};
 
 static const char *const deed_names[DEEDS] = {
-	"hotplugs", "power-downs", "perf runs", "policy changes", "programs",
+	"hotplugs", "power-downs", "perf runs", "policy changes",  "programs",
 	"kills",    "reloads",	   "sets",	"checked regions",
 };
 
@@ -25,7 +36,7 @@ static struct shared {
 	int pauses; /* while it is not 0, readers close their sets */
 	bool over;
 	pid_t readers[READERS];
-} *shared;
+} * shared;
 
 static bool exact, possible[DEEDS];
 static const char *event;
@@ -153,7 +164,8 @@ static bool perform(enum deed deed, unsigned int *state)
 {
 	switch (deed) {
 	case HOTPLUG:
-		return set_second_cpu(false) && !usleep(rand_r(state) % 20000) && set_second_cpu(true);
+		return set_second_cpu(false) && !usleep(rand_r(state) % 20000) &&
+		       set_second_cpu(true);
 	case POWER_DOWN:
 		return meddle("power_down");
 	case PERF:
@@ -264,15 +276,17 @@ static void stress(long seconds)
 
 	for (int deed = 0; deed < DEEDS; deed++)
 		ksft_print_msg("%ld %s\n", shared->done[deed], deed_names[deed]);
-	ksft_print_msg("%ld regions marked disturbed; at most %ld sets at once\n", shared->disturbed,
-		       shared->most_open);
-	ksft_test_result(!shared->wrong && !failures, "%ld wrong counts in %ld s, with %ld threads and seed %ld\n",
+	ksft_print_msg("%ld regions marked disturbed; at most %ld sets at once\n",
+		       shared->disturbed, shared->most_open);
+	ksft_test_result(!shared->wrong && !failures,
+			 "%ld wrong counts in %ld s, with %ld threads and seed %ld\n",
 			 shared->wrong + failures, seconds, threads, seed);
 }
 
 int main(int argc, char **argv)
 {
-	static const char *const needs[] = { "pmu", "no-frozen", "tracepoints", "smp", "no-compat" };
+	static const char *const needs[] = { "pmu", "no-frozen", "tracepoints", "smp",
+					     "no-compat" };
 	const struct rlimit files = { 8192, 8192 };
 
 	ksft_print_header();
@@ -290,7 +304,8 @@ int main(int argc, char **argv)
 	possible[HOTPLUG] = has_feature("smp");
 	possible[POWER_DOWN] = has_feature("arm");
 	possible[PERF] = has_feature("perf");
-	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1,
+		      0);
 	setenv("RAWPMU_BACKEND", "direct", 1);
 	if (shared == MAP_FAILED || setrlimit(RLIMIT_NOFILE, &files) || !load_module())
 		ksft_exit_fail_msg("cannot set up: %m\n");

@@ -76,11 +76,23 @@ static void power_down(void *unused)
 
 #ifdef CONFIG_ARM64
 #define GET(name, cp15) read_sysreg(name##_el0)
-#define PUT(name, cp15, value) ({ write_sysreg(value, name##_el0); isb(); })
+#define PUT(name, cp15, value)                   \
+	({                                       \
+		write_sysreg(value, name##_el0); \
+		isb();                           \
+	})
 #else
-#define GET(name, cp15) ({ u32 v; asm volatile("mrc p15, 0, %0, c9, " cp15 : "=r"(v)); v; })
-#define PUT(name, cp15, value) \
-	({ asm volatile("mcr p15, 0, %0, c9, " cp15 : : "r"((u32)(value))); isb(); })
+#define GET(name, cp15)                                              \
+	({                                                           \
+		u32 v;                                               \
+		asm volatile("mrc p15, 0, %0, c9, " cp15 : "=r"(v)); \
+		v;                                                   \
+	})
+#define PUT(name, cp15, value)                                                   \
+	({                                                                       \
+		asm volatile("mcr p15, 0, %0, c9, " cp15 : : "r"((u32)(value))); \
+		isb();                                                           \
+	})
 #endif
 
 #define COUNTERS (GET(pmcr, "c12, 0") >> 11 & 0x1f)
@@ -151,9 +163,23 @@ static int get_registers(char *buffer, const struct kernel_param *param)
 	return dump.at - buffer;
 }
 
+static int act_here(void *deed)
+{
+	local_irq_disable();
+	((smp_call_func_t)deed)(NULL);
+	local_irq_enable();
+	return 0;
+}
+
+/* Not by IPI: a power-down also resets the interrupt controller. */
 static int act(const char *text, const struct kernel_param *param)
 {
-	on_each_cpu(param->arg, NULL, true);
+	unsigned int cpu;
+
+	cpus_read_lock();
+	for_each_online_cpu(cpu)
+		smp_call_on_cpu(cpu, act_here, param->arg, false);
+	cpus_read_unlock();
 	return 0;
 }
 
