@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: MIT
-#include <ctype.h>
 #include <math.h>
 #include <rawpmu/events.h>
 #include <rawpmu/report.h>
@@ -192,35 +191,15 @@ static const char *unalias(const struct rawpmu_alias *aliases, const char *name)
 	return NULL;
 }
 
-/* Writes the suffixes of Intel's metric files in libpfm4's syntax: ":c1:SUP" as ":c=1:k". */
-static const char *respell(const char *name, char *text, size_t size)
-{
-	size_t length = 0;
-
-	for (const char *at = name; *at && length + 3 < size; at++) {
-		if (!strncasecmp(at, ":SUP", 4) || !strncasecmp(at, ":USER", 5)) {
-			length = stpcpy(text + length, tolower(at[1]) == 's' ? ":k" : ":u") - text;
-			at += strcspn(at + 1, ":");
-			continue;
-		}
-		text[length++] = *at;
-		if (at > name && at[-1] == ':' && strchr("cei", *at) && isdigit((uint8_t)at[1]))
-			text[length++] = '=';
-	}
-	text[length] = '\0';
-	return text;
-}
-
 static int lookup(const struct rp_formula *formula, const char *name)
 {
 	const struct scope *scope = formula->context;
 	const struct rawpmu_vendor_metric *vendor = scope->vendor;
 	const struct rawpmu_core_type *core = vendor ? vendor->core : NULL;
 	struct compiler *compiler = scope->compiler;
-	char text[256];
 
 	if (vendor && unalias(vendor->events, name)) {
-		name = respell(unalias(vendor->events, name), text, sizeof(text));
+		name = unalias(vendor->events, name);
 	} else if (vendor && unalias(vendor->constants, name)) {
 		name = unalias(vendor->constants, name);
 		if (strncmp(name, "DURATIONTIME", strlen("DURATIONTIME")) != 0)

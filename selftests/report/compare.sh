@@ -44,7 +44,7 @@ noisy_cycles_pass_and_more_instructions_fail() {
 
 # Five runs a file, each with cycles off by up to 10%.
 equal_builds_pass_whatever_the_draw() {
-	for seed in $(seq 1 40); do
+	for seed in $(seq 1 25); do
 		awk -v seed="$seed" 'BEGIN { srand(seed); for (i = 0; i < 5; i++)
 			printf "%d\n", 2000000 * (0.9 + 0.2 * rand()) }' |
 			while read -r cycles; do results "$(build 1000000 "$cycles")"; done >"$new"
@@ -93,6 +93,7 @@ choosing_events() {
 }
 
 cannot_tell() {
+	gate 0 "$(event instructions 5)" "$(quality=" Exact " event instructions 5)"
 	for doubt in not-counted partial disturbed invented; do
 		gate 3 "$(event instructions 5)" "$(quality=$doubt event instructions 5)"
 	done

@@ -23,6 +23,10 @@ field() {
 	awk -F, -v field="$1" -v line="${2:-1}" 'NR == line { print $field }' "$csv"
 }
 
+sum_of_intervals() {
+	awk -F, '{ sum += $2 } END { print sum }' "$csv"
+}
+
 # between GOT LEAST MOST
 between() {
 	[ "$1" -ge "$2" ] && [ "$1" -le "$3" ] && return
@@ -88,7 +92,7 @@ a_running_process() {
 	await_counting
 	: >"$scratch/go"
 	wait
-	between "$(awk -F, '{ sum += $2 } END { print sum }' "$csv")" 10000000 11000000
+	between "$(sum_of_intervals)" 10000000 11000000
 }
 
 each_cpu() {
@@ -98,12 +102,19 @@ each_cpu() {
 	equal "$(wc -l <"$csv") $(field 1 $((last + 1)))" "$((last + 1)) CPU$last"
 	between "$(field 2 $((last + 1)))" 20000000 22000000
 	has no-smp || between "$(field 2)" 0 2000000
+	jestat -x, -o "$csv" -C "$last" -e instructions:u taskset -c "$last" ./work 5
+	equal "$(field 1) $(field 2) $(field 4)" "  $last instructions:u $(field 5)"
+	between "$(field 3)" 5000000 7000000
 }
 
 a_delay_leaves_the_start_out() {
 	use "$1"
 	count -D 100000 -e instructions:u ./work 5
 	equal "$(field 1)" 0
+	# The command goes on only once an interval, and so the delay, has ended.
+	rm "$csv"
+	count -D 1 -I 50 -e instructions:u sh -c "until [ -s $csv ]; do usleep 50000; done; ./work 20"
+	between "$(sum_of_intervals)" 20000000 40000000
 }
 
 a_killed_stat_leaves_nothing() {

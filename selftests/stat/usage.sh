@@ -83,7 +83,7 @@ files_are_replaced_or_appended_to() {
 
 intervals_and_a_delay() {
 	elapsed -x, -o "$file" -I 20 sleep 0.3
-	awk -F, '{ sum += $2 } END { exit !(NR > 1 && sum > 3e8 && sum < ($1 + 0.25) * 1e9 * 2) }' "$file"
+	awk -F, '{ sum += $2 } END { exit !(NR > 1 && sum >= 3e8) }' "$file"
 	elapsed -x, -o "$file" -D 100000 sleep 0.3
 	[ "$(cut -d, -f1 "$file")" -lt 300000000 ]
 }

@@ -92,15 +92,24 @@ static const char *text_of(struct json_object *object, const char *key)
 	return json_object_get_string(json_object_object_get(object, key)) ?: "";
 }
 
+static bool is_word(const char *text, const char *word)
+{
+	text += strspn(text, " ");
+	if (strncasecmp(text, word, strlen(word)) != 0)
+		return false;
+	text += strlen(word);
+	return !text[strspn(text, " ")];
+}
+
 static const char *doubt_about(const char *quality)
 {
-	if (!strcasecmp(quality, "exact") || !strcasecmp(quality, "scaled"))
+	if (is_word(quality, "exact") || is_word(quality, "scaled"))
 		return NULL;
-	if (!strcasecmp(quality, "not-counted"))
+	if (is_word(quality, "not-counted"))
 		return "not counted";
-	if (!strcasecmp(quality, "partial"))
+	if (is_word(quality, "partial"))
 		return "partial";
-	return strcasecmp(quality, "disturbed") ? "of unknown quality" : "disturbed";
+	return is_word(quality, "disturbed") ? "disturbed" : "of unknown quality";
 }
 
 /* Joins two sets of samples, so that what lies between their means counts as noise too. */
@@ -157,7 +166,7 @@ static bool read_event(const struct reader *reader, struct json_object *top,
 							   text_of(top, "machine")));
 	run.cpu = (int)fmin(cpu, INT32_MAX);
 	run.doubt = isnan(run.value) ? "not counted" : doubt_about(quality);
-	run.scaled = !strcasecmp(quality, "scaled");
+	run.scaled = is_word(quality, "scaled");
 	run.is_clock = !strcmp(text_of(event, "unit"), "ns");
 	run.value /= run.operations;
 	run.squares = spread * spread * (run.samples - 1);

@@ -49,6 +49,9 @@ static int make_plan(const struct request *request, struct rawpmu_plan **plan)
 	    rawpmu_plan_add_metrics(*plan, request->metrics, RAWPMU_APPEND) ||
 	    add_targets(request, *plan))
 		return library_error();
+	/* Some metrics are constants on this machine. */
+	if (!rawpmu_plan_size(*plan) && rawpmu_plan_add(*plan, "duration_time", RAWPMU_APPEND))
+		return library_error();
 	return EXIT_SUCCESS;
 }
 
