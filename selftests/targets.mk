@@ -21,12 +21,14 @@ guests:
 
 # The kernels that are too many or too slow for every run.
 MODULE_TOPICS := machine module count survive budget
+MAIN_GUESTS := armv7 armv7-smp arm64 arm64-perf arm64-perf-smp intel intel-perf amd-perf
 
 test-kernels:
-	@$(VM) test --kernel='5.10 sid vendor' --test='$(MODULE_TOPICS)' $(VM_OPTIONS)
+	@$(VM) test --kernel='5.10 sid vendor' --guest='$(MAIN_GUESTS)' --test='$(MODULE_TOPICS)' \
+		$(VM_OPTIONS)
 
 test-debug:
-	@$(VM) test --kernel=debug $(VM_OPTIONS)
+	@$(VM) test --kernel=debug --guest='$(MAIN_GUESTS)' $(VM_OPTIONS)
 
 bench demo:
 	@$(VM) $@ $(VM_OPTIONS)

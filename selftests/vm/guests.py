@@ -31,7 +31,7 @@ class Guest:
         features = set(f"{COMMON} {self.features} {kernel.adds}".split())
         if programs == self.arch:
             features.discard("compat")
-        return features - set(kernel.lacks.split())
+        return features - {name.removeprefix(f"{self.arch.name}:") for name in kernel.lacks.split()}
 
     @property
     def program_arches(self) -> list[Arch]:

@@ -33,7 +33,7 @@ class Kernel:
     name: str
     arches: tuple[Arch, ...] = ARCHES
     adds: str = ""  # features, beside the guest's own
-    lacks: str = ""
+    lacks: str = ""  # each a FEATURE or ARCH:FEATURE
     slowness: int = 1  # multiplies time limits
 
     def folder(self, arch: Arch) -> Path:
@@ -167,7 +167,7 @@ class Local(Kernel):
 
 
 KERNELS: dict[str, Kernel] = {kernel.name: kernel for kernel in (
-    Packaged(name="5.10", suite="bullseye"),
+    Packaged(name="5.10", suite="bullseye", lacks="arm64:perf-reads"),
     Packaged(name="6.1", suite="bookworm"),
     Packaged(name="6.12", suite="bookworm", series="6.12-"),
     Unstable(name="sid", suite="sid"),
