@@ -29,7 +29,7 @@ def _kernel_arguments(guest: Guest) -> str:
     skipped = SLOW_TO_START + (() if guest.has("perf") else PERF_DRIVERS)
     # The log stays off the console, where it would break lines of TAP: init prints it later.
     return (f"console={guest.arch.console} loglevel=3 panic=-1 oops=panic sysrq_always_enabled "
-            "cryptomgr.notests nokaslr mitigations=off no_timer_check log_buf_len=1M "
+            "cryptomgr.notests nokaslr mitigations=off no_timer_check log_buf_len=1M printk.time=1 "
             f"initcall_blacklist={','.join(skipped)}")
 
 
