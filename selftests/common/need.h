@@ -7,6 +7,10 @@
 
 #include "machine-features.h"
 
+/* The runner limits each program's time, and knows how slow the machine is. The harness does not. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT 1200
+
 /* In a test or a fixture's set-up: skip unless the machine has @feature, as in NEED("no-perf"). */
 #define NEED(feature)                                      \
 	do {                                               \

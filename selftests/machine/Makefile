@@ -5,6 +5,7 @@
 TEST_GEN_PROGS := row drivers
 TEST_PROGS := system.sh
 TEST_GEN_FILES := $(if $(filter x86_64,$(ARCH)),pointer-size-i386)
+HOST_PROGS := verdicts.py
 GUEST_TOOLS := perf
 
 include ../topic.mk

@@ -34,6 +34,7 @@ class Kernel:
     arches: tuple[Arch, ...] = ARCHES
     adds: str = ""  # features, beside the guest's own
     lacks: str = ""  # each a FEATURE or ARCH:FEATURE
+    finds_leaks: bool = False
     slowness: int = 1  # multiplies time limits
 
     def folder(self, arch: Arch) -> Path:
@@ -172,6 +173,6 @@ KERNELS: dict[str, Kernel] = {kernel.name: kernel for kernel in (
     Packaged(name="6.12", suite="bookworm", series="6.12-"),
     Unstable(name="sid", suite="sid"),
     Configured(name="vendor", arches=(ARM,), lacks="perf-events tracepoints kprobes"),
-    Configured(name="debug", adds="faults", slowness=8),
+    Configured(name="debug", adds="faults", finds_leaks=True, slowness=8),
 )}
 DEFAULT = KERNELS["6.12"]

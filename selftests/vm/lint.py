@@ -76,7 +76,8 @@ def _checks(files: list[Path]) -> Iterator[Check]:
     if sources:
         yield _command("clang-format", "--dry-run", "--Werror", *sources)
     if scripts:
-        yield _command("shellcheck", "--format=gcc", "--external-sources", "--source-path=SCRIPTDIR", *scripts)
+        yield _command("shellcheck", "--format=gcc", "--external-sources",
+                       "--source-path=SCRIPTDIR:selftests/machine", *scripts)
     if any(file.parent == Path("selftests/vm") for file in python):
         yield _command("mypy", "--strict", f"--cache-dir={build.OUTPUT}/mypy", "selftests/vm")
     if kernel:

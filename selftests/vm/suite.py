@@ -15,7 +15,7 @@ from pathlib import Path
 import build
 from arch import Arch
 from guests import Guest
-from host import SOURCE, Failure
+from host import HERE, SOURCE, Failure
 from kernels import Kernel
 from report import Report
 from session import Job, Session
@@ -108,6 +108,9 @@ def in_guest(guest: Guest, kernel: Kernel, selection: Selection, limit: str,
         session = Session(guest, kernel)
         jobs = [job for arch in guest.program_arches
                 for job in _load(session, arch, selection, limit)]
+    if jobs and kernel.finds_leaks:
+        session.files.add(guest.arch, {"/bin/leaks": HERE / "leaks"})
+        jobs.append(Job("leaks", guest.arch, f"/{guest.arch.name}/common", "leaks", build.TIMEOUT))
     for job, outcome in session.run(jobs):
         if job in jobs:
             cases = judge(outcome, guest.features_under(kernel, job.arch))
