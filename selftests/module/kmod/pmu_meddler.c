@@ -68,7 +68,7 @@ static void occupy(void *unused)
 	wrmsr_safe(select_msr(0), RUNNING_SELECT, 0);
 }
 
-static void power_down(void *unused)
+static void power_down(void)
 {
 }
 
@@ -135,7 +135,7 @@ static void occupy(void *unused)
 }
 
 /* QEMU has no such state, so this goes through the motions. */
-static void power_down(void *unused)
+static void power_down(void)
 {
 #ifdef CONFIG_CPU_PM
 	if (cpu_pm_enter())
@@ -163,33 +163,40 @@ static int get_registers(char *buffer, const struct kernel_param *param)
 	return dump.at - buffer;
 }
 
-static int act_here(void *deed)
+static int act(const char *text, const struct kernel_param *param)
+{
+	on_each_cpu(param->arg, NULL, true);
+	return 0;
+}
+
+static int sleep_here(void *unused)
 {
 	local_irq_disable();
-	((smp_call_func_t)deed)(NULL);
+	power_down();
 	local_irq_enable();
 	return 0;
 }
 
 /* Not by IPI: a power-down also resets the interrupt controller. */
-static int act(const char *text, const struct kernel_param *param)
+static int sleep_everywhere(const char *text, const struct kernel_param *param)
 {
 	unsigned int cpu;
 
 	cpus_read_lock();
 	for_each_online_cpu(cpu)
-		smp_call_on_cpu(cpu, act_here, param->arg, false);
+		smp_call_on_cpu(cpu, sleep_here, NULL, false);
 	cpus_read_unlock();
 	return 0;
 }
 
 static const struct kernel_param_ops shown = { .get = get_registers };
 static const struct kernel_param_ops done = { .set = act };
+static const struct kernel_param_ops slept = { .set = sleep_everywhere };
 
 module_param_cb(registers, &shown, NULL, 0400);
 module_param_cb(zap, &done, zap, 0200);
 module_param_cb(occupy, &done, occupy, 0200);
-module_param_cb(power_down, &done, power_down, 0200);
+module_param_cb(power_down, &slept, NULL, 0200);
 
 MODULE_DESCRIPTION("Meddles with the PMU, to test rawpmu");
 MODULE_LICENSE("GPL");
