@@ -4,12 +4,16 @@ TEST_GEN_PROGS := device
 TEST_PROGS := patterns.sh programs.sh
 TEST_GEN_FILES := subject load.so
 HOST_PROGS := reports.sh usage.sh
-HOST_GEN_FILES := fed
+HOST_GEN_PROGS := symbols
+HOST_GEN_FILES := fed load.so
 
 include ../topic.mk
 
 # A watchpoint needs an address that is the same in every run, and apart from the shell's.
 $(OUTPUT)/subject: LDFLAGS += -no-pie -Wl,-Ttext-segment=0x10000000
+
+$(OUTPUT)/symbols: $(addprefix $(TOP)/tools/,addr/symbols.c support.c)
+$(OUTPUT)/symbols $(OUTPUT)/fed: CPPFLAGS += -I$(TOP)/tools
 
 $(OUTPUT)/load.so: load.c
 	$(LINK.c) -shared -fPIC $< -o $@
@@ -17,5 +21,5 @@ $(OUTPUT)/load.so: load.c
 # The command itself, on made-up samples. The sanitizers' own memory would hide its use.
 $(OUTPUT)/fed: fed.c $(HEADERS) $(wildcard $(TOP)/tools/addr/*) \
 		$(wildcard $(addprefix $(TOP)/,tools/main.c tools/support.c tools/fields.c lib/base/*.c))
-	$(LINK.c) -O2 -fno-sanitize=all -I$(TOP)/tools $$(pkg-config --cflags json-c) \
+	$(LINK.c) -O2 -fno-sanitize=all $$(pkg-config --cflags json-c) \
 		-DRAWPMU_VERSION='""' $(INPUTS) -ljson-c -ldl -lm -o $@
