@@ -3,10 +3,12 @@
 
 Usage: clean_root.py [packages] [clone] [readme]
 
-It needs root, to make the roots. Modules are built for their kernel, and loaded only in QEMU.
+$ARGS narrows the README's `make test`. It needs root, to make the roots.
+Modules are built for their kernel, and loaded only in QEMU.
 """
 
 import contextlib
+import os
 import shutil
 import sys
 import tempfile
@@ -69,7 +71,7 @@ def boot(root: Path) -> None:
     disk, guest = root.with_name("disk"), GUESTS["intel-perf"]
     run("mke2fs", "-q", "-t", "ext4", "-d", root, disk, "4G")
     arguments = ("root=/dev/sda rw console=ttyS0 quiet panic=-1 oops=panic cryptomgr.notests "
-                 "no_timer_check systemd.default_standard_output=tty "
+                 "no_timer_check mitigations=off systemd.default_standard_output=tty "
                  "systemd.run=/clone/selftests/install/booted systemd.run_failure_action=reboot-force")
     lines: list[str] = []
     with qemu.Console([*qemu.emulator(guest), "-nodefaults", "-no-reboot", "-display", "none",
@@ -113,10 +115,11 @@ def clone() -> None:
 
 
 def readme() -> None:
-    for command in ("make demo", "make test"):
-        with copy_of(minimal()) as root:
+    mounts = "mount -rt sysfs none /sys; mount -t devpts -o ptmxmode=666 none /dev/pts"
+    with copy_of(minimal()) as root:
+        for command in ("make demo", f"make test {os.environ.get('ARGS', '')}"):
             say(command)
-            print(inside(root, f"cd /clone; {command}")[-2000:])
+            print(inside(root, f"{mounts}; cd /clone; {command}")[-3000:], flush=True)
 
 
 def main(names: list[str]) -> None:
