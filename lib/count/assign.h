@@ -13,6 +13,7 @@ struct rp_demand {
 	uint64_t counters; /* that suit it on all of them */
 	uint32_t mode;
 	bool alone, paired;
+	bool disowned; /* by Arm's PMCEID, though its manual or its user says that it counts */
 	struct rp_options_on_type {
 		unsigned int nr_ways; /* 0 if this type cannot count it */
 		struct rp_way ways[RP_MAX_WAYS];

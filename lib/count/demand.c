@@ -66,6 +66,9 @@ static int add_type(struct rp_demand *demand, const struct rp_wish *wish,
 	demand->alone |= event.alone;
 	demand->paired |= type->flags & RPMU_CORE_PAIRS &&
 			  (event.ways[0].config & AMD_EVENT_FIELD) == RPMU_AMD_PAIRED_EVENT;
+	demand->disowned |= info->pmu == RPMU_PMU_ARM && type->events[0] &&
+			    event.ways[0].config < 64 &&
+			    !(type->events[0] & BIT64(event.ways[0].config));
 	on->nr_ways = event.nr_ways;
 	on->extra_value = event.attr.config1;
 	memcpy(on->ways, event.ways, sizeof(on->ways));

@@ -133,6 +133,7 @@ static int prepare(struct rp_part *part, struct rp_member *member)
 				 rp_set_has(part->set, RAWPMU_PERF_MODES));
 
 	member->mode = demand->mode;
+	member->doubtful = demand->disowned;
 	return !err && direct->sifting ? try_alone(direct, demand) : err;
 }
 

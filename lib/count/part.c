@@ -32,6 +32,7 @@ static void leave(struct rp_member *member)
 {
 	member->part = NULL;
 	member->group = RP_NO_GROUP;
+	member->doubtful = false;
 	member->sequence = NULL;
 	member->handle = &member->set->plain[member - member->set->members];
 }

@@ -276,10 +276,20 @@ static int tell_groups(const struct rp_part *part, unsigned long request, unsign
 	return 0;
 }
 
+static int start(struct rp_part *part)
+{
+	const struct perf *perf = part->state;
+	struct group_values values;
+	int err = tell_groups(part, PERF_EVENT_IOC_ENABLE, 0);
+
+	/* A pinned group that found no room reads as an empty file. */
+	return !err && perf->last && !read(perf->fds[0], &values, sizeof(values)) ? -EBUSY : err;
+}
+
 static int perf_control(struct rp_part *part, enum rp_op op)
 {
 	if (op == RP_START)
-		return tell_groups(part, PERF_EVENT_IOC_ENABLE, 0);
+		return start(part);
 	if (op == RP_STOP)
 		return tell_groups(part, PERF_EVENT_IOC_DISABLE, 0);
 	/* A register read subtracts no history, so there the count itself must go to zero. */

@@ -15,6 +15,9 @@ static int control(struct rawpmu_set *set, enum rp_op op)
 	for (int i = 0; i < RP_PARTS; i++) {
 		int err = rp_part_control(&set->parts[op == RP_STOP ? RP_PARTS - 1 - i : i], op);
 
+		if (err == -EBUSY)
+			return rp_fail(EBUSY,
+				       "the set's counters have been taken since it was opened; stop other sets, and see 'rawpmu info'");
 		if (err)
 			return rp_fail(-err, "cannot %s the set: %s", verbs[op], strerror(-err));
 	}
@@ -31,6 +34,8 @@ int rawpmu_start(struct rawpmu_set *set)
 		return 0;
 	rp_owner_allow(set, true);
 	err = control(set, RP_START);
+	if (err)
+		control(set, RP_STOP);
 	set->started = !err;
 	return err;
 }
@@ -113,6 +118,8 @@ static const char *why_not_counted(const struct rp_member *member, const struct 
 		return "the core refused this event's code; check that it is for this model";
 	if (reading->flags & RP_EVICTED)
 		return "another pinned event took its counter; close that one, and start the set again";
+	if (member->doubtful && reading->running && !reading->value)
+		return "it stayed at 0, and the core's PMCEID register says that it is not implemented, as under an emulator; choose another event";
 	if (reading->running || (!reading->enabled && !(reading->flags & RP_PARTIAL)))
 		return NULL;
 	if (reading->flags & RP_PARTIAL)

@@ -32,6 +32,7 @@ struct rp_member {
 	size_t index; /* in its part */
 	uint32_t mode;
 	int group;
+	bool doubtful; /* the core denies having it, so a zero means nothing */
 	struct rawpmu_counter *handle;
 	const volatile uint32_t *sequence; /* in the kernel's page, if it is read from a register */
 };

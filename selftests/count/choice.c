@@ -128,6 +128,20 @@ TEST(an_event_that_this_core_lacks_is_refused_or_marked)
 	EXPECT_STREQ("none", rawpmu_read_path(set, 1));
 }
 
+/* QEMU's cores have the names of real ones, and only three of their events. */
+TEST(an_event_that_the_core_disowns_is_not_shown_as_zero)
+{
+	struct rawpmu_set *set;
+
+	NEED("emulated");
+	NEED("arm64");
+	NEED_BACKEND("direct");
+	ASSERT_OK(start_set(&set, "cycles,instructions,branch-misses", 0));
+	spin(1000);
+	EXPECT_EQ(RAWPMU_EXACT, count_of(set, 0).quality);
+	EXPECT_EQ(RAWPMU_NOT_COUNTED, count_of(set, 2).quality);
+}
+
 static void *read_faults(void *set)
 {
 	return (void *)(uintptr_t)value_of(set, 1);

@@ -150,6 +150,22 @@ TEST_F(group, shares_a_thread_with_another_set)
 	EXPECT_TRUE(follows_work(self->set));
 }
 
+TEST(perf_refuses_to_start_a_set_whose_counters_were_taken)
+{
+	struct rawpmu_set *sets[40];
+	int count = 0, err = 0;
+
+	NEED_BACKEND("perf");
+	NEED("no-hybrid");
+	for (int i = 0; i < 40; i++)
+		ASSERT_OK(rawpmu_open(&sets[i], many_events(1), NULL));
+	while (!err && count < 40)
+		err = rawpmu_start(sets[count++]);
+	EXPECT_REFUSAL(EBUSY, "have been taken", err);
+	ASSERT_OK(rawpmu_stop(sets[0]) || rawpmu_start(sets[count - 1]));
+	EXPECT_EQ(RAWPMU_EXACT, count_of(sets[count - 1], 0).quality);
+}
+
 TEST_F(group, has_reference_cycles_only_on_intel)
 {
 	struct rawpmu_set *second;

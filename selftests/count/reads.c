@@ -187,7 +187,7 @@ TEST_F(own, passes_2_to_the_33_unread)
 
 	NEED("model");
 	ASSERT_OK(start_set(&set, "rfe", 0));
-	EXPECT_WITHIN(least, least + RETRY_SLACK * MODEL_FAST_RATE,
+	EXPECT_WITHIN(least, least + 4000 * MODEL_FAST_RATE,
 		      count_spin(rawpmu_counter(set, 0), turns));
 	EXPECT_EQ(RAWPMU_EXACT, count_of(set, 0).quality);
 }
