@@ -141,7 +141,7 @@ static inline bool feature_perf_reads(void)
 
 static inline bool feature_smp(void)
 {
-	return feature_path("/sys/devices/system/cpu/cpu1");
+	return feature_path("/sys/devices/system/cpu/cpu1/topology");
 }
 
 static inline bool feature_watchdog(void)
