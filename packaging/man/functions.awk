@@ -95,7 +95,7 @@ function collect(block,    text, word) {
 
 function prototype(text) {
 	sub(/^RAWPMU_[A-Z]+[ \n]/, "", text)
-	sub(/(;|\n\{|[ \t\n]+__attribute__).*/, "", text)
+	sub(/(;|\n\{|[ \t\n]+(__attribute__|RAWPMU_[A-Z]+_;)).*/, "", text)
 	gsub(/\n[ \t]+/, "\n\t\t", text)
 	return text ";"
 }

@@ -78,8 +78,9 @@ def _checks(files: list[Path]) -> Iterator[Check]:
     if scripts:
         yield _command("shellcheck", "--format=gcc", "--external-sources",
                        "--source-path=SCRIPTDIR:selftests/machine", *scripts)
-    if any(file.parent == Path("selftests/vm") for file in python):
-        yield _command("mypy", "--strict", f"--cache-dir={build.OUTPUT}/mypy", "selftests/vm")
+    if python:
+        yield _command("mypy", "--strict", f"--cache-dir={build.OUTPUT}/mypy", "selftests/vm",
+                       "selftests/install", "packaging")
     if kernel:
         yield _sparse
         yield _command("perl", linux_source() / "scripts/checkpatch.pl", "--no-tree", "--terse",

@@ -248,6 +248,13 @@ RAWPMU_API int rawpmu_sampler_next(struct rawpmu_sampler *sampler,
 RAWPMU_API int rawpmu_sampler_status(const struct rawpmu_sampler *sampler,
 				     struct rawpmu_sampler_status *status);
 
+/* Or gcc takes a pointer to const as a sign that the memory is read, and warns if it is fresh. */
+#if __GNUC__ >= 11 && !defined(__clang__)
+#define RAWPMU_UNREAD_ __attribute__((__access__(__none__, 1)))
+#else
+#define RAWPMU_UNREAD_
+#endif
+
 /**
  * rawpmu_name_buffer() - name some of this process's memory in address profiles
  * @start: its first byte
@@ -259,6 +266,7 @@ RAWPMU_API int rawpmu_sampler_status(const struct rawpmu_sampler *sampler,
  *
  * Return: 0; -ENAMETOOLONG; -ENOSPC beyond 4,096 names at once; or another negative errno.
  */
-RAWPMU_API int rawpmu_name_buffer(const void *start, size_t length, const char *name);
+RAWPMU_API int rawpmu_name_buffer(const void *start, size_t length,
+				  const char *name) RAWPMU_UNREAD_;
 
 #endif
