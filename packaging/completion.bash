@@ -39,7 +39,7 @@ _rawpmu() {
 		_rawpmu_offer "$word" < <(_rawpmu_events "$rawpmu")
 	elif ((COMP_CWORD == 2)); then
 		# A command's own verbs are the lower-case words of its usage lines.
-		_rawpmu_offer "$word" < <(sed -nE "s/^(Usage:| +or:)? +rawpmu $command //p" <<<"$help" |
+		_rawpmu_offer "$word" < <(sed -nE "/^$/q; s/^(Usage:| +or:)? +rawpmu $command //p" <<<"$help" |
 			grep -oE '^\[?[a-z| ]+' | grep -oE '[a-z]+')
 	fi
 }

@@ -6,9 +6,22 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define BIT64(n) (UINT64_C(1) << (n))
+
+/* musl lacks it. */
+#ifndef TEMP_FAILURE_RETRY
+#define TEMP_FAILURE_RETRY(call)                            \
+	({                                                  \
+		long rp_result_;                            \
+		do                                          \
+			rp_result_ = (call);                \
+		while (rp_result_ == -1 && errno == EINTR); \
+		rp_result_;                                 \
+	})
+#endif
 
 /* Copies in a caller's size-prefixed struct, or zeroes for NULL. Refuses a non-zero tail. */
 int rp_struct_in(void *ours, size_t our_size, const void *theirs);

@@ -79,14 +79,14 @@ struct rawpmu_sampler {
 uint64_t rp_samples_read(const struct rawpmu_sampler *sampler);
 
 /* A sampler with no events or rings yet, for records of @attr's layout. */
-int rp_sampler_new(struct rawpmu_sampler **sampler, const struct perf_event_attr *attr,
+int rp_sampler_new(struct rawpmu_sampler **out, const struct perf_event_attr *attr,
 		   enum rp_format format);
 
 int rp_sampler_open(struct rawpmu_sampler **sampler, const struct rp_recipe *recipe,
 		    const struct rawpmu_sampler_options *options);
 
 /* Fills in the named source's events from the PMUs under @devices. -ENODEV: it is not there. */
-int rp_source_recipe(struct rp_recipe *recipe, const struct rawpmu_source_options *source,
+int rp_source_recipe(struct rp_recipe *recipe, const struct rawpmu_source_options *options,
 		     const char *devices);
 
 /* Lists the numbers in a folder of /proc into an allocated array. Gives how many, or -errno. */

@@ -76,7 +76,7 @@ a_report_follows_a_signal() {
 precise_sampling_is_absent() {
 	need perf-events
 	for source in pebs ibs spe; do
-		exits 1 rawpmu addr --source $source -- touch "$scratch/ran"
+		exits 1 rawpmu addr --source "$source" -- touch "$scratch/ran"
 		contains "$output" "$source"
 	done
 	[ ! -e "$scratch/ran" ]

@@ -2,6 +2,7 @@
 # shellcheck shell=sh
 . ../common/tap.sh
 
+# shellcheck disable=SC2034 # for the tests
 here=$RAWPMU_SOURCE/selftests/install
 
 # Runs make as a user would, but builds in the scratch folder.

@@ -12,6 +12,13 @@ static uint32_t below(uint32_t limit)
 	return random() % limit;
 }
 
+static uint32_t sparse_bits(void)
+{
+	uint32_t bits = random();
+
+	return bits & random();
+}
+
 static uint64_t any_word(void)
 {
 	switch (below(8)) {
@@ -56,11 +63,11 @@ static void write_packets(uint8_t *at, const uint8_t *end)
 static void try_stream(void)
 {
 	struct fuzz_setup setup = {
-		.sample_type = random() & random() & (below(2) ? random() : 0x1c7cf),
+		.sample_type = sparse_bits() & (below(2) ? random() : 0x1c7cf),
 		.start = random(),
 		.format = below(3),
 		.read_format = random(),
-		.registers = random() & random(),
+		.registers = sparse_bits(),
 		.flags = random(),
 		.aux_size = AUX_BYTES,
 	};

@@ -132,8 +132,9 @@ static unsigned int colour(double heat)
 		{ 250, 212, 120 }, { 243, 142, 60 }, { 208, 62, 72 },
 		{ 124, 28, 108 },  { 32, 12, 70 },
 	};
-	double position = heat * (ARRAY_SIZE(stops) - 1);
-	size_t low = heat < 1 ? (size_t)position : ARRAY_SIZE(stops) - 2;
+	const size_t last = ARRAY_SIZE(stops) - 1;
+	double position = heat * (double)last;
+	size_t low = heat < 1 ? (size_t)position : last - 1;
 	unsigned int rgb = 0;
 
 	for (int i = 0; i < 3; i++)

@@ -138,7 +138,7 @@ static bool parse_watch(const char *text, struct rawpmu_watch *watch)
 	*watch = (struct rawpmu_watch){ strtoull(text, &end, 16), 4 };
 	if (errno || !isxdigit((unsigned char)*text))
 		return false;
-	while (watch->address % watch->length)
+	while (watch->address & (watch->length - 1))
 		watch->length /= 2;
 	if (*end == '/' && isdigit((unsigned char)end[1])) {
 		watch->length = end[1] - '0';

@@ -102,7 +102,7 @@ static unsigned int wider(unsigned int shift)
 
 static void make_room(struct tally *tally)
 {
-	if (tally->capacity < tally->max_rows) {
+	if (!tally->capacity || tally->capacity < tally->max_rows) {
 		tally->capacity = tally->capacity ? 2 * tally->capacity : FIRST_CAPACITY;
 		tally->rows = must(reallocarray(tally->rows, tally->capacity, sizeof(struct row)));
 		rebuild(tally);

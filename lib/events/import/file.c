@@ -25,9 +25,7 @@ static int read_all(int fd, const char *path, struct rp_buffer *buffer)
 
 	if (!fstat(fd, &status) && status.st_size > RP_FILE_MAX)
 		return too_big(path);
-	while ((length = read(fd, chunk, sizeof(chunk))) > 0 || (length && errno == EINTR)) {
-		if (length < 0)
-			continue;
+	while ((length = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof(chunk)))) > 0) {
 		if (buffer->size + length > RP_FILE_MAX)
 			return too_big(path);
 		rp_buffer_add(buffer, chunk, length);
