@@ -31,10 +31,12 @@ void show_progress(const char *what, unsigned long done, unsigned long total)
 	if (takes_escapes(STDERR_FILENO))
 		fprintf(stderr, SAVE_CURSOR TO_RIGHT_EDGE "\033[%dD%s %lu of %lu" RESTORE_CURSOR,
 			length, what, done, total);
+	fflush(stderr);
 }
 
 void clear_progress(void)
 {
 	if (takes_escapes(STDERR_FILENO))
 		fputs(ERASE_LINE, stderr);
+	fflush(stderr);
 }

@@ -36,8 +36,9 @@ works() {
 	contains "$output" '"loop": "passed", "cycles": "passed"'
 }
 
-# Gives each case the machine as it booted.
+# Gives each case the machine as it booted. Only the first differs for a 32-bit program.
 afresh() {
+	[ "$1" = not_loaded ] || need no-compat
 	[ ! -d /sys/module/rawpmu ] || rmmod rawpmu
 	rm -rf /lib/modules
 	echo 2 2>/dev/null >/proc/sys/kernel/perf_event_paranoid || :
@@ -49,6 +50,11 @@ not_loaded() {
 	examine
 	finds fault module-not-loaded "make dkms-install"
 	finds note no-event-files "rawpmu events update"
+	if has compat; then
+		finds fault kernel-is-64-bit CROSS_COMPILE
+	else
+		lacks kernel-is-64-bit
+	fi
 	mkdir -p "$installed"
 	cp "$module" "$installed"
 	exits 1 rawpmu doctor
@@ -103,6 +109,39 @@ no_permission() {
 	works direct register
 }
 
+no_device() {
+	need exact no-perf
+	insmod "$module"
+	mv /dev/rawpmu /dev/elsewhere
+	trap 'mv /dev/elsewhere /dev/rawpmu' EXIT
+	examine
+	finds fault no-device /dev/rawpmu
+}
+
+no_tracepoints() {
+	need no-tracepoints pmu no-perf
+	insmod "$module"
+	examine
+	finds fault no-tracepoints "access all"
+}
+
+damaged_event_files() {
+	need exact
+	mkdir "$RAWPMU_EVENTS_DIR"
+	trap 'rm -r "$RAWPMU_EVENTS_DIR"' EXIT
+	seq 1000 >"$RAWPMU_EVENTS_DIR/events.store"
+	examine
+	finds note event-files-damaged "rawpmu events"
+}
+
+held_by_perf() {
+	need exact perf
+	insmod "$module"
+	output=$(rawpmu stat --backend perf -a -e cycles -o /dev/null rawpmu doctor --json |
+		tr -s ' \n' ' ')
+	finds note pmu-held-by-perf
+}
+
 programmed() {
 	need exact
 	insmod "$module"
@@ -115,7 +154,7 @@ programmed() {
 }
 
 watchdog() {
-	need watchdog
+	need watchdog no-hybrid
 	insmod "$module"
 	echo 1 >/proc/sys/kernel/nmi_watchdog
 	trap 'echo 0 >/proc/sys/kernel/nmi_watchdog' EXIT
@@ -140,7 +179,7 @@ paranoid() {
 }
 
 user_access() {
-	need exact perf-reads arm64 no-compat
+	need exact perf-reads arm64
 	examine
 	finds note perf-user-access perf_user_access=1
 	works perf "system call"
@@ -194,8 +233,9 @@ present_but_not_counting() {
 }
 
 for case in not_loaded built_for_another_kernel unsigned_where_signatures_are_required \
-	no_permission programmed watchdog paranoid user_access rdpmc_switch \
-	virtual_machine_without_a_pmu no_pmu_node present_but_not_counting; do
+	no_permission no_device no_tracepoints damaged_event_files held_by_perf programmed watchdog \
+	paranoid user_access rdpmc_switch virtual_machine_without_a_pmu no_pmu_node \
+	present_but_not_counting; do
 	check "$case" afresh "$case"
 done
 rm -rf /lib/modules

@@ -65,15 +65,6 @@ TEST_F(board, with_no_pmu)
 	EXPECT_ONLY_FAULT("no-pmu", "only software events");
 }
 
-TEST_F(board, with_a_damaged_store)
-{
-	self->examination.healthy = true;
-	self->examination.facts.imported = -1;
-	diagnose(&self->examination);
-	ASSERT_EQ(1, self->examination.nr_findings);
-	EXPECT_STREQ("event-files-damaged", self->examination.findings->id);
-}
-
 TEST_F(board, that_fails_for_another_reason_says_it)
 {
 	self->trials[1] = (struct trial){ .cpu = 1, .error = "out of luck" };

@@ -125,6 +125,7 @@ bad_files_give_place_and_cause() {
 	refused "$(results "$(event a 1)" "$(event b '"1,000"')")" "in event 2, value is not a number"
 	refused "$(results "$(event a -1)")" "value is out of range"
 	refused "$(results "$(event a NaN)")" "value is out of range"
+	refused "$(core=$(seq -s. 400) results "$(event a 1)")" "limit of 1024"
 	refused "$(results 7)" "name is missing"
 	refused "$(results "$(event a 1)")\nhello" "new.json:3:1: this is not JSON"
 	refused "$(results "$(event a 1)" | sed 's/^{/{"time": 1,/')" "leave -I out"

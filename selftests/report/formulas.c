@@ -68,7 +68,8 @@ TEST(values)
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		EXPECT_TRUE(value_of(cases[i].metrics) == cases[i].value)
-	TH_LOG("%s gave %g: %s", cases[i].metrics, value_of(cases[i].metrics), rawpmu_last_error());
+		TH_LOG("%s gave %g: %s", cases[i].metrics, value_of(cases[i].metrics),
+		       rawpmu_last_error());
 	}
 }
 

@@ -2,7 +2,7 @@
 /* The harness on real counters. */
 #include <errno.h>
 #include <rawpmu/harness.h>
-#include <sched.h>
+#include <sys/resource.h>
 
 #include "need.h"
 #include "spin.h"
@@ -98,11 +98,13 @@ TEST_F(harness, six_events_take_two_passes_on_four_counters)
 	}
 }
 
-/* These cores have six counters. */
+/* These cores have six counters, but beside a perf driver the module leaves it one. */
 TEST_F(harness, six_events_take_one_pass_on_enough_and_twelve_two)
 {
 	NEED("exact");
 	NEED("arm");
+	if (!strcmp(variant->backend, "direct"))
+		NEED("no-perf");
 	ASSERT_EQ(0, measure(self, SIX, loop, 500));
 	EXPECT_NE(NULL, strstr(self->json, "\"passes\": 1,"));
 	ASSERT_EQ(0, measure(self, SIX "," SIX, loop, 500));
@@ -124,9 +126,16 @@ TEST_F(harness, six_events_on_no_counter_are_an_error_or_null)
 static void sleep_at_times(void *arg)
 {
 	static unsigned int calls;
+	struct rusage before, after;
 
-	if (++calls % 5 == 0)
+	if (++calls % 5)
+		return;
+	/* In a slow emulator a short sleep can be over before it begins. */
+	getrusage(RUSAGE_THREAD, &before);
+	do {
 		usleep(1000);
+		getrusage(RUSAGE_THREAD, &after);
+	} while (after.ru_nvcsw == before.ru_nvcsw);
 }
 
 TEST_F(harness, calls_that_sleep_are_dropped)

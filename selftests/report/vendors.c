@@ -7,10 +7,16 @@
 
 static const struct rawpmu_alias none[] = { { NULL } };
 static const struct rawpmu_alias events[] = {
-	{ "a", "instructions" }, { "b", "cycles:k" }, { "c", "NO_SUCH.EVENT" }, { NULL },
+	{ "a", "instructions" },
+	{ "b", "cycles:k" },
+	{ "c", "NO_SUCH.EVENT" },
+	{ NULL },
 };
 static const struct rawpmu_alias constants[] = {
-	{ "d", "20" }, { "t", "DURATIONTIMEINMILLISECONDS" }, { "u", "UNHEARD_OF" }, { NULL },
+	{ "d", "20" },
+	{ "t", "DURATIONTIMEINMILLISECONDS" },
+	{ "u", "UNHEARD_OF" },
+	{ NULL },
 };
 
 static const struct {

@@ -8,9 +8,13 @@ csv=$scratch/csv
 chmod 777 "$scratch"
 insmod "$RAWPMU_MODULES/rawpmu.ko"
 
+# A 32-bit stat on a 64-bit kernel has nothing of its own to test.
 use() {
-	need exact
-	[ "$1" = direct ] || need perf
+	if [ "$1" = direct ]; then
+		need exact no-compat
+	else
+		need exact no-compat perf
+	fi
 	export RAWPMU_BACKEND="$1"
 }
 
@@ -41,9 +45,9 @@ a_command_and_its_children() {
 	equal "$(field 6) $(field 7)" "exact user"
 }
 
-# Its own start takes perf most of this program's time, so it is run once.
+# On a hybrid CPU perf scales each core type's count up to the whole time.
 agrees_with_perf() {
-	need exact perf no-compat
+	need exact perf no-compat no-hybrid
 	perf stat -x, -o "$csv" -e instructions:u ./work 1 1
 	theirs=$(awk -F, '/instructions/ { print $1 }' "$csv")
 	for backend in direct perf; do
@@ -73,9 +77,9 @@ repeats_and_metrics() {
 
 too_many_events_are_scaled() {
 	use "$1"
-	count -e "$(yes instructions:u | head -n 12 | tr '\n' ,)cycles:u" ./work 100
+	count -e "$(yes instructions:u | head -n 12 | tr '\n' ,)cycles:u" ./work 50
 	equal "$(field 6 12)" scaled
-	between "$(field 1 12)" 50000000 150000000
+	between "$(field 1 12)" 20000000 100000000
 }
 
 # Waits until stat has printed its first interval, so that it is counting.
@@ -117,6 +121,18 @@ a_delay_leaves_the_start_out() {
 	between "$(sum_of_intervals)" 20000000 40000000
 }
 
+an_interrupt_ends_a_count_of_cpus() {
+	use direct
+	rm -f "$csv"
+	rawpmu stat -x, -o "$csv" -a -e instructions &
+	until rawpmu info --json | grep -q '"holder": "sets"'; do usleep 20000; done
+	./work 5
+	kill -INT $!
+	wait $!
+	between "$(field 1)" 1 1000000000000
+	equal "$(field 6)" exact
+}
+
 a_killed_stat_leaves_nothing() {
 	use direct
 	rm -f "$csv"
@@ -145,7 +161,7 @@ without_a_pmu_software_events_count() {
 
 the_gate_on_real_runs() {
 	use direct
-	for run in old:50 same:50 more:51; do
+	for run in old:10 same:10 more:10.2; do
 		rawpmu stat --json -o "$scratch/${run%:*}" -e instructions:u,cycles:u ./work "${run#*:}"
 	done
 	exits 0 rawpmu compare "$scratch/old" "$scratch/same"
@@ -159,8 +175,8 @@ for backend in direct perf; do
 		check "$backend.$case" "$case" $backend
 	done
 done
-for case in agrees_with_perf a_killed_stat_leaves_nothing without_a_pmu_software_events_count \
-	the_gate_on_real_runs; do
+for case in agrees_with_perf an_interrupt_ends_a_count_of_cpus a_killed_stat_leaves_nothing \
+	without_a_pmu_software_events_count the_gate_on_real_runs; do
 	check "$case" "$case"
 done
 [ ! -f "$scratch/figures" ] || sed 's/^/# /' "$scratch/figures"

@@ -63,10 +63,10 @@ bad_input_runs_nothing_and_loses_nothing() {
 }
 
 json_has_its_shape() {
-	elapsed --json -r 3 --name '=a"b' -M 'x=1/0' -o "$file" sleep 0.02
+	elapsed --json -r 7 --name '=a"b' -M 'x=1/0' -o "$file" sleep 0.02
 	equal "$(json 'top["format"], top["name"], top["metrics"][0]["value"]')" '1 =a"b None'
 	equal "$(json '[(e["name"], type(e["value"]), e["value"] > 2e7, e["quality"], e["samples"])
-		for e in top["events"]]')" "[('duration_time', <class 'int'>, True, 'exact', 3)]"
+		for e in top["events"]]')" "[('duration_time', <class 'int'>, True, 'exact', 7)]"
 	rawpmu stat --json true 2>"$file"
 	equal "$(json 'len(top["events"]), top["machine"]["kernel"]')" "9 $(uname -r)"
 }

@@ -25,6 +25,6 @@ int main(int argc, char **argv)
 	children = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
 	while (children-- > 0 && fork() > 0)
 		wait(NULL);
-	spin(strtoul(argv[1], NULL, 10) * 1000000 / SPIN_INSTRUCTIONS);
+	spin((unsigned long)(strtod(argv[1], NULL) * 1e6) / SPIN_INSTRUCTIONS);
 	return 0;
 }

@@ -12,6 +12,7 @@
 
 #define FORMAT 1
 #define MAX_MEBIBYTES 64
+#define MAX_TEXT 1024 /* of what each event gets a copy of */
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define CURE "write it again with 'rawpmu stat --json -o FILE'"
 
@@ -189,6 +190,8 @@ static bool read_results(struct reader *reader, struct json_object *top)
 		return complain(reader, "machine", "is missing; " CURE);
 	if (!json_object_is_type(events, json_type_array) || !json_object_array_length(events))
 		return complain(reader, "events", "is not a list of events; " CURE);
+	if (strlen(text_of(top, "name")) > MAX_TEXT || strlen(text_of(top, "machine")) > MAX_TEXT)
+		return complain(reader, "name or machine", "is over the limit of 1024 bytes");
 	if (json_object_object_get(top, "time"))
 		return complain(reader, "an interval", "is no total; leave -I out");
 	for (size_t i = 0; i < json_object_array_length(events); i++) {

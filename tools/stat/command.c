@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "support.h"
+#include "runs.h"
 #include "terminal.h"
 #include "watch.h"
 
@@ -15,7 +16,7 @@ struct session {
 	struct rawpmu_plan *plan;
 	struct rawpmu_set *set;
 	struct rawpmu_results *since; /* where the delay or the last interval ended */
-	struct rawpmu_results *total; /* of all runs */
+	struct runs runs;
 };
 
 static int add_targets(const struct request *request, struct rawpmu_plan *plan)
@@ -102,15 +103,21 @@ static int count_to_the_end(struct session *session)
 		return library_error();
 	if (advance(session, 0))
 		return EXIT_FAILURE;
-	if (!session->total) {
-		session->total = session->since;
-		session->since = NULL;
-		return EXIT_SUCCESS;
-	}
 	/* A run that was cut short would spoil the mean. */
-	if (!session->watch.signal && rawpmu_results_merge(session->total, session->since))
-		return library_error();
-	return EXIT_SUCCESS;
+	if (session->watch.signal && session->runs.count)
+		return EXIT_SUCCESS;
+	return add_run(&session->runs, &session->since) ? library_error() : EXIT_SUCCESS;
+}
+
+static int write_total(struct session *session)
+{
+	struct rawpmu_results *total;
+	int status = take_total(&session->runs, &total) ? library_error() : EXIT_SUCCESS;
+
+	if (total && !status)
+		status = write_output(&session->output, total, 0);
+	rawpmu_results_free(total);
+	return status;
 }
 
 static int count(struct session *session)
@@ -160,8 +167,7 @@ static int run_all(struct session *session)
 	}
 	if (request->runs > 1)
 		clear_progress();
-	if (session->total && write_output(&session->output, session->total, 0))
-		status = EXIT_FAILURE;
+	status = write_total(session) ?: status;
 	status = close_output(&session->output) ?: status;
 	if (!status && request->strict && session->output.incomplete)
 		return EXIT_NOT_COUNTED;
@@ -178,7 +184,6 @@ static int run(int argc, char **argv, bool jestat)
 		setlocale(LC_NUMERIC, "");
 	if (status < 0)
 		status = make_plan(&session.request, &session.plan) ?: run_all(&session);
-	rawpmu_results_free(session.total);
 	rawpmu_plan_free(session.plan);
 	free_request(&session.request);
 	return status;

@@ -15,6 +15,8 @@ int open_output(struct output *output)
 
 	if (output->file)
 		return EXIT_SUCCESS;
+	/* So that the command's own messages fall between our lines, not within them. */
+	setlinebuf(stderr);
 	output->file = !path ? stderr : !strcmp(path, "-") ? stdout : fopen(path, "ae");
 	if (output->file)
 		return EXIT_SUCCESS;

@@ -107,7 +107,8 @@ static int await(struct watch *watch, double seconds)
 
 bool ends_before(struct watch *watch, double deadline)
 {
-	double longest = watch->request->command ? LONGEST_WAIT : POLL_SECONDS;
+	const struct request *request = watch->request;
+	double longest = request->nr_tasks && !request->command ? POLL_SECONDS : LONGEST_WAIT;
 
 	while (!has_ended(watch)) {
 		double left = deadline - now();
