@@ -61,7 +61,7 @@ CORE = "machine module count"
 GUESTS = {guest.name: guest for guest in (
     Guest("armv7", ARM, "cortex-a15", f"{ARMV7} exact"),
     Guest("armv7-smp", ARM, "cortex-a7", f"{ARMV7} smp", f"{CORE} survive"),
-    Guest("armv7-frozen", ARM, "cortex-a9", f"{ARMV7} frozen", CORE, "vexpress-a9",
+    Guest("armv7-frozen", ARM, "cortex-a9", f"{ARMV7} frozen", f"{CORE} doctor", "vexpress-a9",
           "vexpress-v2p-ca9.dtb"),
     Guest("aarch32", ARM, "max", "arm armv8 pmu exact", CORE),
     Guest("arm64", ARM64, "cortex-a53", f"{ARMV8} exact compat"),
@@ -76,7 +76,8 @@ GUESTS = {guest.name: guest for guest in (
           f"{INTEL} {X86_PERF} msr-faults", CORE),
     Guest("intel-v6", X86_64, f"{FUTURE},pmu-version=6", f"{INTEL} {X86_PERF}", f"{CORE} survive"),
     Guest("intel-v99", X86_64, f"{FUTURE},pmu-version=99", INTEL, CORE),
-    Guest("intel-hybrid", X86_64, f"{ALDER_LAKE},pmu-version=5", f"{INTEL} {X86_PERF} hybrid", CORE),
+    Guest("intel-hybrid", X86_64, f"{ALDER_LAKE},pmu-version=5", f"{INTEL} {X86_PERF} hybrid",
+          f"{CORE} report"),
     Guest("intel-nopmu", X86_64, SKYLAKE, f"{X86} intel"),
     Guest("amd", X86_64, f"{ZEN2},pmu-version=1", AMD, CORE),
     Guest("amd-legacy", X86_64, "phenom,check=off,pmu-version=1", f"{AMD} {X86_PERF}", CORE),
