@@ -53,6 +53,22 @@ static void note_firmware_counters(void)
 		rawpmu_machine.unavailable |= rawpmu_cpu(id)->firmware;
 }
 
+static void forget_stopped_firmware(void *unused)
+{
+	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
+
+	cpu->firmware = rawpmu_counters_enabled(cpu->firmware);
+}
+
+/* An MSR tool that had every counter would otherwise stop anyone from ever asking again. */
+void rawpmu_recheck_firmware(void)
+{
+	if (!IS_ENABLED(CONFIG_X86_64) || claims || !rawpmu_machine.unavailable)
+		return;
+	on_each_cpu(forget_stopped_firmware, NULL, true);
+	note_firmware_counters();
+}
+
 static void release(void)
 {
 	rawpmu_arch_let_perf_in();

@@ -11,6 +11,7 @@ void rawpmu_watch_perf_as_needed(enum rpmu_access access, enum rpmu_holder holde
 
 /* Under the hotplug lock too. */
 void rawpmu_settle_cpus(void);
+void rawpmu_recheck_firmware(void);
 void rawpmu_claim_this_cpu(void);
 
 #endif

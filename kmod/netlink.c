@@ -6,6 +6,7 @@
 
 #include "access.h"
 #include "background.h"
+#include "claim.h"
 #include "netlink.h"
 #include "program.h"
 #include "set.h"
@@ -49,6 +50,7 @@ static int fill_status(struct sk_buff *skb, struct genl_info *info)
 {
 	struct rpmu_info machine = { .size = sizeof(machine) };
 
+	rawpmu_recheck_firmware();
 	rawpmu_describe(&machine);
 	if (nla_put(skb, RPMU_A_INFO, sizeof(machine), &machine) ||
 	    nla_put_u32(skb, RPMU_A_HOLDER, rawpmu_machine.holder) ||

@@ -100,6 +100,7 @@ int rawpmu_sets_info(struct rpmu_info *info)
 		return err;
 	mutex_lock(&rawpmu_lock);
 	cpus_read_lock();
+	rawpmu_recheck_firmware();
 	rawpmu_describe(info);
 	info->free &= ~slots_in_use(&target);
 	cpus_read_unlock();

@@ -16,6 +16,9 @@ struct rp_machine {
 
 int rp_get_machine(struct rp_machine *machine);
 
+/* Fails with -EBUSY if the module is loaded and holds the PMU. */
+int rp_need_module_idle(void);
+
 /* Describes @event as the core type in position @type counts it. */
 struct rawpmu_programmed rp_describe_programmed(const struct rpmu_event *event, unsigned int type);
 

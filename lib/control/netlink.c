@@ -13,6 +13,11 @@ struct reply {
 	const char *why;
 };
 
+bool rp_module_is_loaded(void)
+{
+	return !access("/sys/module/rawpmu", F_OK);
+}
+
 struct nlmsghdr *rp_request_start(struct rp_request *request, enum rpmu_command command)
 {
 	struct genlmsghdr *generic;
@@ -102,7 +107,7 @@ static int talk(struct mnl_socket *socket, struct rp_request *request, struct re
 		return err ? err : exchange(socket, request, reply);
 
 	reply->why =
-		access("/sys/module/rawpmu", F_OK) ?
+		!rp_module_is_loaded() ?
 			RP_NO_MODULE :
 			"rawpmu.ko answers only in the initial network namespace; run this outside the container";
 	return -ENODEV;

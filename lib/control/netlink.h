@@ -3,10 +3,13 @@
 #define RP_CONTROL_NETLINK_H
 
 #include <libmnl/libmnl.h>
+#include <stdbool.h>
 
 #include "uapi/rawpmu.h"
 
 #define RP_NO_MODULE "rawpmu.ko is not loaded; run 'sudo modprobe rawpmu'"
+
+bool rp_module_is_loaded(void);
 
 /* One request to the module. The buffer takes the longest one, and then each reply. */
 struct rp_request {

@@ -48,7 +48,7 @@ static int open_device(void)
 		return rp_fail(EMFILE, "out of file descriptors; raise the limit with 'ulimit -n'");
 	if (errno != ENOENT && errno != ENODEV && errno != ENXIO)
 		return rp_fail(errno, "cannot open %s: %m", RPMU_DEVICE);
-	if (access("/sys/module/rawpmu", F_OK))
+	if (!rp_module_is_loaded())
 		return rp_fail(ENODEV, RP_NO_MODULE);
 	return rp_fail(ENODEV, "rawpmu.ko is loaded, but %s is missing; pass it into the container",
 		       RPMU_DEVICE);

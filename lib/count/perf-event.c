@@ -98,11 +98,6 @@ static int fail_denied(const struct rp_member *member)
 
 int rp_perf_fail(int err, const struct rp_member *member, size_t target)
 {
-	const struct rawpmu_set *set = member->set;
-
-	if (err == -EINVAL && set->on_cpus &&
-	    set->targets[target].id >= sysconf(_SC_NPROCESSORS_CONF))
-		err = -ENODEV;
 	switch (-err) {
 	case EACCES:
 	case EPERM:
@@ -119,7 +114,7 @@ int rp_perf_fail(int err, const struct rp_member *member, size_t target)
 		return rp_no_memory();
 	case ESRCH:
 	case ENODEV:
-		return rp_fail_no_target(set, target);
+		return rp_fail_no_target(member->set, target);
 	default:
 		return rp_fail(
 			EOPNOTSUPP,

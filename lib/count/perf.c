@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "control/control.h"
 #include "count/handle.h"
 #include "count/part.h"
 #include "count/perf-event.h"
@@ -237,8 +238,20 @@ static int open_targets(struct rp_part *part, int nr_groups)
 	return err;
 }
 
+/* perf would take these for an event that it does not know. */
+static int check_cpus(const struct rawpmu_set *set)
+{
+	long nr_cpus = set->on_cpus ? sysconf(_SC_NPROCESSORS_CONF) : 0;
+
+	for (size_t target = 0; set->on_cpus && target < set->nr_targets; target++)
+		if (set->targets[target].id >= nr_cpus)
+			return rp_fail_no_target(set, target);
+	return 0;
+}
+
 static int perf_open(struct rp_part *part)
 {
+	bool on_core = part->members[0]->wish->kind == RP_ON_CORE;
 	struct perf *perf = calloc(1, sizeof(*perf));
 	int err, nr_groups = 0;
 
@@ -251,10 +264,15 @@ static int perf_open(struct rp_part *part)
 	/* Enabling such events by hand would count the tasks that have not yet called exec. */
 	part->runs_freely = rp_set_has(part->set, RAWPMU_FROM_EXEC);
 
-	err = rp_part_prepare(part, prepare);
+	err = check_cpus(part->set);
+	/* On Intel's version 6 the kernel would let us overwrite the module's counters. */
+	if (!err && on_core)
+		err = rp_need_module_idle();
+	if (!err)
+		err = rp_part_prepare(part, prepare);
 	if (err)
 		return err;
-	if (part->members[0]->wish->kind == RP_ON_CORE) {
+	if (on_core) {
 		perf->nr_pmus = rp_perf_nr_pmus();
 		nr_groups = rp_schedule(part, fits);
 	}

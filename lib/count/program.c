@@ -49,6 +49,7 @@ static int run(struct program *program, const struct rawpmu_plan *plan, const ch
 {
 	int err = rp_get_machine(&program->machine);
 
+	program->count = 0;
 	if (!err)
 		err = choose_counters(program, plan);
 	return err ? err : rp_program(program->events, program->count, cpus, flags);
@@ -72,6 +73,9 @@ int rawpmu_program(const char *events, const char *cpus, uint32_t flags, rawpmu_
 	if (!err)
 		err = rawpmu_plan_add(plan, events, RAWPMU_APPEND);
 	if (!err)
+		err = run(program, plan, cpus, flags);
+	/* The module learns of firmware's counters only as it takes the PMU. */
+	if (err == -EAGAIN)
 		err = run(program, plan, cpus, flags);
 	for (size_t i = 0; !err && fn && i < program->count; i++) {
 		struct rawpmu_programmed counter = rp_describe_programmed(&program->events[i], 0);

@@ -16,8 +16,9 @@ static int control(struct rawpmu_set *set, enum rp_op op)
 		int err = rp_part_control(&set->parts[op == RP_STOP ? RP_PARTS - 1 - i : i], op);
 
 		if (err == -EBUSY)
-			return rp_fail(EBUSY,
-				       "the set's counters have been taken since it was opened; stop other sets, and see 'rawpmu info'");
+			return rp_fail(
+				EBUSY,
+				"the set's counters have been taken since it was opened; stop other sets, and see 'rawpmu info'");
 		if (err)
 			return rp_fail(-err, "cannot %s the set: %s", verbs[op], strerror(-err));
 	}

@@ -28,6 +28,9 @@ FIXTURE_SETUP(group)
 	for (int cpu = 0; cpu < nr_cpus(); cpu++)
 		counters &= strcmp(variant->backend, "perf") ? cpu_status(cpu).free :
 							       cpu_status(cpu).counters;
+	/* The drivers in the guests know only the counters that have the old addresses. */
+	if (!strcmp(variant->backend, "perf") && has_feature("model"))
+		counters &= 0xff;
 	self->room = __builtin_popcountll(counters);
 }
 

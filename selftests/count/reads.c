@@ -197,7 +197,8 @@ TEST_F(own, programs_each_event_as_asked)
 	struct rawpmu_set *set;
 
 	NEED("model");
-	rawpmu_stop(self->set);
+	rawpmu_close(self->set);
+	self->set = NULL;
 	ASSERT_OK(start_set(&set, "r11,r2205,cycles", 0));
 	EXPECT_EQ(0x11, rate_of(set, 0));
 	EXPECT_EQ(0x27, rate_of(set, 1));

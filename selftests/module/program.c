@@ -123,7 +123,6 @@ TEST_F(bare, works_around_a_counter_that_firmware_runs)
 	NEED("x86");
 	NEED("no-perf");
 	ASSERT_TRUE(meddle("occupy"));
-	/* The first attempt is how the module learns of it. */
 	ASSERT_OK(program(many_events(2), NULL, self->registers));
 	EXPECT_NE(0, self->registers[0]);
 	EXPECT_NE(0, self->registers[1]);
@@ -131,6 +130,7 @@ TEST_F(bare, works_around_a_counter_that_firmware_runs)
 	ASSERT_OK(rawpmu_program_clear(NULL));
 	EXPECT_EQ(1, cpu_status(0).enabled);
 	ASSERT_TRUE(meddle("zap"));
+	EXPECT_EQ(1, cpu_status(0).free & 1);
 }
 
 TEST_HARNESS_MAIN
