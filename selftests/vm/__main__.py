@@ -40,8 +40,7 @@ def test(options: argparse.Namespace) -> bool:
     pool = ThreadPoolExecutor(options.jobs)
     try:
         runs = [pool.submit(suite.on_host, selection, report)] if "host" in names else []
-        runs += [pool.submit(suite.in_guest, guest, kernel, selection,
-                             guest.topics if limited else "", report)
+        runs += [pool.submit(suite.in_guest, guest, kernel, selection, limited, report)
                  for kernel in kernels for guest in guests if kernel.boots(guest.arch, guest.machine)]
         for run in runs:
             run.result()

@@ -22,6 +22,7 @@ class Guest:
     topics: str = ""  # the only ones that a full run gives it, to keep that run short
     machine: str = ""
     device_tree: str = ""
+    compat_topics: str = "machine module"  # likewise, for its 32-bit programs
 
     def has(self, feature: str) -> bool:
         return feature in self.features.split()
@@ -32,6 +33,9 @@ class Guest:
         if programs == self.arch:
             features.discard("compat")
         return features - {name.removeprefix(f"{self.arch.name}:") for name in kernel.lacks.split()}
+
+    def topics_for(self, programs: Arch) -> str:
+        return self.topics if programs == self.arch else self.compat_topics
 
     @property
     def program_arches(self) -> list[Arch]:
@@ -64,7 +68,8 @@ GUESTS = {guest.name: guest for guest in (
     Guest("armv7-frozen", ARM, "cortex-a9", f"{ARMV7} frozen", f"{CORE} doctor", "vexpress-a9",
           "vexpress-v2p-ca9.dtb"),
     Guest("aarch32", ARM, "max", "arm armv8 pmu exact", CORE),
-    Guest("arm64", ARM64, "cortex-a53", f"{ARMV8} exact compat"),
+    Guest("arm64", ARM64, "cortex-a53", f"{ARMV8} exact compat",
+          compat_topics=f"{CORE} budget sample"),
     Guest("arm64-smp", ARM64, "cortex-a72", f"{ARMV8} smp compat", f"{CORE} survive"),
     Guest("arm64-perf", ARM64, "cortex-a53", f"{ARMV8} {PERF} exact compat"),
     Guest("arm64-perf-smp", ARM64, "cortex-a72", f"{ARMV8} {PERF} smp", f"{CORE} survive"),

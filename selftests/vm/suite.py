@@ -86,13 +86,13 @@ def on_host(selection: Selection, report: Report) -> None:
             report.add("host", f"{name}/{program}", outcome, judge(outcome, None))
 
 
-def _load(session: Session, arch: Arch, selection: Selection, limit: str) -> list[Job]:
+def _load(session: Session, arch: Arch, selection: Selection, limited: bool) -> list[Job]:
     """Put one architecture's programs into a guest, and return the jobs that run them."""
     session.add_product(arch, user_space(arch))
     features = " ".join(sorted(session.guest.features_under(session.kernel, arch)))
     suffix = "" if arch == session.guest.arch else ":32"
     jobs = []
-    for name in selection.topics(limit):
+    for name in selection.topics(session.guest.topics_for(arch) if limited else ""):
         topic = built_topic(arch, name)
         if programs := selection.programs(topic):
             folder = session.add_topic(arch, topic)
@@ -102,12 +102,12 @@ def _load(session: Session, arch: Arch, selection: Selection, limit: str) -> lis
     return jobs
 
 
-def in_guest(guest: Guest, kernel: Kernel, selection: Selection, limit: str,
+def in_guest(guest: Guest, kernel: Kernel, selection: Selection, limited: bool,
              report: Report) -> None:
     with _building:
         session = Session(guest, kernel)
         jobs = [job for arch in guest.program_arches
-                for job in _load(session, arch, selection, limit)]
+                for job in _load(session, arch, selection, limited)]
     if jobs and kernel.finds_leaks:
         session.files.add(guest.arch, {"/bin/leaks": HERE / "leaks"})
         jobs.append(Job("leaks", guest.arch, f"/{guest.arch.name}/common", "leaks", build.TIMEOUT))
