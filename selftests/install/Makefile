@@ -2,6 +2,6 @@
 
 HOST_PROGS := install.sh compilers.sh modules.sh completion.sh interface.sh packages.sh
 HOST_FILES := source.sh settings
-HOST_PACKAGES := clang cmake groff-base lintian musl-tools
+HOST_PACKAGES := clang cmake git groff-base lintian musl-tools
 
 include ../topic.mk

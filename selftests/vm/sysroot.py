@@ -8,7 +8,7 @@ from pathlib import Path
 
 import debian
 from arch import Arch
-from host import Failure, cached, digest, run
+from host import Failure, cached, digest, install, run
 
 PACKAGES = ["busybox-static", "libjson-c-dev", "libmnl-dev", "libpapi-dev", "libstdc++6",
             "linux-perf"]
@@ -56,6 +56,7 @@ def find(arch: Arch, name: str) -> Path:
 
 @functools.cache
 def _needs(files: tuple[Path, ...]) -> tuple[set[str], set[str]]:
+    install(["binutils"])
     text = run("readelf", "--wide", "--dynamic", "--segments", *files, env={"LC_ALL": "C"})
     return (set(re.findall(r"Shared library: \[(.+)\]", text)),
             set(re.findall(r"program interpreter: (.+)\]", text)))
