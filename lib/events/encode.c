@@ -76,7 +76,7 @@ static int find_generic(struct rp_request *request)
 }
 
 /* Each side of a hybrid may have the name from another source. */
-static int find_on_side(struct rp_request *request, const struct rp_side *side)
+static inline int find_on_side(struct rp_request *request, const struct rp_side *side)
 {
 	const struct rp_builtin *builtin;
 	struct rp_encoding enc;
@@ -181,13 +181,12 @@ static int find_combination(struct rp_request *request)
 	return ret;
 }
 
-/* Nearly every vendor's name has an underscore in its first word, and only one generic name has. */
-static bool may_be_generic(struct rp_text name)
+/* Nearly every vendor's name has an underscore before any colon. Only one generic name has. */
+static bool may_be_generic(struct rp_text name, const char *mark)
 {
-	for (size_t i = 0; i < name.length && !is_separator(name.at[i]); i++)
-		if (name.at[i] == '_')
-			return rp_text_starts(name, "duration_time");
-	return true;
+	const char *underscore = memchr(name.at, '_', name.length);
+
+	return !underscore || (mark < underscore) || rp_text_starts(name, "duration_time");
 }
 
 static int find_name(struct rp_request *request)
@@ -198,7 +197,7 @@ static int find_name(struct rp_request *request)
 	};
 	int ret = 0;
 
-	for (size_t i = !may_be_generic(request->name);
+	for (size_t i = !may_be_generic(request->name, request->mark);
 	     !ret && !request->found && i < ARRAY_SIZE(sources); i++)
 		ret = seek(request, sources[i]);
 	return ret;
@@ -231,6 +230,7 @@ static int encode_name(struct rp_request *request)
 		return ret;
 	if (!request->terms.length && reorder(request->name, sorted)) {
 		request->name = request->text = rp_text(sorted);
+		request->mark = sorted;
 		ret = find_name(request);
 		if (ret || request->found)
 			return ret;
@@ -348,7 +348,7 @@ int rawpmu_encode(const struct rawpmu_model *model, const char *event, rawpmu_ev
 	if (request.text.length >= RP_EVENT_MAX)
 		return rp_fail(EINVAL, "an event is limited to %d bytes, and '%.40s...' is longer",
 			       RP_EVENT_MAX - 1, event);
-	mark = request.text.at + strcspn(request.text.at, ":/=,{}");
+	request.mark = mark = request.text.at + strcspn(request.text.at, ":/=,{}");
 	if (*mark == ':' && rp_text_starts(request.text, "mem:0x"))
 		return rp_encode_breakpoint(&request);
 	if (*mark == ':' && mark[1] == ':')

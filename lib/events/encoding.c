@@ -17,17 +17,28 @@
 
 void rp_start_on(struct rp_encoding *enc, const char *pmu, uint32_t type, uint64_t config)
 {
-	memset(enc, 0, offsetof(struct rp_encoding, terms));
-	enc->terms[0] = enc->label[0] = '\0';
+	static const struct perf_event_attr blank = { .size = sizeof(blank) };
+
+	enc->attr = blank;
 	enc->attr.type = type;
-	enc->attr.size = sizeof(enc->attr);
-	enc->attr.config = enc->event.code = config;
-	enc->event.name = enc->event.description = enc->event.details = enc->event.cpus = "";
-	enc->event.label = enc->label;
-	enc->event.terms = enc->terms;
-	enc->event.pmu = pmu;
-	enc->event.attr = &enc->attr;
-	enc->event.flags = RAWPMU_EVENT_PRESENT;
+	enc->attr.config = config;
+	enc->event = (struct rawpmu_event){
+		.name = "",
+		.label = enc->label,
+		.description = "",
+		.details = "",
+		.pmu = pmu,
+		.terms = enc->terms,
+		.cpus = "",
+		.attr = &enc->attr,
+		.code = config,
+		.flags = RAWPMU_EVENT_PRESENT,
+	};
+	enc->side = NULL;
+	enc->ways = (struct rp_ways){ 0 };
+	enc->mode = 0;
+	enc->needs_value = false;
+	enc->terms[0] = enc->label[0] = '\0';
 }
 
 void rp_start_on_core(struct rp_encoding *enc, const struct rp_side *side, uint64_t code)

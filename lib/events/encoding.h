@@ -20,7 +20,6 @@ struct rp_encoding {
 	unsigned int mode;
 	bool needs_value; /* for its extra register */
 
-	/* Left uncleared, for speed. */
 	char terms[RP_TERMS_MAX];
 	char label[128];
 };

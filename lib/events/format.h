@@ -58,11 +58,14 @@ struct rp_rule {
 	uint32_t reserved;
 };
 
+/* A slot is 0, or a record's number from 1, under the top byte of its name's hash. */
+#define RP_SLOT_RECORD 0xffffffu
+
 struct rp_table_header {
 	uint64_t checksum; /* from here to the end of the names */
 	uint64_t text_checksum;
 	uint32_t nr_records;
-	uint32_t nr_slots; /* a power of two; each is a record's number from 1, probed linearly */
+	uint32_t nr_slots; /* a power of two, probed linearly */
 	uint32_t names_size; /* the names start with an empty one */
 	uint32_t text_size; /* the text starts with the table's name and version */
 };

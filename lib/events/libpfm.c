@@ -2,7 +2,9 @@
 /* libpfm4's own names. It is loaded only when no other source has a name, as it is slow to start. */
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 
+#include "events/machine.h"
 #include "events/request.h"
 
 #define PFM_USER_AND_KERNEL 0x9 /* PFM_PLM3 | PFM_PLM0 */
@@ -75,33 +77,44 @@ static int try_pmu(void *arg, const struct rp_pmu *pmu)
 	return deliver(answer, &enc);
 }
 
-static int try_side(struct answer *answer, const struct rp_side *side)
+/* Without a prefix it answers for the CPU that it runs on, unless it is told to try every one. */
+static bool knows_by_itself(const struct rp_side *side)
+{
+	return side->model->local && !side->model->mixed && rp_may_be_here(&side->core) &&
+	       !getenv("LIBPFM_ENCODE_INACTIVE");
+}
+
+/* A core's code is taken only from the table for that very core. */
+static bool ask_for_side(struct answer *answer, const struct rp_side *side)
 {
 	const struct rp_request *request = answer->request;
 	struct perf_event_attr *attr = &answer->attr;
-	const char *own = side->cpu ? side->cpu->pfm : NULL;
+	struct rp_text own = rp_text(side->type.libpfm), prefix = request->pfm_pmu;
+	bool any = !prefix.length || rp_text_is(prefix, side->type.libpfm);
+
+	if (any && own.length && ask(own, request->name, attr))
+		return true;
+	if (!ask(prefix, request->name, attr))
+		return false;
+	if (attr->type != PERF_TYPE_RAW && attr->type != side->core.perf_type)
+		return prefix.length || side->model->local;
+	return knows_by_itself(side) ||
+	       (rp_text_is(prefix, "ix86arch") && side->core.vendor == RP_VENDOR_INTEL);
+}
+
+static int try_side(struct answer *answer, const struct rp_side *side)
+{
+	const struct perf_event_attr *attr = &answer->attr;
 	const struct rp_generic *generic;
 	struct rp_encoding enc;
 
-	/* Without a prefix it answers for this machine, and for only one side of a hybrid. */
-	bool known = !request->pfm_pmu.length && own && ask(rp_text(own), request->name, attr);
-
-	if (!known &&
-	    (request->pfm_pmu.length || (request->model->local && !request->model->mixed)))
-		known = ask(request->pfm_pmu, request->name, attr) &&
-			(request->pfm_pmu.length || !own || attr->type != PERF_TYPE_RAW);
-	if (!known)
+	if (!ask_for_side(answer, side))
 		return 0;
 	generic = rp_generic_of(attr->type, attr->config);
 	if (generic)
 		return rp_start_from_generic(&enc, side, generic) ? deliver(answer, &enc) : 0;
 	if (attr->type != PERF_TYPE_RAW && attr->type != side->core.perf_type)
-		return request->found ? 0 : rp_pmus_each(NULL, try_pmu, answer);
-	/* A prefix that is not this core's names another CPU, whose codes mean nothing here. */
-	if (request->pfm_pmu.length && !request->model->local &&
-	    !(own && rp_text_is(request->pfm_pmu, own)) &&
-	    !rp_text_is(request->pfm_pmu, "ix86arch"))
-		return 0;
+		return answer->request->found ? 0 : rp_pmus_each(NULL, try_pmu, answer);
 	rp_start_on_core(&enc, side,
 			 side->core.vendor == RP_VENDOR_ARM ? attr->config & 0xffff :
 							      attr->config & ~RP_X86_CONTROL);

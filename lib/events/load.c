@@ -22,14 +22,21 @@ static struct rp_table *new_table(struct rp_side *side)
 	return &side->tables[side->nr_tables++];
 }
 
-/* Keeps the tables in order of rank, and within a rank in the order that they were added. */
+/* Rank decides, and then the order of adding. The core's tables pass those that they cannot hide. */
+static bool goes_before(const struct rp_table *table, const struct rp_table *other)
+{
+	return table->rank < other->rank ||
+	       (table->rank == other->rank && table->contents & RP_HAS_CORE &&
+		!(table->contents & other->contents));
+}
+
 static int add_table(struct rp_side *side, const struct rp_table *table)
 {
 	struct rp_table *at = new_table(side);
 
 	if (!at)
 		return rp_no_memory();
-	for (; at > side->tables && at[-1].rank > table->rank; at--)
+	for (; at > side->tables && goes_before(table, &at[-1]); at--)
 		at[0] = at[-1];
 	*at = *table;
 	return 0;
@@ -171,19 +178,19 @@ void rp_model_unload(struct rawpmu_model *model)
 int rp_side_find(const struct rp_side *side, struct rp_text name, uint32_t kind, struct rp_hit *hit)
 {
 	struct rp_probe probe = { name, rp_name_hash(name), kind, side->role };
+	struct rp_table *table = side->tables;
+	const struct rp_record *record = NULL;
 
 	hit->record = NULL;
-	for (unsigned int i = 0; !hit->record && i < side->nr_tables; i++) {
-		int err;
-
-		hit->table = &side->tables[i];
-		if (!(hit->table->contents & kind))
+	for (unsigned int left = side->nr_tables; left; left--, table++) {
+		if (!(table->contents & kind))
 			continue;
-		err = rp_table_check(hit->table, RP_PART_INDEX);
-		if (err)
-			return err;
-		probe.step = 0;
-		hit->record = rp_table_next(hit->table, &probe);
+		if (rp_table_check(table, RP_PART_INDEX))
+			return -EBADMSG;
+		record = rp_table_next(table, &probe);
+		if (record)
+			break;
 	}
+	*hit = (struct rp_hit){ table, record };
 	return 0;
 }

@@ -21,6 +21,7 @@ enum action {
 	FLAG, /* a field of one bit */
 	NUMBER, /* a field that needs its value */
 	HEX, /* likewise, in hex even without 0x */
+	HIGH, /* likewise, for the upper half of a word */
 	PRECISE,
 	NOTHING,
 };
@@ -55,6 +56,8 @@ static const struct word {
 	{ "fe_thres", NUMBER, "fe_thres" },
 	{ "ocr_msr_val", NUMBER, "offcore_rsp" },
 	{ "offcore_rsp", NUMBER, "offcore_rsp" },
+	{ "umask", NUMBER, "umask" },
+	{ "filter1", HIGH, "config1" },
 	{ "period", NUMBER, "period" },
 	{ "freq", NUMBER, "freq" },
 	{ "config", HEX, "config" },
@@ -76,10 +79,10 @@ static bool is_letters(struct rp_text word)
 	for (size_t i = 0; i < word.length; i++)
 		if (!strchr(PERF_LETTERS, word.at[i]))
 			return false;
-	return word.length;
+	return word.length && !rp_text_is(word, "SUP");
 }
 
-/* A value follows an equals sign or, in Intel's "c1" and "e1", nothing. */
+/* A value follows an equals sign or, in Intel's "c1" and "u0xfc", nothing. */
 static const struct word *find_word(struct rp_text text, struct rp_text *value)
 {
 	struct rp_text key;
@@ -90,8 +93,11 @@ static const struct word *find_word(struct rp_text text, struct rp_text *value)
 		size_t letters = rp_text_starts(text, "eq") ? 2 : 1;
 
 		*value = (struct rp_text){ 0 };
-		if (text.length > letters && strchr("cei", text.at[0] | 0x20) &&
-		    text.at[letters] >= '0' && text.at[letters] <= '9') {
+		if (rp_text_starts(text, "u0x")) {
+			key = rp_text("umask");
+			*value = rp_text_from(text, 1);
+		} else if (text.length > letters && strchr("cei", text.at[0] | 0x20) &&
+			   text.at[letters] >= '0' && text.at[letters] <= '9') {
 			key.length = letters;
 			*value = rp_text_from(text, letters);
 		}
@@ -169,7 +175,7 @@ static int apply_word(struct rp_encoding *enc, struct choices *choices, struct r
 			RP_PRINT(text));
 	if (digits.at ?
 		    !rp_text_number(rp_text_trim(digits), word->action == HEX ? 16 : 10, &value) :
-		    word->action == NUMBER || word->action == HEX)
+		    word->action == NUMBER || word->action == HEX || word->action == HIGH)
 		return rp_fail(EINVAL, "the modifier '%.*s' needs a number, as in %s=1",
 			       RP_PRINT(text), word->name);
 	choices->pfm = true;
@@ -186,6 +192,11 @@ static int apply_word(struct rp_encoding *enc, struct choices *choices, struct r
 	case PRECISE:
 		choices->precise = value > MAX_PRECISE ? MAX_PRECISE + 1 : value;
 		return 0;
+	case HIGH:
+		if (value >> 32)
+			return rp_fail(EINVAL, "'%.*s' is too wide: the field has 32 bits",
+				       RP_PRINT(text));
+		return apply_field(enc, word, value << 32);
 	case NOTHING:
 		return 0;
 	default:

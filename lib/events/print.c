@@ -2,60 +2,37 @@
 /* Writes an event in perf's syntax. It avoids printf, which would cost more than the look-up. */
 #include <linux/hw_breakpoint.h>
 
-#include "events/terms.h"
+#include "events/request.h"
 
-struct output {
-	char *at, *end;
-};
+/* More than a name, a PMU, terms and a label can take together. So nothing below checks for room. */
+#define TEXT_MAX 4096
 
-static void put_char(struct output *out, char c)
+static char *put_hex(char *at, uint64_t value)
 {
-	if (out->at < out->end)
-		*out->at++ = c;
-}
+	char *end = at + strlen("0x") + (67u - __builtin_clzll(value | 1)) / 4;
 
-static void put(struct output *out, const char *text)
-{
-	char *at = out->at, *end = out->end;
-
-	while (*text && at < end)
-		*at++ = *text++;
-	out->at = at;
-}
-
-static void put_hex(struct output *out, uint64_t value)
-{
-	int length = (int)strlen("0x") + (67 - __builtin_clzll(value | 1)) / 4;
-	char *start = out->at, *at;
-
-	if (out->end - start < length) {
-		out->at = out->end;
-		return;
-	}
-	at = out->at += length;
+	at[0] = '0';
+	at[1] = 'x';
+	at = end;
 	do
 		*--at = "0123456789abcdef"[value & 0xf];
 	while (value >>= 4);
-	memcpy(start, "0x", strlen("0x"));
+	return end;
 }
 
-static void put_key(struct output *out, const char *key)
+/* Each term is followed by a comma, and the last one's becomes the closing slash. */
+static inline char *put_term(char *at, const char *key, uint64_t value)
 {
-	if (out->at[-1] != '/')
-		put_char(out, ',');
-	put(out, key);
-}
-
-static void put_term(struct output *out, const char *key, uint64_t value)
-{
-	put_key(out, key);
-	put_char(out, '=');
-	put_hex(out, value);
+	at = stpcpy(at, key);
+	*at++ = '=';
+	at = put_hex(at, value);
+	*at++ = ',';
+	return at;
 }
 
 static const char *config1_key(const struct rp_side *side, const struct perf_event_attr *attr)
 {
-	if (!side || side->core.vendor != RP_VENDOR_INTEL)
+	if (!side || side->core.vendor != RP_VENDOR_INTEL || rp_is_generic(attr))
 		return "config1";
 	switch (rp_intel_extra(attr->config)) {
 	case RP_EXTRA_OFFCORE_0:
@@ -70,91 +47,95 @@ static const char *config1_key(const struct rp_side *side, const struct perf_eve
 	}
 }
 
-static void put_fields(struct output *out, const struct rp_side *side,
-		       const struct perf_event_attr *attr)
+static char *put_config(char *at, const struct rp_side *side, uint64_t config)
 {
-	const struct rp_core_field *fields = side ? rp_core_fields(side) : NULL;
-	uint64_t rest = attr->config;
+	const struct rp_core_field *known;
 
-	for (const struct rp_core_field *known = fields; known && known->key; known++) {
-		if (known->field.word || (known != fields && !(rest & known->field.mask)))
-			continue;
-		put_term(out, known->key, rp_field_value(rest, known->field.mask));
-		rest &= ~known->field.mask;
-		if (!rest)
-			break;
+	if (!side)
+		return put_term(at, "config", config);
+	/* The first field is the event's code, which is written even if it is 0. */
+	known = rp_core_fields(side);
+	at = put_term(at, "event", rp_field_value(config, known->field.mask));
+	for (config &= ~known->field.mask; config && (++known)->key;) {
+		if (!known->field.word && config & known->field.mask) {
+			at = put_term(at, known->key, rp_field_value(config, known->field.mask));
+			config &= ~known->field.mask;
+		}
 	}
-	if (rest || !side)
-		put_term(out, "config", rest);
-	if (attr->config1)
-		put_term(out, config1_key(side, attr), attr->config1);
-	if (attr->config2)
-		put_term(out, "config2", attr->config2);
+	return config ? put_term(at, "config", config) : at;
 }
 
-static void put_modifiers(struct output *out, const struct rawpmu_event *event)
+static char *put_with_slashes(char *at, const struct rawpmu_event *event,
+			      const struct rp_side *side, bool by_name)
 {
 	const struct perf_event_attr *attr = event->attr;
-	char *start = out->at;
 
-	if (out->at[-1] != '/')
-		put_char(out, ':');
+	at = stpcpy(at, event->pmu);
+	*at++ = '/';
+	if (by_name || *event->terms)
+		at = stpcpy(stpcpy(at, by_name ? event->name : event->terms), ",");
+	else
+		at = put_config(at, side, attr->config);
+	if (attr->config1 && !*event->terms)
+		at = put_term(at, config1_key(side, attr), attr->config1);
+	if (attr->config2 && !*event->terms)
+		at = put_term(at, "config2", attr->config2);
+	if (attr->sample_period)
+		at = put_term(at, attr->freq ? "freq" : "period", attr->sample_period);
+	if (*event->label)
+		at = stpcpy(stpcpy(stpcpy(at, "name='"), event->label), "',");
+	at[-1] = '/';
+	return at;
+}
+
+static char *put_if(char *at, bool wanted, char letter)
+{
+	if (wanted)
+		*at++ = letter;
+	return at;
+}
+
+static char *put_modifiers(char *at, const struct rawpmu_event *event)
+{
+	const struct perf_event_attr *attr = event->attr;
+
+	if (!(attr->exclude_user || attr->exclude_kernel || attr->exclude_hv ||
+	      attr->exclude_idle || attr->pinned || attr->exclusive || attr->precise_ip ||
+	      attr->exclude_host || attr->exclude_guest ||
+	      event->flags & RAWPMU_EVENT_MOST_PRECISE))
+		return at;
+	at = put_if(at, at[-1] != '/', ':');
 	if (attr->exclude_user || attr->exclude_kernel || attr->exclude_hv) {
-		put(out, attr->exclude_user ? "" : "u");
-		put(out, attr->exclude_kernel ? "" : "k");
-		put(out, attr->exclude_hv ? "" : "h");
+		at = put_if(at, !attr->exclude_user, 'u');
+		at = put_if(at, !attr->exclude_kernel, 'k');
+		at = put_if(at, !attr->exclude_hv, 'h');
 	}
 	for (unsigned int i = 0; i < attr->precise_ip; i++)
-		put_char(out, 'p');
-	if (event->flags & RAWPMU_EVENT_MOST_PRECISE)
-		put_char(out, 'P');
-	if (attr->exclude_host != attr->exclude_guest)
-		put_char(out, attr->exclude_host ? 'G' : 'H');
-	if (attr->exclude_idle)
-		put_char(out, 'I');
-	if (attr->pinned)
-		put_char(out, 'D');
-	if (attr->exclusive)
-		put_char(out, 'e');
-	if (out->at == start + 1 && *start == ':')
-		out->at = start;
+		*at++ = 'p';
+	at = put_if(at, event->flags & RAWPMU_EVENT_MOST_PRECISE, 'P');
+	at = put_if(at, attr->exclude_host, 'G');
+	at = put_if(at, attr->exclude_guest, 'H');
+	at = put_if(at, attr->exclude_idle, 'I');
+	at = put_if(at, attr->pinned, 'D');
+	return put_if(at, attr->exclusive, 'e');
 }
 
-static void put_breakpoint(struct output *out, const struct perf_event_attr *attr)
+static char *put_breakpoint(char *at, const struct perf_event_attr *attr)
 {
-	put(out, "mem:");
-	put_hex(out, attr->bp_addr);
-	put_char(out, '/');
-	put_char(out, (char)('0' + attr->bp_len));
-	put_char(out, ':');
-	put(out, attr->bp_type & HW_BREAKPOINT_R ? "r" : "");
-	put(out, attr->bp_type & HW_BREAKPOINT_W ? "w" : "");
-	put(out, attr->bp_type & HW_BREAKPOINT_X ? "x" : "");
+	at = put_hex(stpcpy(at, "mem:"), attr->bp_addr);
+	*at++ = '/';
+	*at++ = (char)('0' + attr->bp_len);
+	*at++ = ':';
+	at = put_if(at, attr->bp_type & HW_BREAKPOINT_R, 'r');
+	at = put_if(at, attr->bp_type & HW_BREAKPOINT_W, 'w');
+	return put_if(at, attr->bp_type & HW_BREAKPOINT_X, 'x');
 }
 
-static void put_with_slashes(struct output *out, const struct rawpmu_event *event,
-			     const struct rp_side *side, bool by_name)
+static int no_room(char *text, size_t size)
 {
-	const struct perf_event_attr *attr = event->attr;
-
-	put(out, event->pmu);
-	put_char(out, '/');
-	if (by_name)
-		put(out, event->name);
-	else if (*event->terms)
-		put(out, event->terms);
-	else
-		put_fields(out, side, attr);
-	if (by_name && attr->config1)
-		put_term(out, "config1", attr->config1);
-	if (attr->sample_period)
-		put_term(out, attr->freq ? "freq" : "period", attr->sample_period);
-	if (*event->label) {
-		put_key(out, "name='");
-		put(out, event->label);
-		put_char(out, '\'');
-	}
-	put_char(out, '/');
+	if (size)
+		text[0] = '\0';
+	return rp_fail(ENOSPC, "the event's text needs more than %zu bytes", size);
 }
 
 int rawpmu_event_format(const struct rawpmu_event *event, char *text, size_t size)
@@ -162,25 +143,22 @@ int rawpmu_event_format(const struct rawpmu_event *event, char *text, size_t siz
 	const struct rp_side *side = event->core ? rp_side_of(event->core) : NULL;
 	const struct perf_event_attr *attr = event->attr;
 	bool by_name = *event->name &&
-		       (rp_is_generic(attr) || attr->type == PERF_TYPE_SOFTWARE ||
-			attr->type == PERF_TYPE_TRACEPOINT || attr->type == RP_DURATION_TIME);
-	struct output out = { text, text + size };
+		       (attr->type < PERF_TYPE_RAW || attr->type == RP_DURATION_TIME);
+	char spare[TEXT_MAX], *whole = size >= TEXT_MAX ? text : spare, *at;
 
-	if (!size)
-		return rp_fail(ENOSPC, "there is no room for the event's text");
+	/* These two may come straight from a store. */
+	if (!side && strlen(event->pmu) + strlen(event->terms) > RP_EVENT_MAX)
+		return no_room(text, size);
 	if (attr->type == PERF_TYPE_BREAKPOINT)
-		put_breakpoint(&out, attr);
+		at = put_breakpoint(whole, attr);
 	else if (by_name && (!side || !(side->model->mixed || attr->sample_period ||
 					attr->config1 || *event->label)))
-		put(&out, event->name);
+		at = stpcpy(whole, event->name);
 	else
-		put_with_slashes(&out, event, side, by_name);
-	if (out.at < out.end)
-		put_modifiers(&out, event);
-	if (out.at == out.end) {
-		text[0] = '\0';
-		return rp_fail(ENOSPC, "the event's text needs more than %zu bytes", size);
-	}
-	*out.at = '\0';
-	return (int)(out.at - text);
+		at = put_with_slashes(whole, event, side, by_name);
+	at = put_modifiers(at, event);
+	*at = '\0';
+	if ((size_t)(at - whole) < size)
+		return (int)(whole == text ? at - text : stpcpy(text, whole) - text);
+	return no_room(text, size);
 }

@@ -13,6 +13,7 @@ struct rp_request {
 	void *arg;
 
 	struct rp_text text; /* all of it */
+	const char *mark; /* its first punctuation other than a dot, or its end */
 	struct rp_text name;
 	struct rp_text terms; /* between slashes; they may hold @name */
 	struct rp_text modifiers;
@@ -25,10 +26,10 @@ struct rp_request {
 	bool lacking; /* the name is known, but not on these cores */
 };
 
-#define for_each_side(side, request)                                              \
-	for (const struct rp_side *side = (request)->model->sides;                \
-	     side < (request)->model->sides + (request)->model->nr_sides; side++) \
-		if ((request)->sides >> (side - (request)->model->sides) & 1)
+#define for_each_side(side, request)                                                  \
+	for (const struct rp_side *(side) = (request)->model->sides;                  \
+	     (side) < (request)->model->sides + (request)->model->nr_sides; (side)++) \
+		if ((request)->sides >> ((side) - (request)->model->sides) & 1)
 
 /* Applies the request's terms and modifiers, and hands the event to its callback. */
 int rp_deliver(struct rp_request *request, struct rp_encoding *enc);

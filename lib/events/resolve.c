@@ -64,7 +64,9 @@ static void find_intel_ways(struct rp_event *event, struct rp_encoding *enc)
 	/* A term may have changed the code, which then stands for itself alone. */
 	if (way_of(&enc->ways, code) < 0 && rp_intel_extra(code) != RP_EXTRA_OFFCORE_0)
 		enc->ways = (struct rp_ways){ { code }, { enc->ways.extras[0] } };
-	for (unsigned int i = 0; i < RP_MAX_WAYS && enc->ways.extras[i]; i++) {
+	for (unsigned int i = 0; i < RP_MAX_WAYS && enc->ways.extras[i] &&
+				 enc->ways.extras[i] < RP_EXTRA_OMR_0 + RP_MAX_WAYS;
+	     i++) {
 		event->ways[i] = (struct rp_way){
 			(code & ~RP_X86_CODE_AND_MASK) | enc->ways.codes[i], enc->ways.extras[i]
 		};

@@ -265,22 +265,14 @@ static bool is_name(struct rp_text text, const char *name)
 	       rp_text_is(text, name);
 }
 
-const struct rp_record *rp_table_next(const struct rp_table *table, struct rp_probe *probe)
+bool rp_record_fits(const struct rp_table *table, uint32_t index, const struct rp_probe *probe)
 {
-	const struct rp_table_header *header = table->header;
+	const struct rp_record *record;
 
-	while (probe->step < header->nr_slots) {
-		uint32_t slot = (probe->hash + probe->step++) & (header->nr_slots - 1);
-		uint32_t index = rp_table_slots(table)[slot] - 1;
-		const struct rp_record *record;
-
-		if (index >= header->nr_records)
-			break;
-		record = &rp_table_records(table)[index];
-		if (record->flags & probe->kind &&
-		    (!record->role || !probe->role || record->role == probe->role) &&
-		    is_name(probe->name, rp_table_name(table, record->name)))
-			return record;
-	}
-	return NULL;
+	if (index >= table->header->nr_records)
+		return false;
+	record = &rp_table_records(table)[index];
+	return record->flags & probe->kind &&
+	       (!record->role || !probe->role || record->role == probe->role) &&
+	       is_name(probe->name, rp_table_name(table, record->name));
 }

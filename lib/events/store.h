@@ -93,6 +93,27 @@ struct rp_probe {
 	uint32_t step; /* zero it for each table */
 };
 
-const struct rp_record *rp_table_next(const struct rp_table *table, struct rp_probe *probe);
+bool rp_record_fits(const struct rp_table *table, uint32_t index, const struct rp_probe *probe);
+
+/* A miss costs a few instructions, which matters where a CPU has a table for each topic. */
+static inline const struct rp_record *rp_table_next(const struct rp_table *table,
+						    struct rp_probe *probe)
+{
+	const uint32_t *slots = rp_table_slots(table);
+	uint32_t count = table->header->nr_slots, hash = probe->hash;
+
+	for (uint32_t step = probe->step; step < count; step++) {
+		uint32_t slot = slots[(hash + step) & (count - 1)];
+
+		if (!slot)
+			break;
+		if ((slot ^ hash) <= RP_SLOT_RECORD &&
+		    rp_record_fits(table, (slot & RP_SLOT_RECORD) - 1, probe)) {
+			probe->step = step + 1;
+			return &rp_table_records(table)[(slot & RP_SLOT_RECORD) - 1];
+		}
+	}
+	return NULL;
+}
 
 #endif

@@ -229,8 +229,11 @@ static int set_label(struct rp_encoding *enc, struct rp_text label)
 	if (label.length >= 2 && strchr("'\"", label.at[0]) &&
 	    label.at[label.length - 1] == label.at[0])
 		label = (struct rp_text){ label.at + 1, label.length - 2 };
-	if (!label.length || label.length >= sizeof(enc->label))
-		return rp_fail(EINVAL, "name= takes 1 to %zu characters", sizeof(enc->label) - 1);
+	if (!label.length || label.length >= sizeof(enc->label) ||
+	    memchr(label.at, '\'', label.length))
+		return rp_fail(EINVAL,
+			       "name= takes 1 to %zu characters, with no single quote among them",
+			       sizeof(enc->label) - 1);
 	snprintf(enc->label, sizeof(enc->label), "%.*s", RP_PRINT(label));
 	return 0;
 }

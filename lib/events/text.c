@@ -14,20 +14,6 @@
 
 const uint8_t rp_folded[256] = { FOLD64(0), FOLD64(64), FOLD64(128), FOLD64(192) };
 
-static bool is_space(char c)
-{
-	return c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
-
-struct rp_text rp_text_trim(struct rp_text text)
-{
-	while (text.length && is_space(text.at[0]))
-		text = rp_text_from(text, 1);
-	while (text.length && is_space(text.at[text.length - 1]))
-		text.length--;
-	return text;
-}
-
 struct rp_text rp_text_take(struct rp_text *rest, char separator)
 {
 	struct rp_text taken = { rest->at, 0 };

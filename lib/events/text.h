@@ -51,7 +51,19 @@ static inline bool rp_text_is(struct rp_text text, const char *name)
 	return !name[text.length];
 }
 
-struct rp_text rp_text_trim(struct rp_text text);
+static inline bool rp_is_space(char c)
+{
+	return c <= ' ' && (c == ' ' || c == '\t' || c == '\r' || c == '\n');
+}
+
+static inline struct rp_text rp_text_trim(struct rp_text text)
+{
+	while (text.length && rp_is_space(text.at[0]))
+		text = rp_text_from(text, 1);
+	while (text.length && rp_is_space(text.at[text.length - 1]))
+		text.length--;
+	return text;
+}
 
 /* Takes what comes before the next unquoted @separator, and leaves what follows it in @rest. */
 struct rp_text rp_text_take(struct rp_text *rest, char separator);

@@ -40,31 +40,34 @@ bool is_here(const struct rawpmu_core_type *core)
 	return false;
 }
 
-bool has_raw_code(const struct rawpmu_event *event)
+char *format_raw(const struct rawpmu_event *event, const char *perf, size_t length, char *text)
 {
-	return event->core && !(event->flags & RAWPMU_EVENT_NO_CODE);
-}
-
-char *format_raw(const struct rawpmu_event *event, const char *perf, char text[EVENT_TEXT_SIZE])
-{
-	const char *modifiers = strrchr(perf, '/') ?: strchr(perf, ':');
+	const char *modifiers = perf + length;
 	/* On a hybrid, a bare code would be opened on both sides, and mean another event on one. */
-	bool side = !strncmp(event->pmu, "cpu_", 4);
+	bool side = event->core->hardware_id && !strncmp(event->pmu, "cpu_", 4);
+	uint64_t code = event->code;
+	char *end;
 
 	if (side)
 		text = stpcpy(stpcpy(text, event->pmu), "/");
-	*text++ = 'r';
-	for (int shift = (63 - __builtin_clzll(event->code | 1)) & ~3; shift >= 0; shift -= 4)
-		*text++ = "0123456789abcdef"[event->code >> shift & 0xf];
-	*text = '\0';
-	if (side || (modifiers && modifiers[1]))
-		text = stpcpy(stpcpy(text, side ? "/" : ":"), modifiers ? modifiers + 1 : "");
-	return text;
+	*text = 'r';
+	end = text + 1 + (67u - __builtin_clzll(code | 1)) / 4;
+	for (char *at = end; --at > text; code >>= 4)
+		*at = "0123456789abcdef"[code & 0xf];
+	while (modifiers > perf && modifiers[-1] != '/' && modifiers[-1] != ':')
+		modifiers--;
+	length = modifiers == perf ? 0 : perf + length - modifiers;
+	if (side || length) {
+		*end++ = side ? '/' : ':';
+		end = mempcpy(end, modifiers, length);
+	}
+	*end = '\0';
+	return end;
 }
 
 void warn_of_raw_code(const char *name, const struct rawpmu_event *event, const char *perf)
 {
-	if (event->attr->config1 || event->attr->config2)
+	if (needs_more(event))
 		warnx("warning: a raw code cannot carry the extra register (config1=0x%llx) that %s needs; use %s",
 		      event->attr->config1, name, perf);
 }
@@ -159,7 +162,8 @@ struct json_object *event_json(const char *text, const struct rawpmu_event *even
 	char perf[EVENT_TEXT_SIZE], raw[EVENT_TEXT_SIZE];
 
 	rawpmu_event_format(event, perf, sizeof(perf));
-	format_raw(event, perf, raw);
+	if (has_raw_code(event))
+		format_raw(event, perf, strlen(perf), raw);
 	add_text(object, "event", text);
 	add_text(object, "name", *event->name ? event->name : NULL);
 	add_text(object, "source", source_of(event));

@@ -9,7 +9,7 @@
 
 #include "command.h"
 
-#define EVENT_TEXT_SIZE 1024
+#define EVENT_TEXT_SIZE 4096
 
 #define MODEL_OPTIONS                                \
 	{ "model", required_argument, NULL, 'm' },   \
@@ -34,10 +34,19 @@ int open_model(const struct model_choice *choice, struct rawpmu_model **model);
 bool is_here(const struct rawpmu_core_type *core);
 
 /* Whether an event has a code that perf takes as rXXXX. */
-bool has_raw_code(const struct rawpmu_event *event);
+static inline bool has_raw_code(const struct rawpmu_event *event)
+{
+	return event->core && !(event->flags & RAWPMU_EVENT_NO_CODE);
+}
 
-/* Writes that code, with the modifiers of @perf, the event in perf's syntax. Returns its end. */
-char *format_raw(const struct rawpmu_event *event, const char *perf, char text[EVENT_TEXT_SIZE]);
+/* Whether that code leaves out part of the event. */
+static inline bool needs_more(const struct rawpmu_event *event)
+{
+	return event->attr->config1 || event->attr->config2;
+}
+
+/* Writes the raw code, with the modifiers that end the event in @perf's syntax. Returns its end. */
+char *format_raw(const struct rawpmu_event *event, const char *perf, size_t length, char *text);
 
 /* Warns if the raw code leaves out part of the event. */
 void warn_of_raw_code(const char *name, const struct rawpmu_event *event, const char *perf);

@@ -17,15 +17,39 @@ struct encoder {
 	struct json_object *json;
 	const char *text;
 	int status;
+
+	/* A call of stdio for each line would cost a tenth as much as the rest together. */
+	char *end;
+	char lines[8 * EVENT_TEXT_SIZE];
 };
+
+static void flush(struct encoder *encoder)
+{
+	fwrite(encoder->lines, 1, encoder->end - encoder->lines, stdout);
+	encoder->end = encoder->lines;
+}
+
+static void print_raw(struct encoder *encoder, const struct rawpmu_event *event)
+{
+	char perf[EVENT_TEXT_SIZE];
+
+	rawpmu_event_format(event, perf, sizeof(perf));
+	if (!has_raw_code(event)) {
+		warnx("%s has no raw code; use %s", encoder->text, perf);
+		encoder->status = EXIT_FAILURE;
+		return;
+	}
+	warn_of_raw_code(encoder->text, event, perf);
+	encoder->end = stpcpy(format_raw(event, perf, strlen(perf), encoder->end), "\n");
+}
 
 static void print_line(struct encoder *encoder, const struct rawpmu_event *event)
 {
-	char line[3 * EVENT_TEXT_SIZE + 3], *perf = line, *raw, *end;
+	char *perf = encoder->end, *end;
 	int length;
 
 	if (!encoder->style) {
-		perf = mempcpy(line, encoder->text, strnlen(encoder->text, EVENT_TEXT_SIZE));
+		perf = stpcpy(perf, encoder->text);
 		*perf++ = '\t';
 	}
 	length = rawpmu_event_format(event, perf, EVENT_TEXT_SIZE);
@@ -33,20 +57,13 @@ static void print_line(struct encoder *encoder, const struct rawpmu_event *event
 		encoder->status = library_error();
 		return;
 	}
-	end = raw = perf + length;
-	if (encoder->style != 'p' && has_raw_code(event)) {
-		end = format_raw(event, perf, raw + 1);
-		warn_of_raw_code(encoder->text, event, perf);
-		*raw++ = '\t';
-	} else if (encoder->style == 'r') {
-		warnx("%s has no raw code; use %s", encoder->text, perf);
-		encoder->status = EXIT_FAILURE;
-		return;
+	end = perf + length;
+	if (!encoder->style && has_raw_code(event) && !needs_more(event)) {
+		*end = '\t';
+		end = format_raw(event, perf, length, end + 1);
 	}
 	*end++ = '\n';
-	if (encoder->style != 'r')
-		raw = line;
-	fwrite_unlocked(raw, 1, end - raw, stdout);
+	encoder->end = end;
 }
 
 static int print_event(void *arg, const struct rawpmu_event *event)
@@ -59,8 +76,12 @@ static int print_event(void *arg, const struct rawpmu_event *event)
 		warnx("warning: %s: %s", encoder->text, event->warning);
 	if (encoder->json)
 		object = add_child(encoder->json, NULL, event_json(encoder->text, event));
+	else if (encoder->style == 'r')
+		print_raw(encoder, event);
 	else
 		print_line(encoder, event);
+	if (encoder->end > encoder->lines + sizeof(encoder->lines) / 2)
+		flush(encoder);
 	if (!encoder->test)
 		return 0;
 	why = try_event(event);
@@ -83,6 +104,14 @@ static int encode(void *arg, const char *text, int joined)
 	return 0;
 }
 
+/* Splitting, which also limits the length, can be skipped for a short, single event. */
+static bool is_plain(const char *text)
+{
+	const char *end = strchrnul(text, ',');
+
+	return !*end && end - text < EVENT_TEXT_SIZE && (uint8_t)*text > ' ' && *text != '{';
+}
+
 static int run(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -95,7 +124,7 @@ static int run(int argc, char **argv)
 		{ NULL },
 	};
 	struct model_choice choice = { 0 };
-	struct encoder encoder = { 0 };
+	static struct encoder encoder;
 	int option;
 
 	while ((option = getopt_long(argc, argv, "m:f:prth", options, NULL)) != -1) {
@@ -112,12 +141,14 @@ static int run(int argc, char **argv)
 		return usage_error("name an event, as in 'rawpmu encode branch-misses'");
 	if (open_model(&choice, &encoder.model))
 		return library_error();
+	encoder.end = encoder.lines;
 	encoder.json = encoder.style == 'j' ? json_object_new_array() : NULL;
 	for (; optind < argc; optind++)
-		if (!strpbrk(argv[optind], ",{}"))
+		if (is_plain(argv[optind]))
 			encode(&encoder, argv[optind], false);
 		else if (rawpmu_events_split(argv[optind], encode, &encoder))
 			encoder.status = library_error();
+	flush(&encoder);
 	if (encoder.json)
 		print_json(encoder.json);
 	rawpmu_model_close(encoder.model);
@@ -126,7 +157,7 @@ static int run(int argc, char **argv)
 
 COMMAND(encode, .name = "encode", .run = run, .summary = "turn event names into codes",
 	.help = "Usage: rawpmu encode [OPTION]... EVENT...\n"
-		"Print each event as written, in perf's syntax, and as a raw code, with tabs between.\n"
+		"Print each event as written, in perf's syntax, and as a raw code if that can carry it.\n"
 		"An event gets a line for each type of core, or each instance of its PMU.\n"
 		"\n"
 		"Options:\n" MODEL_HELP "  -p, --perf         print only perf's syntax\n"

@@ -71,7 +71,7 @@ static int add_to_index(struct rp_table *table, struct rp_record *record)
 	struct rp_text name = rp_text(rp_table_name(table, record->name));
 	struct rp_probe probe = { name, rp_name_hash(name), record->flags & RP_RECORD_KINDS,
 				  record->role };
-	uint32_t *slots = (uint32_t *)rp_table_slots(table);
+	uint32_t *slots = (uint32_t *)rp_table_slots(table), mask = table->header->nr_slots - 1;
 	const struct rp_record *other;
 
 	while ((other = rp_table_next(table, &probe))) {
@@ -87,10 +87,12 @@ static int add_to_index(struct rp_table *table, struct rp_record *record)
 		record->flags = 0;
 		return 0;
 	}
-	if (probe.step > MAX_PROBES)
-		return rp_fail(E2BIG, "too many events are named like %s; rename some", name.at);
-	slots[(probe.hash + probe.step - 1) & (table->header->nr_slots - 1)] =
-		record - rp_table_records(table) + 1;
+	for (probe.step = 0; slots[(probe.hash + probe.step) & mask]; probe.step++)
+		if (probe.step == MAX_PROBES)
+			return rp_fail(E2BIG, "too many events are named like %s; rename some",
+				       name.at);
+	slots[(probe.hash + probe.step) & mask] = (probe.hash & ~RP_SLOT_RECORD) |
+						  (record - rp_table_records(table) + 1);
 	table->contents |= probe.kind;
 	return 0;
 }

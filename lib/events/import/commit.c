@@ -116,7 +116,7 @@ static int lay_out(const struct draft *draft, struct rp_buffer *front)
 static bool write_all(int fd, const void *data, size_t size)
 {
 	for (const char *at = data; size;) {
-		ssize_t written = TEMP_FAILURE_RETRY(write(fd, at, size));
+		ssize_t written = write(fd, at, size);
 
 		if (written <= 0)
 			return false;
@@ -235,8 +235,7 @@ int rp_job_commit(struct rp_job *job)
 	if (folder < 0)
 		return cannot_write(path);
 	/* Imports take turns, or one would lose the other's tables. */
-	err = TEMP_FAILURE_RETRY(flock(folder, LOCK_EX)) ? cannot_write(path) :
-							   merge(job, path, folder);
+	err = flock(folder, LOCK_EX) ? cannot_write(path) : merge(job, path, folder);
 	close(folder);
 	for (size_t i = 0; !err && job->options.done && i < count; i++) {
 		const struct rp_rule *rules = rp_rules_in(&pending[i].rules, &nr_rules);

@@ -16,7 +16,7 @@ struct rp_importer {
 };
 
 /* Adds what an entry defines, if anything. @key: its name, where the file is keyed by names. */
-int rp_import_entry(struct rp_importer *importer, struct json_object *entry, const char *key);
+int rp_import_entry(struct rp_importer *importer, struct json_object *object, const char *key);
 
 /* Files an entry in @standard. */
 void rp_add_standard(struct json_object *standard, struct json_object *entry);

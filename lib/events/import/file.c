@@ -10,6 +10,8 @@
 #include "events/import/file.h"
 
 #define MAX_DEPTH 32
+#define MAX_OBJECTS 2000000
+#define MAX_VALUES 8000000
 
 static int too_big(const char *path)
 {
@@ -59,7 +61,7 @@ int rp_file_text(const char *path, const char *data, size_t size, struct rp_text
 	if (size > RP_FILE_MAX)
 		return too_big(path);
 	if (rp_text_starts(*text, "\xff\xfe") || rp_text_starts(*text, "\xfe\xff") ||
-	    (size >= 2 && !data[0] != !data[1]))
+	    (size >= 2 && !text->at[0] != !text->at[1]))
 		return rp_fail(EINVAL, "%s is in UTF-16; save it as UTF-8", path);
 	if (rp_text_starts(*text, "\x1f\x8b") || rp_text_starts(*text, "PK\3\4"))
 		return rp_fail(EINVAL, "%s is compressed; unpack it first", path);
@@ -86,13 +88,30 @@ static int syntax_error(const char *path, struct rp_text text, size_t offset, co
 		       offset - start + 1, why);
 }
 
+/* Parsed, "{}," takes hundreds of times its size. No list of events comes near these limits. */
+static int check_counts(const char *path, struct rp_text text)
+{
+	size_t objects = 0, values = 0;
+
+	for (size_t i = 0; text.length > MAX_OBJECTS && i < text.length; i++) {
+		objects += text.at[i] == '}' || text.at[i] == ']';
+		values += text.at[i] == ',';
+	}
+	if (objects <= MAX_OBJECTS && values <= MAX_VALUES)
+		return 0;
+	return rp_fail(
+		EFBIG,
+		"%s has over %d objects or %d values, the limits for an event file; split it", path,
+		MAX_OBJECTS, MAX_VALUES);
+}
+
 int rp_json_parse(const char *path, const char *data, size_t size, struct json_object **root)
 {
 	struct json_tokener *tokener;
 	enum json_tokener_error error;
 	struct rp_text text;
 	size_t end;
-	int err = rp_file_text(path, data, size, &text);
+	int err = rp_file_text(path, data, size, &text) ?: check_counts(path, text);
 
 	*root = NULL;
 	if (err)

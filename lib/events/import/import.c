@@ -105,8 +105,8 @@ static int import_path(struct rp_job *job, const char *path)
 
 	if (stat(path, &status))
 		return rp_fail(errno, "cannot open %s: %m", path);
-	if (!S_ISDIR(status.st_mode) && rp_text_is(rp_text(basename(path)), "mapfile.csv")) {
-		rp_append(folder, sizeof(folder), "%.*s.", (int)(basename(path) - path), path);
+	if (!S_ISDIR(status.st_mode) && rp_text_is(rp_text(rp_last_part(path)), "mapfile.csv")) {
+		rp_append(folder, sizeof(folder), "%.*s.", (int)(rp_last_part(path) - path), path);
 		return rp_import_map(job, folder, "");
 	}
 	if (S_ISDIR(status.st_mode) ? !exists(path, "mapfile.csv") : !job->options.model)
@@ -236,9 +236,11 @@ static int read_everything(struct rp_job *job)
 		    (!job->options.model || (!paths[i + 1] && !before)))
 			err = nothing_found(job, paths[i]);
 	}
-	if (!err && job->missing && job->options.fetch)
-		rp_job_note(job, "the server lacks %u of the files and folders that its maps name",
-			    job->missing);
+	if (!err && job->missing)
+		rp_job_note(
+			job,
+			"the %s lacks %u of the files and folders that its maps name; the rest are taken",
+			job->options.fetch ? "server" : "copy", job->missing);
 	return err;
 }
 

@@ -15,7 +15,7 @@ struct rp_pending {
 struct rp_job {
 	struct rawpmu_import options;
 	struct rp_buffer pending;
-	unsigned int missing; /* files that a map names and a server lacks */
+	unsigned int missing; /* files that a map names, and that are not there */
 };
 
 static inline size_t rp_job_size(const struct rp_job *job)
@@ -37,6 +37,13 @@ static inline const struct rp_rule *rp_rules_in(const struct rp_buffer *rules, s
 
 void rp_job_note(const struct rp_job *job, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
+
+static inline const char *rp_last_part(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
 
 /* Joins a folder and a name. */
 int rp_join(char path[PATH_MAX], const char *folder, const char *name);

@@ -217,8 +217,9 @@ static int read_row(struct parser *parser, const struct rp_text *fields, bool *o
 		return err;
 	row.folder = strlen(path) < 5 || !rp_text_is(rp_text(path + strlen(path) - 5), ".json");
 	row.core = rp_text_is(fields[TYPE], "core") || rp_text_is(fields[TYPE], "hybridcore");
-	if (!page.vendor || (!row.core && !rp_text_starts(fields[TYPE], "uncore") &&
-			     !rp_text_is(fields[TYPE], "metrics")))
+	/* These kinds of file list the bits of a field, or latencies, and name no events. */
+	if (!page.vendor || rp_text_is(fields[TYPE], "offcore") ||
+	    rp_text_is(fields[TYPE], "fp_arith_inst") || rp_text_is(fields[TYPE], "retire latency"))
 		return 0;
 	err = row.folder ? claim(parser, &page) : 0;
 	rp_append(version, sizeof(version), "%.*s", RP_PRINT(fields[VERSION]));

@@ -121,7 +121,7 @@ static bool from_name(struct rp_buffer *rules, struct rp_text name)
 
 static bool identify(struct rp_buffer *rules, struct json_object *root, const char *path)
 {
-	const char *name = basename(path), *folder = name - (name > path);
+	const char *name = rp_last_part(path), *folder = name - (name > path);
 
 	while (folder > path && folder[-1] != '/')
 		folder--;
@@ -164,7 +164,7 @@ static int add(struct rp_job *job, struct rp_event_file *file, struct rp_buffer 
 		return 0;
 	rp_core_from_number(&core, list->vendor, list->first);
 	rp_core_name(&core, cpu, sizeof(cpu));
-	err = rp_join(name, cpu, basename(path));
+	err = rp_join(name, cpu, rp_last_part(path));
 	/* Two files of the user's own may well have one name. */
 	file->name = known ? name : path;
 	file->vendor = list->vendor;

@@ -218,7 +218,7 @@ RAWPMU_API int rawpmu_events_walk(const struct rawpmu_model *model, uint32_t sou
  * rawpmu_event_format() - write an event in perf's syntax, by fields
  * @event: as given to a callback
  * @text: receives a string such as "cpu/event=0xc4,umask=0x20/u", or a generic name
- * @size: of @text; 512 is enough
+ * @size: of @text; 4096 is always enough
  *
  * Return: the string's length, or -ENOSPC.
  */
