@@ -5,7 +5,7 @@
 Usage: vendor.py [DATA [ORACLE]]
 
 DATA holds intel-perfmon, arm-data and linux-pmu-events; ORACLE holds tables of id, name, config
-and config1. Without them it takes Linux's files from the source tree in $LINUX_SOURCE.
+and config1. Without them it takes Linux's files from the source tree that ./linux-source names.
 """
 
 import csv
@@ -137,7 +137,8 @@ def uncore(model, path, linux_folder):
 
 def cases():
     if len(sys.argv) == 1:
-        arch = Path(os.environ["LINUX_SOURCE"]) / "tools/perf/pmu-events/arch"
+        arch = Path(Path("linux-source").read_text(encoding="utf-8").strip())
+        arch /= "tools/perf/pmu-events/arch"
     else:
         data = Path(sys.argv[1])
         arch = data / "linux-pmu-events/arch"

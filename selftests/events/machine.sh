@@ -1,0 +1,66 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Names on a running kernel, and the stores of several users.
+
+. ../common/tap.sh
+
+# as_user COMMAND
+as_user() {
+	grep -q '^events:' /etc/passwd 2>/dev/null ||
+		echo "events:x:4004:4004::$scratch/home:/bin/sh" >>/etc/passwd
+	su events -c "PATH=$PATH; $1"
+}
+
+the_kernels_aliases_agree_with_ours() {
+	need perf
+	checked=0
+	for alias in /sys/bus/event_source/devices/cpu/events/[bi]* \
+		/sys/bus/event_source/devices/armv*/events/*; do
+		[ -f "$alias" ] || continue
+		equal "$(rawpmu encode --raw "${alias##*/}")" \
+			"$(rawpmu encode --raw "cpu/$(cat "$alias")/")"
+		checked=$((checked + 1))
+	done
+	[ "$checked" -ge 2 ]
+}
+
+usable_events_open() {
+	need perf
+	rawpmu encode --test cycles instructions:u
+	contains "$(rawpmu list --usable --names cycles)" cycles
+}
+
+paranoid_level_4_is_named() {
+	need perf
+	before=$(cat /proc/sys/kernel/perf_event_paranoid)
+	echo 4 >/proc/sys/kernel/perf_event_paranoid
+	listing=$(as_user "rawpmu list instructions") || :
+	echo "$before" >/proc/sys/kernel/perf_event_paranoid
+	contains "$listing" "Known, but not usable here"
+	contains "$listing" "perf_event_paranoid is 4"
+}
+
+sudo_finds_the_users_events() {
+	mkdir -p "$scratch/home/.local/share"
+	cp -R format-1 "$scratch/home/.local/share/rawpmu"
+	equal "$(as_user "HOME=$scratch/home rawpmu encode -r -m skx pipe.s")" r20e
+	exits 1 rawpmu encode -r -m skx pipe.s
+	equal "$(SUDO_USER=events rawpmu encode -r -m skx pipe.s)" r20e
+}
+
+every_user_reads_the_systems_store() {
+	echo '[{"EventName": "EVERYONES", "EventCode": "0x12"}]' >"$scratch/all.json"
+	exits 1 as_user "rawpmu events import --system -m skx $scratch/all.json"
+	contains "$output" "use sudo"
+	(umask 077 && rawpmu events import --system -m skx "$scratch/all.json")
+	found=$(as_user "HOME=$scratch/home rawpmu encode -r -m skx everyones pipe.s") || :
+	rm -r /var/lib/rawpmu
+	equal "$(echo "$found" | xargs)" "r12 r20e"
+}
+
+for case in the_kernels_aliases_agree_with_ours usable_events_open paranoid_level_4_is_named \
+	sudo_finds_the_users_events every_user_reads_the_systems_store; do
+	check $case $case
+done
+finish
