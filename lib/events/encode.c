@@ -186,7 +186,8 @@ static bool may_be_generic(struct rp_text name, const char *mark)
 {
 	const char *underscore = memchr(name.at, '_', name.length);
 
-	return !underscore || (mark < underscore) || rp_text_starts(name, "duration_time");
+	return !underscore || (mark < underscore) ||
+	       (underscore == name.at + strlen("duration") && rp_text_starts(name, "duration"));
 }
 
 static int find_name(struct rp_request *request)

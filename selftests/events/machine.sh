@@ -5,10 +5,11 @@
 
 . ../common/tap.sh
 
+cp /etc/passwd "$scratch/passwd"
+echo "events:x:4004:4004::$scratch/home:/bin/sh" >>/etc/passwd
+
 # as_user COMMAND
 as_user() {
-	grep -q '^events:' /etc/passwd 2>/dev/null ||
-		echo "events:x:4004:4004::$scratch/home:/bin/sh" >>/etc/passwd
 	su events -c "PATH=$PATH; $1"
 }
 
@@ -38,7 +39,7 @@ paranoid_level_4_is_named() {
 	listing=$(as_user "rawpmu list instructions") || :
 	echo "$before" >/proc/sys/kernel/perf_event_paranoid
 	contains "$listing" "Known, but not usable here"
-	contains "$listing" "perf_event_paranoid is 4"
+	contains "$listing" "perf_event_paranoid at 4"
 }
 
 sudo_finds_the_users_events() {
@@ -63,4 +64,5 @@ for case in the_kernels_aliases_agree_with_ours usable_events_open paranoid_leve
 	sudo_finds_the_users_events every_user_reads_the_systems_store; do
 	check $case $case
 done
+cp "$scratch/passwd" /etc/passwd
 finish

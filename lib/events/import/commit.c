@@ -204,18 +204,23 @@ static int merge(const struct rp_job *job, const char *path, int folder)
 	return err;
 }
 
-static void make_folders(char *path, bool system_wide)
+/* Gives the first failure, which is the cause of the rest. */
+static bool make_folders(char *path, bool system_wide)
 {
 	for (char *end = path; *end;) {
 		char after;
+		bool made;
 
 		end = strchrnul(end + 1, '/');
 		after = *end;
 		*end = '\0';
-		if (!mkdir(path, 0755) && system_wide)
-			chmod(path, 0755);
+		made = !access(path, F_OK) ||
+		       (mkdir(path, 0755) ? errno == EEXIST : !system_wide || !chmod(path, 0755));
 		*end = after;
+		if (!made)
+			return false;
 	}
+	return true;
 }
 
 int rp_job_commit(struct rp_job *job)
@@ -228,8 +233,7 @@ int rp_job_commit(struct rp_job *job)
 
 	if (err)
 		return err;
-	make_folders(path, system_wide);
-	if (mkdir(path, 0755) && errno != EEXIST)
+	if (!make_folders(path, system_wide))
 		return cannot_write(path);
 	folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (folder < 0)
