@@ -46,7 +46,7 @@ afresh() {
 }
 
 not_loaded() {
-	need exact no-perf
+	need exact tracepoints no-perf
 	examine
 	finds fault module-not-loaded "make dkms-install"
 	finds note no-event-files "rawpmu events update"
@@ -98,7 +98,7 @@ unsigned_where_signatures_are_required() {
 }
 
 no_permission() {
-	need exact no-perf
+	need exact tracepoints no-perf
 	insmod "$module"
 	user=nobody
 	examine
@@ -110,7 +110,7 @@ no_permission() {
 }
 
 no_device() {
-	need exact no-perf
+	need exact tracepoints no-perf
 	insmod "$module"
 	mv /dev/rawpmu /dev/elsewhere
 	trap 'mv /dev/elsewhere /dev/rawpmu' EXIT
@@ -143,7 +143,7 @@ held_by_perf() {
 }
 
 programmed() {
-	need exact
+	need exact tracepoints
 	insmod "$module"
 	rawpmu program -e instructions
 	examine
@@ -213,7 +213,7 @@ virtual_machine_without_a_pmu() {
 
 # QEMU gives its 32-bit virt machine no such node.
 no_pmu_node() {
-	need armv7 exact
+	need armv7 exact tracepoints
 	examine
 	finds fault no-pmu-node "modprobe rawpmu"
 	insmod "$module"

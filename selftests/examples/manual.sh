@@ -10,7 +10,7 @@ here=$PWD
 example() {
 	program=$1
 	shift
-	need pmu exact no-compat "$@"
+	need pmu exact tracepoints no-compat "$@"
 	folder=$scratch/${program%:*}
 	if [ ! -d "$folder" ]; then
 		mkdir "$folder"

@@ -29,6 +29,7 @@ FIXTURE_SETUP(harness)
 {
 	if (!strcmp(variant->backend, "perf"))
 		NEED("perf");
+	NEED("tracepoints");
 	ASSERT_EQ(0, system("[ -d /sys/module/rawpmu ] || insmod $RAWPMU_MODULES/rawpmu.ko"));
 	self->set = (struct rawpmu_options){ sizeof(self->set), variant->backend };
 	self->options = (struct rawpmu_harness_options){ sizeof(self->options), .set = &self->set,

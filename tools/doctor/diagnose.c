@@ -10,6 +10,8 @@
 
 #define INSTALL_HEADERS "sudo apt install linux-headers-$(uname -r) && "
 #define LOAD "sudo modprobe rawpmu"
+#define DKMS(action) "sudo dkms " action " --force rawpmu/" RAWPMU_VERSION " && "
+#define REBUILD DKMS("build") DKMS("install")
 
 static struct finding *__attribute__((format(printf, 4, 5)))
 note(struct examination *examination, const char *id, const char *cure, const char *format, ...)
@@ -42,17 +44,14 @@ static void check_pmu(struct examination *examination)
 static void check_signature(struct examination *examination)
 {
 	const struct facts *facts = &examination->facts;
+	char cure[TEXT_SIZE];
 
-	if (facts->module_unsigned)
-		note(examination, "module-unsigned",
-		     "sudo dkms build --force rawpmu/" RAWPMU_VERSION
-		     " && sudo dkms install --force rawpmu/" RAWPMU_VERSION
-		     " && sudo mokutil --import /var/lib/dkms/mok.pub, then reboot and enrol the key",
-		     "The kernel loads only signed modules, as under Secure Boot, and rawpmu.ko is unsigned.");
-	else
-		note(examination, "module-key",
-		     "sudo mokutil --import /var/lib/dkms/mok.pub, then reboot and enrol the key",
-		     "The kernel loads only signed modules, as under Secure Boot. It rejects rawpmu.ko until it knows the key that DKMS signs with.");
+	snprintf(cure, sizeof(cure), "%ssudo mokutil --import %s, then reboot and enrol the key",
+		 facts->module_unsigned ? REBUILD : "", facts->signing_key);
+	note(examination, facts->module_unsigned ? "module-unsigned" : "module-key", cure,
+	     "The kernel loads only signed modules, as under Secure Boot. %s",
+	     facts->module_unsigned ? "rawpmu.ko is unsigned." :
+				      "It rejects rawpmu.ko until it knows DKMS's key.");
 }
 
 static void check_unloaded_module(struct examination *examination)

@@ -51,6 +51,7 @@ struct facts {
 	char module_kernel[sizeof(((struct utsname *)0)->release)]; /* that it was built for */
 	bool module_unsigned;
 	bool signatures_required;
+	const char *signing_key; /* the certificate that DKMS signs with */
 	bool has_headers;
 
 	int imported; /* whether there are vendors' events, or a negative errno */

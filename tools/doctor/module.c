@@ -11,6 +11,7 @@
 #include "doctor.h"
 
 #define MODULES "/lib/modules/"
+#define UBUNTU_KEY "/var/lib/shim-signed/mok/MOK.der"
 #define VERSION_KEY "vermagic="
 #define SIGNATURE_MARK "~Module signature appended~\n"
 
@@ -63,6 +64,7 @@ void find_module_file(struct facts *facts)
 
 	snprintf(headers, sizeof(headers), MODULES "%s/build/Makefile", facts->system.release);
 	facts->has_headers = !access(headers, F_OK);
+	facts->signing_key = access(UBUNTU_KEY, F_OK) ? "/var/lib/dkms/mok.pub" : UBUNTU_KEY;
 	/* As in extra/ and updates/dkms/. */
 	glob(MODULES "*/*/rawpmu.ko*", 0, NULL, &paths);
 	glob(MODULES "*/*/*/rawpmu.ko*", GLOB_APPEND, NULL, &paths);
