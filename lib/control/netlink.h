@@ -7,7 +7,8 @@
 
 #include "uapi/rawpmu.h"
 
-#define RP_NO_MODULE "rawpmu.ko is not loaded; run 'sudo modprobe rawpmu'"
+#define RP_NO_MODULE \
+	"rawpmu.ko is not loaded; run 'sudo modprobe rawpmu', or 'rawpmu doctor' if that fails, as it does where module signing is enforced"
 
 bool rp_module_is_loaded(void);
 
