@@ -57,8 +57,10 @@ bool a_scope_counts_and_its_end_closes()
 		const uint64_t stopped = set[1].read();
 
 		usleep(2000);
+		/* Without perf these events take no file. */
 		counted = stopped >= 2000000 && set.read_all()[1] == stopped &&
-			  open_files() > before;
+			  (open_files() > before ||
+			   access("/proc/sys/kernel/perf_event_paranoid", F_OK));
 	}
 	return counted && open_files() == before;
 }
