@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/mount.h>
+#include <sys/resource.h>
 
 /* Where perf has no driver, the module is what counts. */
 #define NEED_COUNTERS()                                                           \
@@ -28,6 +29,18 @@ static inline char *touch_pages(int count)
 	for (int i = 0; i < count; i++)
 		((volatile char *)memory)[i * page] = 1;
 	return memory;
+}
+
+/* A short sleep can be over before it has begun. */
+static inline void switch_out(void)
+{
+	struct rusage before, after;
+
+	getrusage(RUSAGE_THREAD, &before);
+	do {
+		usleep(1000);
+		getrusage(RUSAGE_THREAD, &after);
+	} while (after.ru_nvcsw == before.ru_nvcsw);
 }
 
 /* This process then sees only two instances of an uncore PMU called box, of these types. */

@@ -30,7 +30,7 @@ static const void *last(uint32_t type, struct perf_event_attr attr)
 	prctl(PR_SET_NAME, "renamed");
 	if (attr.task && !fork())
 		_exit(0);
-	usleep(1000);
+	switch_out();
 	touched = touch_pages(3);
 	perf_disable(&pfd);
 	memory = touched;

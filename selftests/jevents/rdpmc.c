@@ -56,7 +56,7 @@ TEST(a_member_counts_beside_its_leader)
 	NEED_COUNTERS();
 	ASSERT_EQ(0, rdpmc_open(PERF_COUNT_HW_CPU_CYCLES, &leader));
 	ASSERT_EQ(0, rdpmc_open_attr(&attr, &member, &leader));
-	usleep(1000); /* perf puts a new member on the PMU at the next switch */
+	switch_out(); /* perf may not put a new member on the PMU before */
 	EXPECT_EQ(SPIN_INSTRUCTIONS * TURNS, loop_cost(&member));
 	rdpmc_close(&member);
 	rdpmc_close(&leader);
