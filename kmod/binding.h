@@ -28,12 +28,11 @@ struct rawpmu_binding {
 /* Enough that thousands of counting threads add nothing to a lookup. */
 extern DECLARE_HASHTABLE(rawpmu_bindings, 12);
 
-/* Under RCU, or with interrupts off. */
+/* Under RCU, or with interrupts off. No else may follow it. */
 #define rawpmu_for_each_binding(binding, key)                                            \
 	hash_for_each_possible_rcu(rawpmu_bindings, binding, node, (unsigned long)(key), \
 				   irqs_disabled())                                      \
-		if (binding->target != (key)) {                                          \
-		} else
+		if (binding->target == (key))
 
 int rawpmu_bind(struct rawpmu_set *set, const void *target, bool awaits_exec, gfp_t gfp);
 void rawpmu_unbind(struct rawpmu_binding *binding);

@@ -8,6 +8,8 @@
 #include <asm/sysreg.h>
 #include <asm/virt.h>
 
+#include "uapi/rawpmu.h"
+
 #define pmu_read(name) read_sysreg(name##_el0)
 #define pmu_write(name, value) write_sysreg(value, name##_el0)
 #define pmu_read_el1(name) read_sysreg(name##_el1)
@@ -21,28 +23,28 @@
 	X(name, 15) X(name, 16) X(name, 17) X(name, 18) X(name, 19) X(name, 20) X(name, 21) \
 	X(name, 22) X(name, 23) X(name, 24) X(name, 25) X(name, 26) X(name, 27) X(name, 28) \
 	X(name, 29) X(name, 30)
-#define READ_CASE(name, n) case n: value = read_sysreg(name##n##_el0); break;
-#define WRITE_CASE(name, n) case n: write_sysreg(value, name##n##_el0); break;
+#define READ_CASE(name, n) case n: { value = read_sysreg(name##n##_el0); break; }
+#define WRITE_CASE(name, n) case n: { write_sysreg(value, name##n##_el0); break; }
 /* clang-format on */
 
 static inline u64 read_type(int slot)
 {
-	u64 value;
+	u64 value = 0;
 
+	if (slot == RPMU_SLOT_ARM_CYCLES)
+		return pmu_read(pmccfiltr);
 	switch (slot) {
 		EACH_EVENT_COUNTER(READ_CASE, pmevtyper)
-	default:
-		value = pmu_read(pmccfiltr);
 	}
 	return value;
 }
 
 static inline void write_type(int slot, u64 value)
 {
+	if (slot == RPMU_SLOT_ARM_CYCLES)
+		pmu_write(pmccfiltr, value);
 	switch (slot) {
 		EACH_EVENT_COUNTER(WRITE_CASE, pmevtyper)
-	default:
-		pmu_write(pmccfiltr, value);
 	}
 }
 

@@ -24,7 +24,6 @@ static int best_counter(const struct matching *matching, uint64_t counters)
 }
 
 /* Takes a free counter, or one whose holder can move. It recurses once per counter at most. */
-/* NOLINTNEXTLINE(misc-no-recursion) */
 static bool seat(struct matching *matching, int event, uint64_t *tried)
 {
 	for (int evicting = 0; evicting < 2; evicting++) {

@@ -42,7 +42,6 @@ RAWPMU_INLINE bool read_register(const struct rawpmu_counter *counter, uint64_t 
 
 uint64_t rawpmu_read_slow(const struct rawpmu_counter *counter)
 {
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the handle's layout is frozen as integers. */
 	const struct rp_member *member = (const struct rp_member *)counter->reserved;
 	struct rp_reading total = { 0 };
 	int saved_errno;

@@ -53,8 +53,11 @@ TEST(finds_counters_whenever_there_are_any)
 		uint64_t used = 0;
 		bool found;
 
-		for (int i = 0; i < count; i++)
-			demands[i] = needing(random() & random() & 0xff);
+		for (int i = 0; i < count; i++) {
+			long bits = random();
+
+			demands[i] = needing(bits & bits >> 8 & 0xff);
+		}
 		found = assign(demands, count, pmu_with(0xff), events);
 		ASSERT_EQ(is_possible(demands, count), found) TH_LOG("round %d", round);
 		for (int i = 0; found && i < count; i++) {

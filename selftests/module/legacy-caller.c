@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Calls the legacy program's pmu_start() once its main() has returned. */
-#include <stdint.h>
+#include <rawpmu/armpmu.h>
 
 #include "legacy-caller.h"
 #include "spin.h"
-
-#ifndef __x86_64__
-#include <rawpmu/armpmu.h>
 
 const unsigned int perf_event[6] = { SW_INCR, CPU_CYCLES, SW_INCR, SW_INCR, SW_INCR, CPU_CYCLES };
 
@@ -23,4 +20,3 @@ static void __attribute__((destructor)) call_pmu_start(void)
 	spin(100000);
 	printf("Increments: %u\nLater cycles: %u\n", read_pmn(0), read_pmn(1));
 }
-#endif

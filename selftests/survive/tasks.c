@@ -44,7 +44,7 @@ TEST_F(task, handlers_read_another_counter)
 	ASSERT_OK(start_set(&self->set, has_feature("x86") ? "r11,rfe" : "r11,r0", 0));
 	counter = rawpmu_counter(self->set, 0);
 	handlers_counter = rawpmu_counter(self->set, 1);
-	signal(SIGALRM, read_in_handler);
+	sigaction(SIGALRM, &(struct sigaction){ .sa_handler = read_in_handler }, NULL);
 	ASSERT_EQ(0, setitimer(ITIMER_REAL, &often, NULL));
 	while (signals < 300) {
 		uint64_t value = rawpmu_read(counter);

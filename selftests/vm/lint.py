@@ -52,6 +52,8 @@ def _tidy(file: Path) -> Check:
     headers = [f"-I{folder}" for folder in ("lib/include", "lib/compat/include", "lib", "tools",
                                             "selftests/common", "bench")]
     linux = linux_source() / "tools"
+    if "#include <rawpmu/armpmu.h>" in (SOURCE / file).read_text():
+        headers.append("--target=aarch64-linux-gnu")
     return _command("clang-tidy", "--quiet", file, "--", *headers, "-iquote", "kmod",
                     "-std=gnu++17" if file.suffix == ".cpp" else "-std=gnu11", "-D_GNU_SOURCE",
                     "-Wno-unknown-attributes",
