@@ -74,7 +74,7 @@ GUESTS = {guest.name: guest for guest in (
     Guest("arm64-perf", ARM64, "cortex-a53", f"{ARMV8} {PERF} exact compat"),
     Guest("arm64-perf-smp", ARM64, "cortex-a72", f"{ARMV8} {PERF} smp", f"{CORE} survive"),
     Guest("arm64-nopmu", ARM64, "cortex-a53,pmu=off", "arm armv8 arm64 watchpoints", CORE),
-    Guest("intel", X86_64, f"{SKYLAKE},pmu-version=4", INTEL),
+    Guest("intel", X86_64, f"{SKYLAKE},pmu-version=4", INTEL, f"{CORE} budget doctor survive"),
     Guest("intel-perf", X86_64, f"{SKYLAKE},pmu-version=4", f"{INTEL} {X86_PERF}"),
     Guest("intel-v2", X86_64, f"{SKYLAKE},pmu-version=2", f"{INTEL} msr-faults", CORE),
     Guest("intel-v5", X86_64, f"{ICELAKE},pmu-version=5,pmu-extras-fault=on",
@@ -86,6 +86,7 @@ GUESTS = {guest.name: guest for guest in (
     Guest("intel-nopmu", X86_64, SKYLAKE, f"{X86} intel"),
     Guest("amd", X86_64, f"{ZEN2},pmu-version=1", AMD, CORE),
     Guest("amd-legacy", X86_64, "phenom,check=off,pmu-version=1", f"{AMD} {X86_PERF}", CORE),
-    Guest("amd-perf", X86_64, f"{ZEN4},pmu-version=2", f"{AMD} {X86_PERF}"),
+    Guest("amd-perf", X86_64, f"{ZEN4},pmu-version=2", f"{AMD} {X86_PERF}",
+          f"{CORE} budget jevents sample survive"),
     Guest("amd-nopmu", X86_64, ZEN2, f"{X86} amd", CORE),
 )}
