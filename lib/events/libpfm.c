@@ -84,22 +84,28 @@ static bool knows_by_itself(const struct rp_side *side)
 	       !getenv("LIBPFM_ENCODE_INACTIVE");
 }
 
+static bool is_cores_code(const struct perf_event_attr *attr, const struct rp_side *side)
+{
+	return attr->type == PERF_TYPE_RAW || (attr->type && attr->type == side->core.perf_type);
+}
+
 /* A core's code is taken only from the table for that very core. */
 static bool ask_for_side(struct answer *answer, const struct rp_side *side)
 {
 	const struct rp_request *request = answer->request;
 	struct perf_event_attr *attr = &answer->attr;
 	struct rp_text own = rp_text(side->type.libpfm), prefix = request->pfm_pmu;
-	bool any = !prefix.length || rp_text_is(prefix, side->type.libpfm);
+	/* Each of Intel's tables has the architectural events too. */
+	bool any = !prefix.length || rp_text_is(prefix, side->type.libpfm) ||
+		   (rp_text_is(prefix, "ix86arch") && side->core.vendor == RP_VENDOR_INTEL);
 
 	if (any && own.length && ask(own, request->name, attr))
 		return true;
 	if (!ask(prefix, request->name, attr))
 		return false;
-	if (attr->type != PERF_TYPE_RAW && attr->type != side->core.perf_type)
+	if (!is_cores_code(attr, side))
 		return prefix.length || side->model->local;
-	return knows_by_itself(side) ||
-	       (rp_text_is(prefix, "ix86arch") && side->core.vendor == RP_VENDOR_INTEL);
+	return knows_by_itself(side);
 }
 
 static int try_side(struct answer *answer, const struct rp_side *side)
@@ -113,7 +119,7 @@ static int try_side(struct answer *answer, const struct rp_side *side)
 	generic = rp_generic_of(attr->type, attr->config);
 	if (generic)
 		return rp_start_from_generic(&enc, side, generic) ? deliver(answer, &enc) : 0;
-	if (attr->type != PERF_TYPE_RAW && attr->type != side->core.perf_type)
+	if (!is_cores_code(attr, side))
 		return answer->request->found ? 0 : rp_pmus_each(NULL, try_pmu, answer);
 	rp_start_on_core(&enc, side,
 			 side->core.vendor == RP_VENDOR_ARM ? attr->config & 0xffff :

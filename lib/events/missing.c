@@ -245,7 +245,7 @@ int rp_not_found(const struct rp_request *request)
 	if (!*cure)
 		rp_append(cure, sizeof(cure), "'rawpmu list' shows what it counts");
 	if (owners.count)
-		return rp_fail(EOPNOTSUPP, "%s has no event '%.*s', which is one of %s; %s",
+		return rp_fail(EOPNOTSUPP, "%s has no event '%.*s', which belongs to %s; %s",
 			       side->name, RP_PRINT(name), owners.text, cure);
 	return rp_fail(request->lacking ? EOPNOTSUPP : ENOENT, "%s has no event '%.*s'; %s",
 		       request->pmu ?: side->name, RP_PRINT(name), cure);

@@ -91,6 +91,8 @@ libpfm4_adds_its_own_names() {
 	equal "$(raw haswell hsw::UOPS_ISSUED:ANY:c=1:i)" r180010e
 	equal "$(rawpmu encode -p -m skylakex OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE)" \
 		cpu/event=0xb7,umask=0x1,offcore_rsp=0x10001/
+	equal "$(raw haswell ix86arch::UNHALTED_CORE_CYCLES)" r3c
+	equal "$(rawpmu encode -p -m haswell perf::PERF_COUNT_HW_CPU_CYCLES:u)" cycles:u
 	exits 1 raw haswell RETIRED_INSTRUCTIONS
 }
 
