@@ -58,7 +58,8 @@ static int deliver(struct answer *answer, struct rp_encoding *enc)
 	char name[RP_EVENT_MAX];
 
 	snprintf(name, sizeof(name), "%.*s", RP_PRINT(answer->request->name));
-	enc->event.name = name;
+	if (!*enc->event.name)
+		enc->event.name = name;
 	enc->attr.config1 = answer->attr.config1;
 	enc->attr.config2 = answer->attr.config2;
 	answer->request->pfm = true;
