@@ -106,7 +106,8 @@ test-install:
 	PYTHONPATH=selftests/vm python3 selftests/install/clean_root.py $(TEST)
 
 abi-check abi-baseline: abi-%:
-	@scripts/install-packages python3 clang gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf
+	@scripts/install-packages python3 clang gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf \
+		libc6-dev libc6-dev-arm64-cross libc6-dev-armhf-cross
 	@python3 packaging/abi.py $* $(VERSION)
 
 .PHONY: man install install-module-sources dkms-install dkms-uninstall uninstall deb test-install \
