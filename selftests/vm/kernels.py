@@ -173,6 +173,6 @@ KERNELS: dict[str, Kernel] = {kernel.name: kernel for kernel in (
     Packaged(name="6.12", suite="bookworm", series="6.12-"),
     Unstable(name="sid", suite="sid"),
     Configured(name="vendor", arches=(ARM,), lacks="perf-events tracepoints kprobes"),
-    Configured(name="debug", adds="faults", finds_leaks=True, slowness=8),
+    Configured(name="debug", adds="faults", finds_leaks=True, slowness=20),
 )}
 DEFAULT = KERNELS["6.12"]

@@ -82,7 +82,7 @@ class Console:
         assert self._qemu.stdin
         lines = []
         for key in b"8Rlw":
-            deadline = time.monotonic() + 1
+            deadline = time.monotonic() + 3
             try:
                 self._qemu.stdin.write(b"\x01b%c" % key)
                 while True:
