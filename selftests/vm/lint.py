@@ -50,7 +50,7 @@ def _house_rules(files: list[Path]) -> None:
 
 def _tidy(file: Path) -> Check:
     headers = [f"-I{folder}" for folder in ("lib/include", "lib/compat/include", "lib", "tools",
-                                            "selftests/common", "bench")]
+                                            "selftests/common", "selftests/budget")]
     linux = linux_source() / "tools"
     if "#include <rawpmu/armpmu.h>" in (SOURCE / file).read_text():
         headers.append("--target=aarch64-linux-gnu")
