@@ -93,6 +93,7 @@ static void try_reads(const struct rawpmu_set *set, struct trial *trial)
 static void try_instructions(struct trial *trial)
 {
 	struct rawpmu_set *set = start("instructions", trial);
+	struct rawpmu_count count = { .size = sizeof(count) };
 
 	if (!set)
 		return;
@@ -102,6 +103,9 @@ static void try_instructions(struct trial *trial)
 	trial->loop = llabs(trial->loop_count - LOOP_INSTRUCTIONS) <= LOOP_INSTRUCTIONS / 100 ?
 			      PASSED :
 			      FAILED;
+	/* A core that says it lacks the event has not failed. */
+	if (!rawpmu_get_count(set, 0, &count) && count.quality == RAWPMU_NOT_COUNTED)
+		trial->loop = UNTESTED;
 	if (trial->loop == PASSED && !strcmp(trial->read_path, "register"))
 		trial->read_instructions = count_read(rawpmu_counter(set, 0));
 	rawpmu_close(set);
