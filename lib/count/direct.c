@@ -18,6 +18,7 @@
 #include "count/stub.h"
 
 #define ARM_PMU_V3 3
+#define INTEL_SHARED_VERSION 6 /* from here on, perf may take a set's register */
 #define GONE (-1)
 
 /* Another set may take a counter between our asking and our opening. */
@@ -213,20 +214,25 @@ static int open_target(struct rp_part *part, size_t target)
 		err, "use the perf back end, or run 'sudo sysctl kernel.nmi_watchdog=0'");
 }
 
-static int map_registers(struct rp_part *part)
+static int map_registers(struct rp_part *part, int nr_groups)
 {
 	struct direct *direct = part->state;
 	struct rp_area *area = rp_area_new(part, direct->fds[0]);
+	unsigned int version = direct->info.types[0].version;
 
 	if (!area)
 		return rp_fail(errno, "cannot map the set's page: %m");
 	for (size_t i = 0; i < part->nr_members; i++) {
 		size_t position = direct->position[i];
+		unsigned int slot = direct->events[position].slot;
 
 		rp_area_attach(area, position, part->members[i],
-			       rp_direct_stub(direct->events[position].slot,
-					      direct->info.types[0].version < ARM_PMU_V3));
+			       rp_direct_stub(slot, version < ARM_PMU_V3));
+		part->members[i]->bare_reader = rp_bare_reader(slot, version < ARM_PMU_V3);
 	}
+	if (nr_groups == 1 &&
+	    (direct->info.pmu != RPMU_PMU_INTEL || version < INTEL_SHARED_VERSION))
+		part->row = area->page;
 	return 0;
 }
 
@@ -243,7 +249,8 @@ static int open_targets(struct rp_part *part)
 	if (readable <= 0 || !part->set->own)
 		return readable < 0 ? readable : 0;
 	/* Arm's stubs do not look whether it is an event's turn. */
-	return nr_groups == 1 || direct->info.pmu != RPMU_PMU_ARM ? map_registers(part) : 0;
+	return nr_groups == 1 || direct->info.pmu != RPMU_PMU_ARM ? map_registers(part, nr_groups) :
+								    0;
 }
 
 static int control_target(int fd, enum rpmu_control_op op)

@@ -115,6 +115,11 @@ int rp_perf_fail(int err, const struct rp_member *member, size_t target)
 	case ESRCH:
 	case ENODEV:
 		return rp_fail_no_target(member->set, target);
+	case ENOENT:
+		return rp_fail(
+			EOPNOTSUPP,
+			"perf's driver does not offer '%s' on this CPU; see what is usable in 'rawpmu list'",
+			member->name);
 	default:
 		return rp_fail(
 			EOPNOTSUPP,

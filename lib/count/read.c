@@ -6,6 +6,8 @@
 #include "base/util.h"
 #include "count/part.h"
 #include "count/read.h"
+#include "count/stub.h"
+#include "uapi/rawpmu.h"
 
 /* A read is spoilt only by an interrupt within its few instructions. */
 #define ATTEMPTS 4
@@ -128,30 +130,23 @@ RAWPMU_INLINE int read_each(const struct rawpmu_set *set, uint64_t *values, size
 	return likely(sequence == *members[0].sequence) ? 0 : read_parts(set, values);
 }
 
-/* Handles that lie side by side share the module's page, and so in effect one sequence word. */
+/* The entries of the module's page change together, so one sequence word serves them all. */
 RAWPMU_INLINE int read_row(const struct rawpmu_set *set, uint64_t *values, size_t count)
 {
-	const struct rawpmu_counter *row = set->members[0].handle;
-	struct rawpmu_sample_ first = { 0 }, sample = { 0 };
+	const struct rpmu_page_entry *row = set->parts[RP_PART_ON_CORE].row;
+	uint32_t sequence, spoilt = 0;
 
-	if (unlikely(!rawpmu_owned_(row)))
+	if (unlikely(!rawpmu_owned_(set->members[0].handle)))
 		return read_parts(set, values);
+	sequence = row->lock;
 #pragma GCC unroll 8
 	for (size_t i = 0; i < count; i++) {
-		if (unlikely(!rawpmu_sample_(&row[i], &sample)))
-			return read_parts(set, values);
-		if (!i)
-			first = sample;
-#ifdef __arm__
-		/* This is also how a stub tells that it lost its selection. */
-		if (unlikely(sample.before != first.after))
-			return read_parts(set, values);
-#endif
-		values[i] = sample.reg + sample.sum;
+		uint64_t value = rp_read_bare(set->members[i].bare_reader, &spoilt);
+
+		values[i] = value + row[i].offset;
 	}
-	/* On arm64 the upper half is the register's index, which differs along the row. */
-	return likely((uint32_t)first.before == (uint32_t)sample.after) ? 0 :
-									  read_parts(set, values);
+	__asm__ __volatile__("" ::: "memory");
+	return likely(!((sequence ^ row->lock) | spoilt)) ? 0 : read_parts(set, values);
 }
 
 #define UNROLL(count)                                                                \
@@ -184,15 +179,12 @@ void rp_choose_reader(struct rawpmu_set *set)
 		{ read_row_7, read_each_7 }, { read_row_8, read_each_8 },
 	};
 	const struct rp_part *part = &set->parts[RP_PART_ON_CORE];
-	bool in_a_row = true;
 
 	set->read_all = read_parts;
 	if (part->nr_members != set->size || !has_only_registers(part) ||
 	    set->size > ARRAY_SIZE(unrolled))
 		return;
-	for (size_t i = 0; i < set->size; i++)
-		in_a_row &= set->members[i].handle == set->members[0].handle + i;
-	set->read_all = in_a_row ? unrolled[set->size - 1].row : unrolled[set->size - 1].each;
+	set->read_all = part->row ? unrolled[set->size - 1].row : unrolled[set->size - 1].each;
 }
 
 int rawpmu_read_all(const struct rawpmu_set *set, uint64_t *values)

@@ -34,6 +34,7 @@ struct rp_member {
 	int group;
 	bool doubtful; /* the core denies having it, so a zero means nothing */
 	struct rawpmu_counter *handle;
+	uintptr_t bare_reader; /* for rp_read_bare(), if its part has a row */
 	const volatile uint32_t *sequence; /* in the kernel's page, if it is read from a register */
 };
 
@@ -63,6 +64,8 @@ struct rp_part {
 	size_t nr_members;
 	struct rp_member **members;
 	struct rp_area *areas;
+	/* The module's page, if each member has its own register all the time, and so no index. */
+	const struct rpmu_page_entry *row;
 
 	/* A back end sets these where it cannot zero all of a reading, or cannot stop. */
 	bool keeps_history, runs_freely;

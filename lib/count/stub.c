@@ -9,6 +9,7 @@
 #include <stddef.h>
 
 #include "count/stub.h"
+#include "uapi/rawpmu.h"
 
 /* clang-format off */
 #define EVENT_COUNTERS "0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30"
@@ -40,6 +41,14 @@ __asm__(BEGIN(rp_direct_stubs, 5)
 	DIRECT("pmccntr_el0")
 	END(rp_direct_stubs));
 
+#define BARE_SIZE 16
+#define BARE(reg) ".p2align 4\n" LANDING "mrs x17, " reg "\nret\n"
+
+__asm__(BEGIN(rp_bare_stubs, 4)
+	".irp n, " EVENT_COUNTERS "\n" BARE("pmevcntr\\n\\()_el0") ".endr\n"
+	BARE("pmccntr_el0")
+	END(rp_bare_stubs));
+
 /* perf counts up to zero from a negative 32-bit value. */
 #define PERF(reg) \
 	".p2align 5\n" LANDING \
@@ -65,7 +74,12 @@ __asm__(BEGIN(rp_perf_dispatch, 5)
 	END(rp_perf_dispatch));
 /* clang-format on */
 
-extern const char rp_direct_stubs[] HIDDEN, rp_perf_dispatch[] HIDDEN;
+extern const char rp_direct_stubs[] HIDDEN, rp_bare_stubs[] HIDDEN, rp_perf_dispatch[] HIDDEN;
+
+uintptr_t rp_bare_reader(unsigned int slot, bool must_select)
+{
+	return (uintptr_t)rp_bare_stubs + (size_t)slot * BARE_SIZE;
+}
 
 uintptr_t rp_direct_stub(unsigned int slot, bool must_select)
 {
@@ -88,50 +102,81 @@ uintptr_t rp_perf_stub(void)
 
 #define DIRECT_SIZE 16
 #define SELECTING_SIZE 64
+#define BARE_SIZE 8
+#define BARE_SELECTING_SIZE 32
 
+#define BARE(reg) "mrc p15, 0, r12, " reg "\nbx lr\n"
 #define DIRECT(reg) \
 	"ldr r4, [r0]\n" \
 	"mrc p15, 0, r12, " reg "\n" \
 	"ldm r0, {r0-r3}\n" \
 	"bx lr\n"
 
-__asm__(".arm\n" BEGIN(rp_direct_stubs, 4)
-	".irp high, 8, 9, 10, 11\n.irp low, 0, 1, 2, 3, 4, 5, 6, 7\n"
-	".if \\high * 8 + \\low < 95\n" DIRECT("c14, c\\high, \\low") ".endif\n"
-	".endr\n.endr\n"
-	DIRECT("c9, c13, 0")
-	END(rp_direct_stubs) BACK_TO_C);
+/* PMUv3 can name each counter. */
+#define NAMING(name, STUB) \
+	".arm\n" BEGIN(name, 4) \
+	".irp high, 8, 9, 10, 11\n.irp low, 0, 1, 2, 3, 4, 5, 6, 7\n" \
+	".if \\high * 8 + \\low < 95\n" STUB("c14, c\\high, \\low") ".endif\n" \
+	".endr\n.endr\n" \
+	STUB("c9, c13, 0") \
+	END(name) BACK_TO_C
 
-/* A signal handler may select another counter. That spoils the lock's copy in its top bits. */
+__asm__(NAMING(rp_direct_stubs, DIRECT));
+__asm__(NAMING(rp_bare_stubs, BARE));
+
+/* A signal handler may select another counter. Then r3 is not 0. */
+#define SELECT_AND_READ \
+	"mov r3, #\\n\n" \
+	"mcr p15, 0, r3, c9, c12, 5\n" \
+	".inst 0xf57ff06f\n" /* isb, which an ARMv6 assembler does not know */ \
+	"mrc p15, 0, r12, c9, c13, 2\n" \
+	"mrc p15, 0, r3, c9, c12, 5\n" \
+	"eor r3, r3, #\\n\n"
+
+/* That spoils the lock's first copy in its top bits. */
 __asm__(".arm\n" BEGIN(rp_selecting_stubs, 6)
 	".irp n, " EVENT_COUNTERS "\n"
 	".p2align 6\n"
 	"ldr r4, [r0]\n"
-	"mov r2, #\\n\n"
-	"mcr p15, 0, r2, c9, c12, 5\n"
-	".inst 0xf57ff06f\n" /* isb, which an ARMv6 assembler does not know */
-	"mrc p15, 0, r12, c9, c13, 2\n"
-	"mrc p15, 0, r1, c9, c12, 5\n"
-	"cmp r1, r2\n"
-	"eorne r4, r4, #0x80000000\n"
+	SELECT_AND_READ
+	"eor r4, r4, r3, lsl #27\n"
 	"ldm r0, {r0-r3}\n"
 	"bx lr\n"
 	".endr\n"
 	END(rp_selecting_stubs) BACK_TO_C);
+
+__asm__(".arm\n" BEGIN(rp_bare_selecting_stubs, 5)
+	".irp n, " EVENT_COUNTERS "\n"
+	SELECT_AND_READ
+	"orr r4, r4, r3\n"
+	"bx lr\n"
+	".endr\n"
+	END(rp_bare_selecting_stubs) BACK_TO_C);
 /* clang-format on */
 
-#define CYCLES 31
-
 extern const char rp_direct_stubs[] HIDDEN, rp_selecting_stubs[] HIDDEN;
+extern const char rp_bare_stubs[] HIDDEN, rp_bare_selecting_stubs[] HIDDEN;
 
 uintptr_t rp_direct_stub(unsigned int slot, bool must_select)
 {
-	if (must_select && slot != CYCLES)
+	if (must_select && slot != RPMU_SLOT_ARM_CYCLES)
 		return (uintptr_t)rp_selecting_stubs + slot * SELECTING_SIZE;
 	return (uintptr_t)rp_direct_stubs + slot * DIRECT_SIZE;
 }
 
+uintptr_t rp_bare_reader(unsigned int slot, bool must_select)
+{
+	if (must_select && slot != RPMU_SLOT_ARM_CYCLES)
+		return (uintptr_t)rp_bare_selecting_stubs + slot * BARE_SELECTING_SIZE;
+	return (uintptr_t)rp_bare_stubs + slot * BARE_SIZE;
+}
+
 #else
+
+uintptr_t rp_bare_reader(unsigned int slot, bool must_select)
+{
+	return RPMU_REGISTER(slot);
+}
 
 uintptr_t rp_direct_stub(unsigned int slot, bool must_select)
 {

@@ -48,9 +48,11 @@ TEST_F(task, handlers_read_another_counter)
 	ASSERT_EQ(0, setitimer(ITIMER_REAL, &often, NULL));
 	while (signals < 300) {
 		uint64_t value = rawpmu_read(counter);
+		uint64_t values[2] = { 0 };
 
-		wrong += value < last;
-		last = value;
+		rawpmu_read_all(self->set, values);
+		wrong += value < last || values[0] < value;
+		last = values[0];
 	}
 	signal(SIGALRM, SIG_IGN);
 	EXPECT_EQ(0, wrong + handler_falls);
