@@ -286,10 +286,6 @@ static int add_instance(void *arg, const struct rawpmu_event *event)
 	struct instances *instances = arg;
 	struct rp_member *member = instances->member;
 
-	if (!(event->flags & RAWPMU_EVENT_PRESENT) && variant.attr.type != PERF_TYPE_SOFTWARE)
-		return rp_fail(EOPNOTSUPP,
-			       "this kernel has no PMU '%s', which '%s' needs; see 'rawpmu list'",
-			       event->pmu, member->name);
 	if (event->flags & RAWPMU_EVENT_UNCORE && !member->set->on_cpus)
 		return rp_fail(EOPNOTSUPP, "'%s' counts for a whole package; count CPUs, with -a",
 			       member->name);
@@ -309,9 +305,9 @@ static int add_other_variants(struct rp_variants *variants, struct rp_member *me
 	if (err)
 		return err;
 	instances.mode = event.mode;
-	if (member->wish->text && event.attr.type != PERF_TYPE_SOFTWARE)
-		return rawpmu_encode(NULL, member->wish->text, add_instance, &instances);
 	member->unit = is_clock(&event.attr) ? "ns" : "";
+	if (member->wish->text)
+		return rawpmu_encode(NULL, member->wish->text, add_instance, &instances);
 	return add_variant(variants, &(struct rp_variant){ .attr = event.attr, .core = -1 }, member,
 			   event.mode);
 }

@@ -102,10 +102,7 @@ static int take(void *arg, const struct rawpmu_event *found)
 	struct rp_event *event = arg;
 
 	if (event->attr.size)
-		return rp_fail(EINVAL,
-			       "%s is on more than one PMU, such as %s; name one, as in %s/%s/",
-			       *found->name ? found->name : "the event", found->pmu, found->pmu,
-			       *found->name ? found->name : found->terms);
+		return 0;
 	if (found->warning)
 		return rp_fail(EOPNOTSUPP, "%s cannot be counted: %s",
 			       *found->name ? found->name : "the event", found->warning);

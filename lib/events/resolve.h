@@ -84,7 +84,8 @@ int rp_events_split(const char *list, int (*add)(void *arg, const char *event, b
 
 /*
  * Resolves one event for counting. -ENOENT: no such name. -EOPNOTSUPP: this core lacks it, or is
- * known to miscount it. -EINVAL: malformed. The error text is recorded.
+ * known to miscount it. -EINVAL: malformed. The error text is recorded. Of several instances of
+ * a PMU it gives the first.
  */
 int rp_event_resolve(struct rp_event *event, const char *text, const struct rp_core *core);
 

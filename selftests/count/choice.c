@@ -199,6 +199,29 @@ TEST(software_events_count_where_perf_is_denied)
 	check_software(_metadata, "minor-faults");
 }
 
+/* No guest has an uncore, so two made-up boxes lead to the kernel's CPU clock. */
+TEST(instances_of_a_pmu_add_up)
+{
+	struct rawpmu_plan *plan;
+	struct rawpmu_set *set;
+
+	NEED("perf-events");
+	ASSERT_TRUE(shell(
+		"for box in 0 1; do mkdir -p /tmp/sys/bus/event_source/devices/uncore_box_$box && cd /tmp/sys/bus/event_source/devices/uncore_box_$box && mkdir -p events format && echo %d >type && echo 0 >cpumask && echo config:0-7 >format/event && echo event=0 >events/ticks; done",
+		PERF_TYPE_SOFTWARE));
+	setenv("SYSFS_PATH", "/tmp/sys", 1);
+	EXPECT_REFUSAL(EOPNOTSUPP, "whole package", rawpmu_open(&set, "ticks", NULL));
+	ASSERT_OK(rawpmu_plan_new(&plan, NULL) ||
+		  rawpmu_plan_add(plan, "ticks,uncore_box_1/ticks/", RAWPMU_APPEND) ||
+		  rawpmu_plan_add_cpus(plan, NULL) || rawpmu_plan_start(plan, &set));
+	usleep(200000);
+	ASSERT_OK(rawpmu_stop(set));
+	EXPECT_WITHIN(200000000, count_of(set, 1).time_enabled * 1.1, value_of(set, 1));
+	EXPECT_WITHIN(value_of(set, 1) + 200000000, 2 * count_of(set, 0).time_enabled,
+		      value_of(set, 0));
+	EXPECT_EQ(RAWPMU_EXACT, count_of(set, 0).quality);
+}
+
 TEST(denial_names_the_setting)
 {
 	struct rawpmu_set *set;
