@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-TEST_GEN_PROGS := flows reads groups targets choice
+TEST_GEN_PROGS := flows reads groups targets choice $(if $(filter x86_64,$(ARCH)),,arm-cores)
 HOST_GEN_PROGS := assign plans
 
 include ../topic.mk

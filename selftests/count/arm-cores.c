@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Arm cores that no guest has, as the module would describe them. */
+#include "count/assign.h"
+#include "count/schedule.h"
+#include "counting.h"
+
+#define CORTEX_A8 0x413fc082
+#define CORTEX_A72 0x410fd083
+
+static struct rpmu_info arm_pmu(uint32_t id, uint32_t version, uint64_t slots, uint32_t flags)
+{
+	slots |= 1U << RPMU_SLOT_ARM_CYCLES;
+	return (struct rpmu_info){ .pmu = RPMU_PMU_ARM,
+				   .nr_types = 1,
+				   .free = slots,
+				   .types[0] = { id, version, slots, { UINT64_MAX }, flags } };
+}
+
+static int demand_of(struct rp_demand *demand, const char *event, struct rpmu_info info)
+{
+	struct rp_wish wish = { .name = (char *)event, .text = (char *)event };
+
+	return rp_demand_init(demand, &wish, &info, false);
+}
+
+TEST(a_core_with_no_filter_counts_both_modes_and_says_so)
+{
+	struct rpmu_info info = arm_pmu(CORTEX_A8, 1, 0xf, RPMU_CORE_NO_FILTER);
+	struct rp_demand demand;
+
+	ASSERT_OK(demand_of(&demand, "cycles", info));
+	EXPECT_EQ(RAWPMU_USER | RAWPMU_KERNEL, demand.mode);
+	EXPECT_REFUSAL(EOPNOTSUPP, "cannot tell user from kernel",
+		       demand_of(&demand, "cycles:u", info));
+}
+
+TEST(frozen_events_leave_the_cycle_counter)
+{
+	struct rpmu_info info = arm_pmu(CORTEX_A8, 1, 0xf, RPMU_CORE_EVENTS_FROZEN);
+	struct rp_demand demand;
+
+	ASSERT_OK(demand_of(&demand, "cycles", info));
+	EXPECT_EQ(1U << RPMU_SLOT_ARM_CYCLES, demand.counters);
+	EXPECT_REFUSAL(ENODEV, "debug-enable", demand_of(&demand, "instructions", info));
+}
+
+static struct rpmu_info scheduled_pmu;
+
+static int fits(const struct rp_part *part, struct rp_member *const *group, size_t count)
+{
+	const struct rp_demand *pointers[6];
+	struct rp_demand demands[6];
+	struct rpmu_event events[RPMU_SLOT_EXTRA];
+
+	for (size_t i = 0; i < count; i++) {
+		int err = demand_of(&demands[i], group[i]->name, scheduled_pmu);
+
+		if (err)
+			return err;
+		pointers[i] = &demands[i];
+	}
+	return rp_assign(pointers, count, &scheduled_pmu, events);
+}
+
+static int passes_for_six_events(int counters)
+{
+	struct rawpmu_set set = { .options.flags = RAWPMU_MULTIPLEX };
+	struct rp_member members[6], *pointers[6];
+	struct rp_part part = { .set = &set, .nr_members = 6, .members = pointers };
+	const struct rp_wish wish = { 0 };
+
+	scheduled_pmu = arm_pmu(CORTEX_A72, 3, (UINT64_C(1) << counters) - 1, 0);
+	for (int i = 0; i < 6; i++) {
+		members[i] =
+			(struct rp_member){ .wish = &wish, .name = "r8", .group = RP_NO_GROUP };
+		pointers[i] = &members[i];
+	}
+	return rp_schedule(&part, fits);
+}
+
+TEST(six_events_take_as_many_passes_as_the_counters_need)
+{
+	EXPECT_REFUSAL(EOPNOTSUPP, "0 free", passes_for_six_events(0));
+	EXPECT_EQ(2, passes_for_six_events(4));
+	EXPECT_EQ(1, passes_for_six_events(31));
+}
+
+TEST_HARNESS_MAIN
