@@ -286,7 +286,7 @@ static int add_instance(void *arg, const struct rawpmu_event *event)
 	struct instances *instances = arg;
 	struct rp_member *member = instances->member;
 
-	if (variant.has_cpus && !member->set->on_cpus)
+	if (event->flags & RAWPMU_EVENT_UNCORE && !member->set->on_cpus)
 		return rp_fail(EOPNOTSUPP, "'%s' counts for a whole package; count CPUs, with -a",
 			       member->name);
 	if (variant.has_cpus && rp_parse_cpus(event->cpus, &variant.cpus))

@@ -306,78 +306,110 @@ TEST_F(uapi, bounds_sets_and_charges_for_them)
 		EXPECT_GT(kernel_memory() - before, RPMU_MAX_SETS * getpagesize());
 }
 
-/* Fails the task's first allocation in @action, then its second, until there are no more. */
-static int fail_each_allocation(bool (*action)(void), bool (*is_clean)(void))
+/* Runs @action with its @nth allocation failing. Returns how far short of that it stopped. */
+static long fail_allocation(long nth, bool (*action)(void), bool *done)
 {
-	int fd = open("/proc/thread-self/fail-nth", O_RDWR), failures = 0;
+	int fd = open("/proc/thread-self/fail-nth", O_RDWR);
+	char left[16] = "";
 
+	dprintf(fd, "%ld", nth);
+	*done = action();
+	pread(fd, left, sizeof(left) - 1, 0);
+	pwrite(fd, "0", 1, 0);
+	close(fd);
+	return strtol(left, NULL, 10);
+}
+
+/* Returns how often @action failed, or minus the allocation after which things were not right. */
+static long fail_each_allocation(long first, bool (*action)(void), bool (*is_clean)(void))
+{
+	long failures = 0;
+
+	for (long nth = first;; nth++) {
+		bool done, past_the_last = fail_allocation(nth, action, &done);
+
+		if (!is_clean() || (past_the_last && !done))
+			return -nth;
+		if (past_the_last)
+			return failures;
+		failures += !done;
+	}
+}
+
+static struct rpmu_open *wanted_set;
+static int device = -1;
+
+static bool open_set(void)
+{
+	return !call(device, RPMU_IOC_OPEN, wanted_set);
+}
+
+static bool closes_cleanly(void)
+{
+	close(device);
+	device = open(RPMU_DEVICE, O_RDONLY);
+	return !strcmp(machine_status().holder, "none") && !may_read();
+}
+
+static bool run_child(void)
+{
+	return !IN_CHILD(0);
+}
+
+static bool keeps_one_set(void)
+{
+	return machine_status().nr_sets == 1;
+}
+
+static bool open_and_program(void)
+{
+	return !rawpmu_program("cycles", "0", 0, NULL, NULL) &&
+	       !rawpmu_set_access(RAWPMU_ACCESS_ALL);
+}
+
+static bool can_be_freed(void)
+{
+	return load_module() && !strcmp(machine_status().holder, "none") && !may_read();
+}
+
+static bool load(void)
+{
+	return insert("rawpmu", "");
+}
+
+TEST_F_TIMEOUT(uapi, survives_each_failed_allocation, 1500)
+{
+	const long never = 100000, of_the_module = 40;
+	struct rawpmu_set *set;
+	long in_a_load;
+	bool done;
+
+	NEED("faults");
 	put("/sys/kernel/debug/failslab/ignore-gfp-wait", "N");
 	put("/sys/kernel/debug/failslab/verbose", "0");
 	put("/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait", "N");
 	put("/sys/kernel/debug/fail_page_alloc/min-order", "0");
 	put("/sys/kernel/debug/fail_page_alloc/verbose", "0");
-	for (int nth = 1;; nth++) {
-		char left[16] = "";
-		bool done;
-
-		dprintf(fd, "%d", nth);
-		done = action();
-		pread(fd, left, sizeof(left) - 1, 0);
-		pwrite(fd, "0", 1, 0);
-		if (!is_clean())
-			return -nth;
-		if (strtol(left, NULL, 10))
-			return done ? failures : -nth;
-		failures += !done;
-	}
-}
-
-static bool count_with_a_child(void)
-{
-	struct rawpmu_set *own = NULL, *inherited = NULL;
-	bool done = !start_set(&own, "cycles", 0) &&
-		    !start_set(&inherited, many_events(1), RAWPMU_INHERIT) && !IN_CHILD(0);
-
-	rawpmu_close(own);
-	rawpmu_close(inherited);
-	return done;
-}
-
-static bool is_free(void)
-{
-	return !strcmp(machine_status().holder, "none") && !may_read();
-}
-
-static bool open_and_program(void)
-{
-	return !rawpmu_set_access(RAWPMU_ACCESS_ALL) &&
-	       !rawpmu_program("cycles", "0", 0, NULL, NULL);
-}
-
-static bool can_be_freed(void)
-{
-	return load_module() && is_free();
-}
-
-static bool load(void)
-{
-	return insert("rawpmu", "access=all");
-}
-
-static bool can_be_unloaded(void)
-{
-	return unload_module() && !may_read();
-}
-
-TEST_F_TIMEOUT(uapi, survives_each_failed_allocation, 1500)
-{
-	NEED("faults");
-	close(self->fd);
 	setenv("RAWPMU_BACKEND", "direct", 1);
-	EXPECT_GT(fail_each_allocation(count_with_a_child, is_free), 10);
-	EXPECT_GT(fail_each_allocation(open_and_program, can_be_freed), 5);
+
+	device = self->fd;
+	wanted_set = &self->open;
+	EXPECT_GE(fail_each_allocation(1, open_set, closes_cleanly), 7);
+	close(device);
+
+	/* A child that cannot be followed still runs, and the count says that it missed one. */
+	ASSERT_OK(start_set(&set, work_event(), RAWPMU_INHERIT));
+	EXPECT_GT(fail_each_allocation(1, run_child, keeps_one_set), 0);
+	EXPECT_EQ(RAWPMU_PARTIAL, count_of(set, 0).quality);
+	rawpmu_close(set);
+
+	EXPECT_GT(fail_each_allocation(1, open_and_program, can_be_freed), 5);
+
+	/* The earlier ones are the loader's. */
 	ASSERT_TRUE(unload_module());
-	EXPECT_GT(fail_each_allocation(load, can_be_unloaded), 5);
+	in_a_load = never - fail_allocation(never, load, &done);
+	ASSERT_TRUE(done && unload_module());
+	EXPECT_GT(fail_each_allocation(in_a_load - of_the_module, load, unload_module), 0);
 }
 
 TEST_HARNESS_MAIN
