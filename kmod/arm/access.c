@@ -8,7 +8,7 @@
 
 static bool is_v3(const struct rpmu_core_type *core)
 {
-	return core->version >= ARM_PMU_V3;
+	return core->version >= RPMU_ARM_PMU_V3;
 }
 
 bool rawpmu_arch_readers_can_write(const struct rawpmu_cpu *cpu)

@@ -150,7 +150,7 @@ static u64 arm_select_to_run_free(int slot, u64 select)
 
 static u64 highest_event(unsigned int version)
 {
-	if (version < ARM_PMU_V3)
+	if (version < RPMU_ARM_PMU_V3)
 		return 0xff;
 	return version < PMU_V3P1 ? 0x3ff : 0xffff;
 }
@@ -178,7 +178,7 @@ static int arm_encode(struct rawpmu_setting *setting, const struct rpmu_core_typ
 
 	setting->select = SELECT_ENABLE | filter(event->mode) | (cycles ? 0 : encoding->config);
 	/* Whoever may read these cores' registers may write the filter too. */
-	if (core->version < ARM_PMU_V3)
+	if (core->version < RPMU_ARM_PMU_V3)
 		setting->sees_others = false;
 	return 0;
 }
@@ -233,7 +233,7 @@ static void arm_probe(struct rpmu_core_type *core)
 	core->width = long_reads && core->version >= PMU_V3P5 ? 64 : 32;
 	core->fixed_width = long_reads ? 64 : 32;
 	core->flags = self_test(core->slots) | (has_filters ? 0 : RPMU_CORE_NO_FILTER);
-	if (core->version >= ARM_PMU_V3)
+	if (core->version >= RPMU_ARM_PMU_V3)
 		read_common_events(core->events, core->version);
 }
 

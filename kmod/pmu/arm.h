@@ -6,8 +6,6 @@
 #include <linux/bits.h>
 #include <linux/types.h>
 
-#define ARM_PMU_V3 3
-
 #define USER_ENABLE BIT(0) /* reads and writes; all that there is before PMUv3 */
 #define USER_SOFTWARE_INCREMENT BIT(1)
 #define USER_READ_CYCLES BIT(2)

@@ -6,6 +6,8 @@
 #include <asm/barrier.h>
 #include <asm/cputype.h>
 
+#include "uapi/rawpmu.h"
+
 #define CP15_pmcr "c12, 0"
 #define CP15_pmcntenset "c12, 1"
 #define CP15_pmcntenclr "c12, 2"
@@ -99,7 +101,7 @@ static inline unsigned int read_pmu_version(void)
 static inline void read_common_events(u64 events[2], unsigned int version)
 {
 	events[0] = (u64)pmu_read(pmceid1) << 32 | pmu_read(pmceid0);
-	if (version > ARM_PMU_V3)
+	if (version > RPMU_ARM_PMU_V3)
 		events[1] = (u64)pmu_read(pmceid3) << 32 | pmu_read(pmceid2);
 }
 

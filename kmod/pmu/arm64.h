@@ -76,7 +76,7 @@ static inline unsigned int read_pmu_version(void)
 	unsigned int version = read_sysreg(id_aa64dfr0_el1) >> 8 & 0xf;
 
 	if (version == 1)
-		return ARM_PMU_V3;
+		return RPMU_ARM_PMU_V3;
 	return version == 0xf ? 0 : version;
 }
 

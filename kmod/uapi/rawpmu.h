@@ -78,12 +78,13 @@ enum rpmu_holder {
 #define RPMU_CORE_PAIRS 0x8 /* event RPMU_AMD_PAIRED_EVENT takes an even counter and the next */
 
 #define RPMU_AMD_PAIRED_EVENT 0x03
+#define RPMU_ARM_PMU_V3 3
 
 /**
  * struct rpmu_core_type - one type of core
  * @id: Arm's MIDR; EAX of CPUID 0x1A on an Intel hybrid; else 0
  * @version: Intel's perfmon version; on AMD 2 for PerfMonV2, else 1; on Arm as ID_DFR0.PerfMon,
- *	where 3 and above are PMUv3
+ *	which is PMUv3 from RPMU_ARM_PMU_V3 on
  * @slots: the registers that it has
  * @events: Intel's architectural events that it has; on PMUv3, events 0 to 63 and 0x4000 to 0x403f
  * @flags: RPMU_CORE_*

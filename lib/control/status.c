@@ -7,8 +7,6 @@
 #include "control/control.h"
 #include "control/netlink.h"
 
-#define ARM_PMU_V3 3
-
 struct cpu {
 	struct rpmu_cpu_state state;
 	size_t nr_events;
@@ -141,8 +139,8 @@ static void describe_core(struct rawpmu_cpu_status *status, const struct rpmu_in
 			 (core->flags & RPMU_CORE_CYCLES_FROZEN ? RAWPMU_CPU_CYCLES_FROZEN : 0);
 	status->hardware_id = core->id;
 	status->version = core->version;
-	if (info->pmu == RPMU_PMU_ARM && core->version > ARM_PMU_V3)
-		status->version = ARM_PMU_V3;
+	if (info->pmu == RPMU_PMU_ARM && core->version > RPMU_ARM_PMU_V3)
+		status->version = RPMU_ARM_PMU_V3;
 	status->width = core->width;
 	status->fixed_width = core->fixed_width;
 	status->counters = core->slots & RPMU_COUNTER_SLOTS;

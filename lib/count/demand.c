@@ -6,7 +6,6 @@
 #include "base/util.h"
 #include "count/assign.h"
 
-#define ARM_PMU_V3 3
 #define AMD_EVENT_FIELD 0xf000000ffULL
 
 int rp_need_pmu(const struct rpmu_info *info)
@@ -23,7 +22,7 @@ static void describe_core(struct rp_core *core, const struct rpmu_info *info,
 {
 	rp_core_from_id(core, type->id);
 	if (info->pmu == RPMU_PMU_INTEL ||
-	    (info->pmu == RPMU_PMU_ARM && type->version >= ARM_PMU_V3)) {
+	    (info->pmu == RPMU_PMU_ARM && type->version >= RPMU_ARM_PMU_V3)) {
 		core->knows_common = true;
 		core->common = type->events[0];
 		core->common_high = type->events[1];
@@ -83,7 +82,7 @@ static int choose_mode(struct rp_demand *demand, const struct rp_wish *wish,
 
 	for (unsigned int i = 0; i < info->nr_types; i++)
 		filters &= !(info->types[i].flags & RPMU_CORE_NO_FILTER);
-	may_count_kernel |= info->pmu == RPMU_PMU_ARM && info->types[0].version < ARM_PMU_V3;
+	may_count_kernel |= info->pmu == RPMU_PMU_ARM && info->types[0].version < RPMU_ARM_PMU_V3;
 
 	if (!demand->mode)
 		demand->mode = !filters || (perf_modes && may_count_kernel) ? both : RAWPMU_USER;

@@ -17,7 +17,6 @@
 #include "count/schedule.h"
 #include "count/stub.h"
 
-#define ARM_PMU_V3 3
 #define INTEL_SHARED_VERSION 6 /* from here on, perf may take a set's register */
 #define GONE (-1)
 
@@ -227,8 +226,8 @@ static int map_registers(struct rp_part *part, int nr_groups)
 		unsigned int slot = direct->events[position].slot;
 
 		rp_area_attach(area, position, part->members[i],
-			       rp_direct_stub(slot, version < ARM_PMU_V3));
-		part->members[i]->bare_reader = rp_bare_reader(slot, version < ARM_PMU_V3);
+			       rp_direct_stub(slot, version < RPMU_ARM_PMU_V3));
+		part->members[i]->bare_reader = rp_bare_reader(slot, version < RPMU_ARM_PMU_V3);
 	}
 	if (nr_groups == 1 &&
 	    (direct->info.pmu != RPMU_PMU_INTEL || version < INTEL_SHARED_VERSION))

@@ -210,6 +210,7 @@ TEST(instances_of_a_pmu_add_up)
 		"for box in 0 1; do mkdir -p /tmp/sys/bus/event_source/devices/uncore_box_$box && cd /tmp/sys/bus/event_source/devices/uncore_box_$box && mkdir -p events format && echo %d >type && echo 0 >cpumask && echo config:0-7 >format/event && echo event=0 >events/ticks; done",
 		PERF_TYPE_SOFTWARE));
 	setenv("SYSFS_PATH", "/tmp/sys", 1);
+	EXPECT_REFUSAL(EOPNOTSUPP, "whole package", start_set(&set, "ticks", RAWPMU_INHERIT));
 	ASSERT_OK(rawpmu_plan_new(&plan, NULL) ||
 		  rawpmu_plan_add(plan, "ticks,uncore_box_1/ticks/", RAWPMU_APPEND) ||
 		  rawpmu_plan_add_cpus(plan, NULL) || rawpmu_plan_start(plan, &set));
