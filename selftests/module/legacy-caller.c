@@ -15,6 +15,8 @@ static void __attribute__((destructor)) call_pmu_start(void)
 	if (!access)
 		return;
 	pmu_start();
+	/* It zeroes the counters while they still have the events that main() chose. */
+	reset_pmn();
 	for (int i = 0; i < 100; i++)
 		pmu_software_increment(0);
 	spin(100000);
