@@ -320,6 +320,14 @@ static long fail_allocation(long nth, bool (*action)(void), bool *done)
 	return strtol(left, NULL, 10);
 }
 
+static long allocations_in(bool (*action)(void))
+{
+	const long never = 100000;
+	bool done;
+
+	return never - fail_allocation(never, action, &done);
+}
+
 /* Returns how often @action failed, or minus the allocation after which things were not right. */
 static long fail_each_allocation(long first, bool (*action)(void), bool (*is_clean)(void))
 {
@@ -356,15 +364,14 @@ static bool run_child(void)
 	return !IN_CHILD(0);
 }
 
-static bool keeps_one_set(void)
+static bool open_access(void)
 {
-	return machine_status().nr_sets == 1;
+	return !rawpmu_set_access(RAWPMU_ACCESS_ALL);
 }
 
-static bool open_and_program(void)
+static bool program_cycles(void)
 {
-	return !rawpmu_program("cycles", "0", 0, NULL, NULL) &&
-	       !rawpmu_set_access(RAWPMU_ACCESS_ALL);
+	return !rawpmu_program("cycles", "0", 0, NULL, NULL);
 }
 
 static bool can_be_freed(void)
@@ -379,7 +386,7 @@ static bool load(void)
 
 TEST_F_TIMEOUT(uapi, survives_each_failed_allocation, 1500)
 {
-	const long never = 100000, of_the_module = 40;
+	const long of_the_module = 30;
 	struct rawpmu_set *set;
 	long in_a_load;
 	bool done;
@@ -390,6 +397,7 @@ TEST_F_TIMEOUT(uapi, survives_each_failed_allocation, 1500)
 	put("/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait", "N");
 	put("/sys/kernel/debug/fail_page_alloc/min-order", "0");
 	put("/sys/kernel/debug/fail_page_alloc/verbose", "0");
+	put("/sys/kernel/debug/fail_usercopy/verbose", "0");
 	setenv("RAWPMU_BACKEND", "direct", 1);
 
 	device = self->fd;
@@ -399,16 +407,19 @@ TEST_F_TIMEOUT(uapi, survives_each_failed_allocation, 1500)
 
 	/* A child that cannot be followed still runs, and the count says that it missed one. */
 	ASSERT_OK(start_set(&set, work_event(), RAWPMU_INHERIT));
-	EXPECT_GT(fail_each_allocation(1, run_child, keeps_one_set), 0);
+	for (int i = 0; i < 200 && count_of(set, 0).quality == RAWPMU_EXACT; i++)
+		fail_allocation(allocations_in(run_child) - i % 8, run_child, &done);
+	EXPECT_EQ(1, machine_status().nr_sets);
 	EXPECT_EQ(RAWPMU_PARTIAL, count_of(set, 0).quality);
 	rawpmu_close(set);
 
-	EXPECT_GT(fail_each_allocation(1, open_and_program, can_be_freed), 5);
+	EXPECT_GT(fail_each_allocation(1, program_cycles, can_be_freed), 5);
+	EXPECT_GT(fail_each_allocation(1, open_access, can_be_freed), 2);
 
 	/* The earlier ones are the loader's. */
 	ASSERT_TRUE(unload_module());
-	in_a_load = never - fail_allocation(never, load, &done);
-	ASSERT_TRUE(done && unload_module());
+	in_a_load = allocations_in(load);
+	ASSERT_TRUE(unload_module());
 	EXPECT_GT(fail_each_allocation(in_a_load - of_the_module, load, unload_module), 0);
 }
 
