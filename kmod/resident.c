@@ -120,7 +120,8 @@ static void stop_group(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding, u
 	struct rawpmu_set *set = binding->set;
 	bool ran = !binding->counters_started || rawpmu_counters_running(binding->counters_started);
 	bool current_epoch = binding->epoch == set->epoch;
-	u64 elapsed = local_clock() - binding->since;
+	/* On a coarse clock, 0 would pass for never having had a turn. */
+	u64 elapsed = max_t(u64, local_clock() - binding->since, 1);
 	unsigned int i;
 
 	for (i = 0; i < set->events->count; i++) {

@@ -146,6 +146,8 @@ TEST_F(group, shares_a_thread_with_another_set)
 {
 	struct rawpmu_set *second, *third;
 
+	/* perf can try a group only on the type of core that it is on. This one has least room. */
+	ASSERT_TRUE(pin(nr_cpus() - 1));
 	ASSERT_OK(start_set(&self->set, work_event(), 0) || start_set(&second, work_event(), 0));
 	EXPECT_EQ(-ENOSPC, rawpmu_open(&third, many_events(self->room), NULL));
 	EXPECT_TRUE(follows_work(self->set) && follows_work(second));
