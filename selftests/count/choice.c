@@ -116,7 +116,7 @@ TEST(without_tracepoints_the_option_is_named)
 
 TEST(an_event_that_this_core_lacks_is_refused_or_marked)
 {
-	const char *events = has_feature("intel") ? "cycles,rffffffffffff" : "cycles,ref-cycles";
+	const char *events = has_feature("x86") ? "cycles,rffffffffffff" : "cycles,ref-cycles";
 	struct rawpmu_set *set;
 
 	NEED_BACKEND("direct");

@@ -171,11 +171,12 @@ TEST(perf_refuses_to_start_a_set_whose_counters_were_taken)
 	EXPECT_EQ(RAWPMU_EXACT, count_of(sets[count - 1], 0).quality);
 }
 
-TEST_F(group, has_reference_cycles_only_on_intel)
+TEST_F(group, has_reference_cycles_on_intel_and_no_substitute_on_arm)
 {
 	struct rawpmu_set *second;
 
-	if (!has_feature("intel")) {
+	NEED("no-amd");
+	if (has_feature("arm")) {
 		EXPECT_REFUSAL(EOPNOTSUPP, "ref-cycles", rawpmu_open(&second, "ref-cycles", NULL));
 		return;
 	}
