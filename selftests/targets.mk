@@ -28,7 +28,7 @@ test-kernels:
 		$(VM_OPTIONS)
 
 test-debug:
-	@$(VM) test --kernel=debug --guest='$(MAIN_GUESTS)' $(VM_OPTIONS)
+	@$(VM) test --kernel=debug --guest=intel-perf $(VM_OPTIONS)
 
 bench demo:
 	@$(VM) $@ $(VM_OPTIONS)
