@@ -5,7 +5,8 @@
 VM = scripts/install-packages python3 && O=$(O) python3 selftests/vm
 VM_OPTIONS = $(if $(GUEST),--guest='$(GUEST)') $(if $(KERNEL),--kernel='$(KERNEL)') \
 	$(if $(TEST),--test='$(TEST)') $(if $(JOBS),--jobs=$(JOBS)) $(if $(V),--verbose) \
-	$(if $(TIMEOUT),--timeout=$(TIMEOUT)) $(if $(ARGS),--args='$(ARGS)')
+	$(if $(TIMEOUT),--timeout=$(TIMEOUT)) $(if $(ARGS),--args='$(ARGS)') \
+	$(if $(PARALLEL),--parallel)
 
 test:
 	@$(VM) test $(VM_OPTIONS)

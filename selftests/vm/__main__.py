@@ -5,6 +5,7 @@ import argparse
 import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -32,7 +33,8 @@ def choose(kind: str, table: Mapping[str, Row], names: list[str]) -> list[Row]:
 def test(options: argparse.Namespace) -> bool:
     selection = suite.Selection(options.test, options.args, options.timeout)
     names = options.guest or ["host", *GUESTS]
-    guests = choose("guest", GUESTS, [name for name in names if name != "host"])
+    guests = [replace(guest, parallel=options.parallel)
+              for guest in choose("guest", GUESTS, [name for name in names if name != "host"])]
     kernels = choose("kernel", KERNELS, options.kernel)
     report = Report(build.OUTPUT / "logs", options.verbose)
     # Naming both a guest and a test overrides the row's own choice of topics.
@@ -124,6 +126,7 @@ def parse() -> argparse.Namespace:
     add("-j", "--jobs", type=int, default=min(CPUS, 8), help="guests at a time")
     add("-v", "--verbose", action="store_true", help="show all output, and the kernel's log")
     add("--args", default="", help="for test: each program's arguments")
+    add("--parallel", action="store_true", help="for test: a host thread for each of a guest's CPUs")
     add("--timeout", type=int, help="seconds for each program")
     add("--tools", type=str.split, default=[], help="for run: Debian's programs, such as perf")
     add("--files", type=lambda text: list(map(Path, text.split())), default=[],

@@ -23,6 +23,7 @@ class Guest:
     machine: str = ""
     device_tree: str = ""
     compat_topics: str = "machine module"  # likewise, for its 32-bit programs
+    parallel: bool = False  # its CPUs run at the same time, not in turns
 
     def has(self, feature: str) -> bool:
         return feature in self.features.split()

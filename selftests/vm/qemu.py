@@ -40,6 +40,11 @@ def command(guest: Guest, kernel: Kernel, initramfs: Path) -> list[Word]:
         "-smp", "2" if guest.has("smp") else "1",
         "-kernel", kernel.folder(guest.arch) / "image", "-initrd", initramfs,
         "-append", _kernel_arguments(guest)]
+    # With a thread for each CPU, QEMU 7.2 can go on running code that another CPU has just patched:
+    # on arm64, one tracepoint in fifty stays silent after it is switched on. A 32-bit Arm kernel
+    # stops its other CPUs to patch, and is too slow in turns, as it never yields while it spins.
+    if not guest.parallel and guest.arch != ARM:
+        words += ["-accel", "tcg,thread=single"]
     if guest.has("exact") and not guest.has("smp"):
         words += ["-icount", "shift=0,sleep=off"]
     if guest.device_tree:
