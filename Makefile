@@ -24,12 +24,14 @@ REQUIRES := libmnl json-c
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wstrict-prototypes -Wformat=2 \
 	-Wno-unused-parameter -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 ALL_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -DRAWPMU_VERSION='"$(VERSION)"' \
-	-DRAWPMU_PREFIX='"$(PREFIX)"' -Ilib/include $(PRIVATE_CPPFLAGS) \
+	-DRAWPMU_PREFIX='"$(PREFIX)"' -Ilib/include -iquote . $(PRIVATE_CPPFLAGS) \
 	$(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(REQUIRES))) $(CPPFLAGS)
 ALL_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(PRIVATE_CFLAGS) $(CFLAGS)
 LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(REQUIRES)) -pthread -ldl -lm
 
-LIB_OBJS := $(patsubst %.c,$(O)/%.o,$(filter-out lib/compat/%,$(wildcard lib/*/*.c lib/*/*/*.c)))
+UTIL_OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard util/*.c))
+LIB_OBJS := $(UTIL_OBJS) \
+	$(patsubst %.c,$(O)/%.o,$(filter-out lib/compat/%,$(wildcard lib/*/*.c lib/*/*/*.c)))
 TOOL_OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard tools/*.c tools/*/*.c))
 
 NO_HEADERS = $(KDIR) has no kernel headers; install linux-headers-$(KVER), or set KDIR.

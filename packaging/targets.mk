@@ -96,8 +96,8 @@ deb:
 	scripts/install-packages build-essential debhelper dh-dkms libjson-c-dev libmnl-dev pkgconf
 	$(RM) -r $(O)/deb
 	mkdir -p $(O)/deb/source
-	cp -R $(wildcard Makefile Kbuild dkms.conf README.md debian docs kmod lib packaging tools) \
-		$(O)/deb/source
+	cp -R $(wildcard Makefile Kbuild dkms.conf README.md debian docs kmod lib packaging tools \
+		util) $(O)/deb/source
 	cd $(O)/deb/source && env -u MAKEFLAGS -u O dpkg-buildpackage --build=binary --no-sign
 	@ls $(O)/deb/*.deb
 

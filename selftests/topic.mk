@@ -28,7 +28,7 @@ CXXFLAGS = $(filter-out -std=% -D_GNU_SOURCE=,$(CFLAGS)) -std=gnu++17
 CFLAGS += -std=gnu11 -pthread -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare \
 	-Wno-missing-field-initializers -Wno-clobbered $(if $(WERROR),-Werror)
 TEST_CPPFLAGS := -D_FILE_OFFSET_BITS=64 -isystem $(KSELFTEST) \
-	$(addprefix -I$(TOP)/,lib/include lib selftests/common) -iquote $(TOP)/kmod
+	$(addprefix -I$(TOP)/,lib/include lib selftests/common) -iquote $(TOP)/kmod -iquote $(TOP)
 CPPFLAGS += $(TEST_CPPFLAGS)
 LDLIBS += $(LIBRARY)/librawpmu.a -Wl,--as-needed -lmnl -ljson-c -ldl -lm
 

@@ -10,6 +10,7 @@
 #include "access.h"
 #include "command.h"
 #include "fields.h"
+#include "util/macros.h"
 
 static const char *const names[] = { "device", "read", "all" };
 

@@ -5,8 +5,6 @@
 #include <json.h>
 #include <stdint.h>
 
-#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-
 #define EXIT_USAGE 2
 
 struct command {

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../lib/base/text.h"
 #include "fields.h"
 #include "support.h"
+#include "util/text.h"
 
 void add_text(struct json_object *object, const char *key, const char *text)
 {

@@ -2,10 +2,10 @@
 #include <err.h>
 #include <errno.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "support.h"
+#include "util/system.h"
 
 void *must(void *memory)
 {
@@ -23,17 +23,10 @@ void *room_for(void *array, size_t count, size_t size)
 
 unsigned int line_shift(void)
 {
-	FILE *file = fopen("/sys/devices/system/cpu/cpu0/cache/index0/coherency_line_size", "re");
-	char text[16] = "";
-	unsigned long size;
+	long size = rp_read_number("/sys/devices/system/cpu/cpu0/cache/index0/coherency_line_size",
+				   0);
 
-	if (file) {
-		if (!fgets(text, sizeof(text), file))
-			text[0] = '\0';
-		fclose(file);
-	}
-	size = strtoul(text, NULL, 10);
-	return __builtin_ctzl(size ? size : 64);
+	return __builtin_ctzl(size > 0 ? size : 64);
 }
 
 const char *format_size(char text[static 24], unsigned int shift)
@@ -50,12 +43,4 @@ FILE *emptied(FILE *file)
 	if (file != stdout && ftruncate(fileno(file), 0) && errno != EINVAL)
 		err(EXIT_FAILURE, "cannot empty an output file");
 	return file;
-}
-
-double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }

@@ -24,7 +24,4 @@ const char *format_size(char text[static 24], unsigned int shift);
 /* Discards what a file that is open for appending held. Returns @file. */
 FILE *emptied(FILE *file);
 
-/* Seconds on the monotonic clock. */
-double now(void);
-
 #endif

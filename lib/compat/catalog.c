@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The events that are known: where they come from, walks over them, and their names by code. */
-#include <ctype.h>
 #include <errno.h>
 #include <jevents.h>
 #include <pthread.h>
@@ -8,6 +7,7 @@
 #include <string.h>
 
 #include "compat.h"
+#include "util/text.h"
 
 #define CODE_AND_MASK 0xffff
 
@@ -52,13 +52,6 @@ int read_events(const char *file)
 	return 0;
 }
 
-static char *lower(char *text)
-{
-	for (char *at = text; at && *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-	return text;
-}
-
 struct walk {
 	int (*with_event)(void *data, char *name, char *event, char *description);
 	int (*with_terms)(void *data, char *name, char *terms, char *description, char *pmu);
@@ -75,11 +68,11 @@ static int call(const struct walk *walk, const struct rawpmu_event *event, char 
 		return length;
 	snprintf(name, sizeof(name), "%s", event->name);
 	if (walk->with_event)
-		return walk->with_event(walk->data, lower(name), text, description);
+		return walk->with_event(walk->data, rp_lower_case(name), text, description);
 	pmu = strsep(&rest, "/");
 	if (!strncmp(pmu, "uncore_", strlen("uncore_")))
 		pmu += strlen("uncore_");
-	return walk->with_terms(walk->data, lower(name), rest ? strsep(&rest, "/") : text,
+	return walk->with_terms(walk->data, rp_lower_case(name), rest ? strsep(&rest, "/") : text,
 				description, pmu);
 }
 
@@ -116,7 +109,6 @@ int walk_perf_events(int (*fn)(void *data, char *name, char *event, char *descri
 		if (strchr(alias, '.') || !rp_jevents_read(terms, "%s", files.gl_pathv[i]))
 			continue;
 		*strchr(pmu, '/') = '\0';
-		terms[strcspn(terms, "\n")] = '\0';
 		snprintf(name, sizeof(name), "%s/%s/", pmu, alias);
 		snprintf(event, sizeof(event), "%s/%s/", pmu, terms);
 		result = fn(data, name, event, none);
@@ -144,7 +136,7 @@ static int take_first(void *arg, const struct rawpmu_event *event)
 {
 	struct loan *loan = arg;
 
-	loan->name = lower(strdup(event->name));
+	loan->name = rp_lower_case(strdup(event->name));
 	loan->description = strdup(event->description);
 	return 1;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the files of the jevents layer share. They use only librawpmu's public interface. */
+/* What the files of the jevents layer share. Of librawpmu they use only the public interface. */
 #ifndef RP_COMPAT_H
 #define RP_COMPAT_H
 

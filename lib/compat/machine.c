@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #include "compat.h"
+#include "util/macros.h"
+#include "util/system.h"
 
 __attribute__((weak)) int perf_event_open(struct perf_event_attr *attr, pid_t pid, int cpu,
 					  int group, unsigned long flags)
@@ -32,18 +34,11 @@ bool rp_jevents_read(char line[RP_JEVENTS_TEXT], const char *format, ...)
 {
 	char path[PATH_MAX];
 	va_list args;
-	FILE *file;
-	bool found;
 
 	va_start(args, format);
 	vsnprintf(path, sizeof(path), format, args);
 	va_end(args);
-	file = fopen(path, "re");
-	if (!file)
-		return false;
-	found = fgets(line, RP_JEVENTS_TEXT, file);
-	fclose(file);
-	return found;
+	return !rp_read_line(path, line, RP_JEVENTS_TEXT);
 }
 
 static long take_cpu(const char **at)
@@ -103,7 +98,7 @@ bool jevent_pmu_uncore(const char *event)
 	int length = (int)strcspn(event, "/");
 	char line[RP_JEVENTS_TEXT];
 
-	for (size_t i = 0; i < sizeof(spellings) / sizeof(*spellings); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++)
 		if (rp_jevents_read(line, RP_JEVENTS_PMUS "/%s%.*s%s/cpumask", spellings[i][0],
 				    length, event, spellings[i][1]))
 			return true;

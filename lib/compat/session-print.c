@@ -4,6 +4,8 @@
 #include <jsession.h>
 #include <string.h>
 
+#include "util/text.h"
+
 #define ALL_CPUS (-1)
 
 struct line {
@@ -57,9 +59,9 @@ static void print_columns(FILE *out, const struct line *line, const char *separa
 
 static void print_fields(FILE *out, const struct line *line, const char *separator)
 {
-	const char *quote = strstr(line->name, separator) ? "\"" : "";
-
-	fprintf(out, "%3d%s%s%s%s%s", line->cpu, separator, quote, line->name, quote, separator);
+	fprintf(out, "%3d%s", line->cpu, separator);
+	rp_put_csv(out, line->name, separator);
+	fputs(separator, out);
 	if (is_counted(line))
 		fprintf(out, "%" PRIu64, line->count);
 	fprintf(out, "%s%" PRIu64 "%s%" PRIu64 "\n", separator, line->enabled, separator,

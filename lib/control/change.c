@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/util.h"
+#include "base/targets.h"
 #include "control/control.h"
 #include "control/netlink.h"
+#include "util/system.h"
 
 #define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
 

@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/util.h"
+#include "base/sized.h"
 #include "control/control.h"
 #include "control/netlink.h"
+#include "util/macros.h"
 
 struct cpu {
 	struct rpmu_cpu_state state;

@@ -2,8 +2,8 @@
 /* Matches events to counters. It finds an assignment whenever there is one. */
 #include <string.h>
 
-#include "base/util.h"
 #include "count/assign.h"
+#include "util/macros.h"
 
 #define NOBODY (-1)
 

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/util.h"
 #include "count/assign.h"
+#include "util/macros.h"
 
 #define AMD_EVENT_FIELD 0xf000000ffULL
 

@@ -7,9 +7,10 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/util.h"
+#include "base/targets.h"
 #include "count/part.h"
 #include "count/perf-event.h"
+#include "util/system.h"
 
 #define ARM_USER_ACCESS 0x2 /* in config1 */
 #define ARM_LONG_COUNTER 0x1

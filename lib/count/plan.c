@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Collects a set's options, events and targets. Nothing here touches the kernel's counters. */
-#include <dirent.h>
 #include <rawpmu/events.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,8 +7,10 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/util.h"
+#include "base/sized.h"
+#include "base/targets.h"
 #include "count/plan.h"
+#include "util/macros.h"
 
 #define KNOWN_FLAGS                                                               \
 	(RAWPMU_MULTIPLEX | RAWPMU_INHERIT | RAWPMU_FROM_EXEC | RAWPMU_TOLERANT | \
@@ -152,7 +153,7 @@ struct addition {
 	enum rawpmu_schedule schedule;
 };
 
-static int add_named(void *arg, const char *event, bool joined)
+static int add_named(void *arg, const char *event, int joined)
 {
 	struct addition *addition = arg;
 	bool follows = addition->plan->nr_wishes > addition->first;
@@ -174,7 +175,7 @@ int rawpmu_plan_add(struct rawpmu_plan *plan, const char *events, enum rawpmu_sc
 	int err = check_schedule(schedule);
 
 	if (!err)
-		err = rp_events_split(events ? events : "", add_named, &addition);
+		err = rawpmu_events_split(events, add_named, &addition);
 	if (err)
 		keep_wishes(plan, addition.first);
 	return err;
@@ -254,38 +255,21 @@ int rawpmu_plan_add_thread(struct rawpmu_plan *plan, int tid)
 int rawpmu_plan_add_process(struct rawpmu_plan *plan, int pid)
 {
 	size_t before = plan->nr_targets;
-	struct dirent *entry;
-	char path[32];
-	DIR *threads;
-	int err = 0;
+	int *threads = NULL, count = rp_list_threads(pid ?: getpid(), &threads);
+	int err = count < 0 ? count : 0;
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid ? pid : getpid());
-	threads = opendir(path);
-	if (!threads && errno == ENOENT)
-		return rp_fail(ESRCH, "there is no process %d; see 'ps -e'", pid);
-	if (!threads)
-		return rp_fail(errno, "cannot read %s: %m", path);
-	while (!err && (entry = readdir(threads))) {
-		struct rp_target thread = { (int)strtol(entry->d_name, NULL, 10), true };
-
-		if (thread.id)
-			err = append_target(plan, false, thread);
-	}
-	closedir(threads);
+	for (int i = 0; !err && i < count; i++)
+		err = append_target(plan, false, (struct rp_target){ threads[i], true });
+	free(threads);
 	return keep_targets(plan, before, err);
 }
 
 int rawpmu_plan_add_cpus(struct rawpmu_plan *plan, const char *list)
 {
 	size_t before = plan->nr_targets;
-	char online[4096];
 	cpu_set_t cpus;
-	int err;
+	int err = list ? rp_parse_cpus(list, &cpus) : rp_online_cpus(&cpus);
 
-	if (!list && rp_read_line("/sys/devices/system/cpu/online", online, sizeof(online)))
-		return rp_fail(ENOENT,
-			       "cannot tell which CPUs are online; mount /sys, or list them");
-	err = rp_parse_cpus(list ? list : online, &cpus);
 	for (int cpu = 0; !err && cpu < CPU_SETSIZE; cpu++)
 		if (CPU_ISSET(cpu, &cpus))
 			err = append_target(plan, true, (struct rp_target){ .id = cpu });

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/util.h"
 #include "count/part.h"
 #include "count/read.h"
 #include "count/stub.h"
 #include "uapi/rawpmu.h"
+#include "util/macros.h"
 
 /* A read is spoilt only by an interrupt within its few instructions. */
 #define ATTEMPTS 4

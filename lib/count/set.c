@@ -3,10 +3,11 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/util.h"
+#include "base/sized.h"
 #include "count/handle.h"
 #include "count/part.h"
 #include "count/read.h"
+#include "util/macros.h"
 
 static int control(struct rawpmu_set *set, enum rp_op op)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Arm's common events, and those that the ARMv7 cores' manuals number without naming. */
-#include "base/util.h"
 #include "events/arm-names.h"
+#include "util/macros.h"
 
 static const struct rp_builtin common[] = {
 	{ 0x00, "SW_INCR", "Writes to the software increment register" },

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Which of Arm's events a core has, and which of them perf's generic names stand for. */
-#include "base/util.h"
 #include "events/arm-names.h"
+#include "util/macros.h"
 
 #define APPLE 0x61 /* its cores number their events otherwise */
 #define SW_INCR 0x00

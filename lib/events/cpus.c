@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/util.h"
 #include "events/cpus.h"
+#include "util/macros.h"
 
 #define INTEL(name, ...)                           \
 	{                                          \

@@ -2,8 +2,8 @@
 /* Takes an event's text apart, and seeks its name in each source in turn. */
 #include <stdio.h>
 
-#include "base/util.h"
 #include "events/request.h"
+#include "util/macros.h"
 
 #define EVERY_SIDE (~0u)
 

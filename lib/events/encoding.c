@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <inttypes.h>
 
-#include "base/util.h"
 #include "events/encoding.h"
+#include "util/macros.h"
 
 #define X86_GENERAL_COUNTERS UINT64_C(0xffffffff)
 #define ARM_EVENT_COUNTERS (BIT64(RP_ARM_CYCLES) - 1)

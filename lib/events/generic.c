@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The names that perf has on every CPU. */
-#include "base/util.h"
 #include "events/encoding.h"
+#include "util/macros.h"
 
 #define HARDWARE(name, id, ...)                                  \
 	{                                                        \

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/util.h"
 #include "events/import/file.h"
 #include "events/model.h"
+#include "util/macros.h"
 
 static struct rp_table *new_table(struct rp_side *side)
 {

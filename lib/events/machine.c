@@ -3,10 +3,11 @@
 #include <pthread.h>
 #include <signal.h>
 
-#include "base/util.h"
+#include "base/targets.h"
 #include "events/cpus.h"
 #include "events/machine.h"
 #include "events/sysfs.h"
+#include "util/macros.h"
 
 static struct rp_core machine[RP_MAX_CORES];
 static unsigned int nr_machine;

@@ -2,7 +2,6 @@
 /* What to say of a name that was not found: the nearest names, or the CPUs that have it. */
 #include <stdio.h>
 
-#include "base/util.h"
 #include "events/request.h"
 
 #define SUGGESTIONS 3

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/util.h"
 #include "events/machine.h"
 #include "events/model.h"
+#include "util/macros.h"
 
 static void name_pmu(struct rp_side *side)
 {

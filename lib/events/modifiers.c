@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/util.h"
 #include "events/terms.h"
+#include "util/macros.h"
 
 #define PERF_LETTERS "ukhpPGHIDeWSbRUK"
 #define MAX_PRECISE 3

@@ -2,8 +2,8 @@
 /* Turns an encoding into what counting needs: the counters, and the ways to program them. */
 #include <inttypes.h>
 
-#include "base/util.h"
 #include "events/encoding.h"
+#include "util/macros.h"
 
 #define ARM_CPU_CYCLES 0x11
 #define ARM_LONG_AND_USER UINT64_C(0x3) /* config1 bits that ask for what direct reads have */

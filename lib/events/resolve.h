@@ -76,13 +76,6 @@ void rp_core_from_id(struct rp_core *core, uint32_t id);
 void rp_core_name(const struct rp_core *core, char *name, size_t size);
 
 /*
- * Calls @add for each event of "a,{b,c}:u,pmu/x=1,y/", with its group's modifiers merged in.
- * @joined: it is in braces with the event before. Stops at the first non-zero return.
- */
-int rp_events_split(const char *list, int (*add)(void *arg, const char *event, bool joined),
-		    void *arg);
-
-/*
  * Resolves one event for counting. -ENOENT: no such name. -EOPNOTSUPP: this core lacks it, or is
  * known to miscount it. -EINVAL: malformed. The error text is recorded. Of several instances of
  * a PMU it gives the first.

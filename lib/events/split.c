@@ -125,23 +125,3 @@ int rawpmu_events_split(const char *list, int (*fn)(void *arg, const char *event
 	}
 	return ret;
 }
-
-struct forwarding {
-	int (*add)(void *arg, const char *event, bool joined);
-	void *arg;
-};
-
-static int forward(void *arg, const char *event, int joined)
-{
-	struct forwarding *to = arg;
-
-	return to->add(to->arg, event, joined);
-}
-
-int rp_events_split(const char *list, int (*add)(void *arg, const char *event, bool joined),
-		    void *arg)
-{
-	struct forwarding to = { add, arg };
-
-	return rawpmu_events_split(list, forward, &to);
-}

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/util.h"
 #include "events/sysfs.h"
+#include "util/system.h"
 
 #define PMUS "bus/event_source/devices"
 #define DIGITS "0123456789"

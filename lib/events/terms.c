@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "base/util.h"
 #include "events/terms.h"
+#include "util/macros.h"
 
 #define BITS(first, last) (UINT64_MAX >> (63 - (last) + (first)) << (first))
 #define X86_QUALIFIERS                                             \

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/util.h"
 #include "events/request.h"
+#include "util/macros.h"
 
 #define AMD_HOST_AND_GUEST (BIT64(40) | BIT64(41))
 #define ARM_FILTERS UINT64_C(0xfff00000)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Intel's architectural events, those that AMD keeps across designs, and perf's generic ones. */
-#include "base/util.h"
 #include "events/encoding.h"
+#include "util/macros.h"
 
 #define LINE(name) (1u << RP_LINE_##name)
 #define EVERY_LINE (~0u)

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdarg.h>
 
-#include "base/text.h"
 #include "report/numbers.h"
 #include "report/output.h"
+#include "util/text.h"
 
 /* One line: the names of the columns, or a row's fields. */
 struct line {

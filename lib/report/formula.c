@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/util.h"
 #include "report/formula.h"
 #include "report/machine.h"
 #include "report/numbers.h"
+#include "util/macros.h"
 
 #define NAME_MAX_LENGTH 255
 #define MAX_HYPHENS 4 /* as in L1-dcache-prefetch-misses, with one to spare */

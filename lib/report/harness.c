@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/util.h"
+#include "base/sized.h"
+#include "base/targets.h"
 #include "report/machine.h"
 #include "report/pass.h"
 #include "report/results.h"

@@ -3,9 +3,9 @@
 #include <json.h>
 #include <stdlib.h>
 
-#include "base/text.h"
 #include "report/numbers.h"
 #include "report/output.h"
+#include "util/text.h"
 
 #define FORMAT 1
 

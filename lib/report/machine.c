@@ -9,25 +9,20 @@
 #include <cpuid.h>
 #endif
 
-#include "base/util.h"
+#include "base/targets.h"
 #include "report/machine.h"
+#include "util/macros.h"
+#include "util/system.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu/"
 #define PMU_FOLDER "/sys/bus/event_source/devices/"
 #define MIDR_REVISION 0x00f0000fu
 
-static bool read_cpus(const char *path, cpu_set_t *cpus)
-{
-	char list[1024];
-
-	return !rp_read_line(path, list, sizeof(list)) && !rp_parse_cpus(list, cpus);
-}
-
 static double count_cpus(const char *path)
 {
 	cpu_set_t cpus;
 
-	return read_cpus(path, &cpus) ? (double)CPU_COUNT(&cpus) : NAN;
+	return rp_read_cpus(path, &cpus) ? NAN : (double)CPU_COUNT(&cpus);
 }
 
 static double cpus_online(void)
@@ -141,7 +136,7 @@ static bool is_among(const struct rawpmu_core_type *core, const cpu_set_t *cpus)
 	cpu_set_t own;
 
 	snprintf(path, sizeof(path), PMU_FOLDER "%s/cpus", core->pmu);
-	if (!read_cpus(path, &own))
+	if (rp_read_cpus(path, &own))
 		CPU_ZERO(&own);
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
 		long midr;

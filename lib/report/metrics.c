@@ -6,14 +6,14 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/util.h"
 #include "report/formula.h"
 #include "report/machine.h"
 #include "report/metrics.h"
+#include "util/macros.h"
+#include "util/text.h"
 
 #define MAX_NESTING 24 /* of metrics that are made of metrics */
 #define MAX_NAMES 4096
-#define SPACES " \t\r\n"
 
 static const struct builtin {
 	const char *name;
@@ -294,15 +294,6 @@ static int add_by_name(struct compiler *compiler, const char *name)
 		name);
 }
 
-static char *trim(char *text)
-{
-	size_t length = strlen(text);
-
-	while (length && strchr(SPACES, text[length - 1]))
-		text[--length] = '\0';
-	return text + strspn(text, SPACES);
-}
-
 static int add_item(struct compiler *compiler, char *item)
 {
 	char *formula = item[0] ? strchr(item + 1, '=') : NULL;
@@ -311,8 +302,8 @@ static int add_item(struct compiler *compiler, char *item)
 	if (!formula)
 		return *item ? add_by_name(compiler, item) : 0;
 	*formula++ = '\0';
-	item = trim(item);
-	node = compile(compiler, item, trim(formula), NULL);
+	item = rp_trim(item);
+	node = compile(compiler, item, rp_trim(formula), NULL);
 	return add_metric(compiler, item, "", remember(compiler, item, NULL, node));
 }
 
@@ -352,7 +343,7 @@ int rp_metrics_compile(struct rp_metrics *metrics, const char *list,
 		size_t length = item_length(list);
 		char *item = strndup(list, length);
 
-		err = item ? add_item(&compiler, trim(item)) : rp_no_memory();
+		err = item ? add_item(&compiler, rp_trim(item)) : rp_no_memory();
 		free(item);
 		list += length;
 	}

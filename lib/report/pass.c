@@ -4,11 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
 
 #include "base/error.h"
 #include "report/pass.h"
 #include "report/statistics.h"
+#include "util/system.h"
 
 #define DEFAULT_SAMPLES 1000
 #define FEWEST_SAMPLES 10
@@ -19,14 +19,6 @@
 struct readings {
 	uint64_t before[RAWPMU_MAX_EVENTS], after[RAWPMU_MAX_EVENTS];
 };
-
-static double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 static long context_switches(void)
 {
@@ -79,10 +71,10 @@ static int warm_up(struct rp_pass *pass, struct readings *readings)
 	const struct rawpmu_harness_options *options = pass->options;
 	size_t calls = options->warmup ?: (pass->capacity + 9) / 10;
 	bool timed = !options->warmup && !options->samples;
-	double end = now() + BUDGET_SECONDS / 10;
+	double end = rp_now() + BUDGET_SECONDS / 10;
 	int err = 0;
 
-	for (size_t i = 0; i < calls && !err && !(timed && i && now() > end); i++) {
+	for (size_t i = 0; i < calls && !err && !(timed && i && rp_now() > end); i++) {
 		err = take_sample(pass, readings);
 		pass->nr_samples = pass->nr_dropped = 0;
 	}
@@ -91,14 +83,14 @@ static int warm_up(struct rp_pass *pass, struct readings *readings)
 
 static int collect(struct rp_pass *pass, struct readings *readings)
 {
-	double end = now() + BUDGET_SECONDS;
+	double end = rp_now() + BUDGET_SECONDS;
 	size_t wanted = pass->capacity;
 	int err = warm_up(pass, readings);
 
 	while (!err && pass->nr_samples < wanted &&
 	       pass->nr_samples + pass->nr_dropped < ATTEMPTS_PER_SAMPLE * wanted) {
 		err = take_sample(pass, readings);
-		if (!pass->options->samples && now() > end)
+		if (!pass->options->samples && rp_now() > end)
 			wanted = FEWEST_SAMPLES;
 	}
 	return err;

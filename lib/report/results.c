@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/util.h"
+#include "base/sized.h"
 #include "report/machine.h"
 #include "report/results.h"
 #include "report/statistics.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include <math.h>
 
-#include "base/text.h"
 #include "report/output.h"
+#include "util/text.h"
 
 #define NUMBER_WIDTH 16
 #define MAX_NAME_WIDTH 48

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/util.h"
 #include "sample/decode.h"
+#include "util/macros.h"
 
 /* Newer than the oldest headers that this builds with. */
 #define SAMPLE_DATA_PAGE_SIZE BIT64(22)

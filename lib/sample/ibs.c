@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/util.h"
 #include "sample/decode.h"
+#include "util/macros.h"
 
 /* The driver's raw data: the capability word, then the op registers in the order of their MSRs. */
 struct __attribute__((packed)) op_registers {

@@ -8,8 +8,10 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/util.h"
+#include "base/sized.h"
+#include "base/targets.h"
 #include "sample/sampler.h"
+#include "util/system.h"
 
 #define KNOWN_FLAGS (2 * RAWPMU_SAMPLE_MAPPINGS - 1)
 #define DEFAULT_RING_BYTES (512 * 1024) /* what kernel.perf_event_mlock_kb allows by default */
@@ -200,36 +202,34 @@ static int choose_cpus(struct opening *opening)
 	const uint32_t many = RAWPMU_SAMPLE_PROCESS | RAWPMU_SAMPLE_CPUS | RAWPMU_SAMPLE_INHERIT;
 	const char *wanted = opening->options.cpus;
 	cpu_set_t online;
-	char list[4096];
 	int err;
 
 	/* The kernel lets tasks share a ring only if it is bound to a CPU. */
 	if (!wanted && !(opening->options.flags & many) && !opening->recipe->events[0].bound)
 		return 0;
-	if (rp_read_line("/sys/devices/system/cpu/online", list, sizeof(list)))
-		return rp_fail(ENOENT, "cannot tell which CPUs are online; mount /sys");
-	err = rp_parse_cpus(list, &online) ?: rp_parse_cpus(wanted ?: list, &opening->cpus);
+	err = rp_online_cpus(&opening->cpus);
+	if (err || !wanted)
+		return err;
+	online = opening->cpus;
+	err = rp_parse_cpus(wanted, &opening->cpus);
 	if (err)
 		return err;
 	CPU_AND(&online, &online, &opening->cpus);
 	if (!CPU_EQUAL(&online, &opening->cpus))
-		return rp_fail(EINVAL, "not all of CPUs %s are online; choose among %s", wanted,
-			       list);
+		return rp_fail(EINVAL,
+			       "not all of CPUs %s are online; 'lscpu' lists those that are",
+			       wanted);
 	return 0;
 }
 
 static int choose_tasks(struct opening *opening)
 {
 	struct rawpmu_sampler_options *options = &opening->options;
-	char folder[32];
 
 	if (!options->id)
 		options->id = (int)syscall(SYS_gettid);
 	if (options->flags & RAWPMU_SAMPLE_PROCESS) {
-		snprintf(folder, sizeof(folder), "/proc/%d/task", options->id);
-		opening->nr_tasks = rp_list_tasks(folder, &opening->tasks);
-		if (opening->nr_tasks == -ENOENT || !opening->nr_tasks)
-			return no_such_task(options->id);
+		opening->nr_tasks = rp_list_threads(options->id, &opening->tasks);
 		return opening->nr_tasks < 0 ? opening->nr_tasks : 0;
 	}
 	opening->tasks = malloc(sizeof(*opening->tasks));

@@ -1,35 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* What /proc knows of tasks that were running before sampling began. */
-#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "base/targets.h"
 #include "sample/sampler.h"
-
-static int is_number(const struct dirent *entry)
-{
-	return entry->d_name[0] >= '1' && entry->d_name[0] <= '9';
-}
-
-int rp_list_tasks(const char *folder, int **ids)
-{
-	struct dirent **entries;
-	int count = scandir(folder, &entries, is_number, NULL);
-
-	if (count < 0)
-		return rp_fail(errno, "cannot list %s: %s; is /proc mounted?", folder,
-			       strerror(errno));
-	*ids = calloc(count + 1, sizeof(**ids));
-	for (int i = 0; i < count; i++) {
-		if (*ids)
-			(*ids)[i] = (int)strtol(entries[i]->d_name, NULL, 10);
-		free(entries[i]);
-	}
-	free(entries);
-	return *ids ? count : rp_no_memory();
-}
 
 static FILE *open_task_file(int id, const char *name)
 {
@@ -71,7 +48,7 @@ static void copy_maps(FILE *out, int id)
 
 int rp_existing_load(struct rp_existing *existing, int pid)
 {
-	int *all = NULL, count = pid < 0 ? rp_list_tasks("/proc", &all) : 1;
+	int *all = NULL, count = pid < 0 ? rp_list_processes(&all) : 1;
 	size_t size;
 	FILE *out;
 

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/util.h"
+#include "base/sized.h"
 #include "sample/sampler.h"
 
 int rp_sampler_new(struct rawpmu_sampler **out, const struct perf_event_attr *attr,

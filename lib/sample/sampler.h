@@ -89,9 +89,6 @@ int rp_sampler_open(struct rawpmu_sampler **sampler, const struct rp_recipe *rec
 int rp_source_recipe(struct rp_recipe *recipe, const struct rawpmu_source_options *options,
 		     const char *devices);
 
-/* Lists the numbers in a folder of /proc into an allocated array. Gives how many, or -errno. */
-int rp_list_tasks(const char *folder, int **ids);
-
 /* Notes a process's mappings, or for @pid -1 those of every process that may be read. */
 int rp_existing_load(struct rp_existing *existing, int pid);
 bool rp_existing_next(struct rp_existing *existing, struct rawpmu_record *record);

@@ -7,8 +7,11 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "base/util.h"
+#include "base/sized.h"
+#include "base/targets.h"
 #include "sample/sampler.h"
+#include "util/macros.h"
+#include "util/system.h"
 
 #define DEVICES "/sys/bus/event_source/devices"
 #define BOTH_MODES (RAWPMU_USER | RAWPMU_KERNEL)

@@ -6,8 +6,8 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/util.h"
 #include "sample/decode.h"
+#include "util/macros.h"
 
 #define PADDING 0x00
 #define END 0x01

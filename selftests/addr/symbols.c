@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 
-#include "../../tools/addr/symbols.h"
+#include "addr/symbols.h"
 
 FIXTURE(elf)
 {

@@ -9,7 +9,7 @@ notices() {
 	rm -rf "$scratch/tree"
 	mkdir "$scratch/tree"
 	cd "$RAWPMU_SOURCE"
-	cp -R Makefile kmod lib packaging scripts tools "$scratch/tree"
+	cp -R Makefile kmod lib packaging scripts tools util "$scratch/tree"
 	cd "$scratch/tree"
 	sed -i "$3" "$2"
 	exits 2 make -s abi-check

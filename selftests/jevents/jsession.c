@@ -141,6 +141,9 @@ TEST_F(session, counts_are_scaled_and_printed)
 		     printed(session_print, list, (struct session_print){ .prefix = stamp }));
 	EXPECT_STREQ("  0,page-faults,250,10,4\n",
 		     printed(session_print_csv, list, (struct session_print){ .sep = "," }));
+	event->extra.name = strdup("=a,\"b");
+	EXPECT_STREQ("  0,\"'=a,\"\"b\",250,10,4\n",
+		     printed(session_print_csv, list, (struct session_print){ .sep = "," }));
 }
 
 TEST_F(session, attrs_are_listed)

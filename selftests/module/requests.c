@@ -336,7 +336,11 @@ static long fail_each_allocation(long first, bool (*action)(void), bool (*is_cle
 	for (long nth = first;; nth++) {
 		bool done, past_the_last = fail_allocation(nth, action, &done);
 
-		if (!is_clean() || (past_the_last && !done))
+		if (past_the_last && !done) {
+			ksft_print_msg("with nothing failing: %s\n", rawpmu_last_error());
+			return -nth;
+		}
+		if (!is_clean())
 			return -nth;
 		if (past_the_last)
 			return failures;

@@ -7,9 +7,9 @@ SECONDS ?= 60
 fuzz-sample:
 	@scripts/install-packages clang libclang-rt-dev
 	mkdir -p $(O)/fuzz/sample
-	clang -O1 -g -D_GNU_SOURCE -Ilib -Ilib/include -fsanitize=fuzzer,address,undefined \
+	clang -O1 -g -D_GNU_SOURCE -I. -Ilib -Ilib/include -fsanitize=fuzzer,address,undefined \
 		-fno-sanitize-recover=all -o $(O)/fuzz/sample-fuzzer lib/sample/*.c lib/base/*.c \
-		selftests/sample/mock.c selftests/sample/fuzz-target.c
+		util/*.c selftests/sample/mock.c selftests/sample/fuzz-target.c
 	cd $(O)/fuzz && ./sample-fuzzer -max_total_time=$(SECONDS) -use_value_profile=1 sample
 
 .PHONY: fuzz-sample

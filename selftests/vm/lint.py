@@ -2,6 +2,7 @@
 """Run the linters and type checkers, on every file of the tree or on some."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,20 @@ C = (".c", ".h", ".cpp", ".hpp")
 MOST_LINES = 600
 # Messages stay whole, and macros that expand to a loop or to cases cannot be parenthesised.
 CHECKPATCH_IGNORES = "LONG_LINE_STRING,COMPLEX_MACRO,MACRO_ARG_UNUSED"
+
+# The folders whose private headers each part may include, besides its own and util/.
+BELOW = {
+    "util": "",
+    "tools": "kmod/addr/uapi",
+    "lib/include": "",
+    "lib/compat": "",
+    "lib/base": "",
+    "lib/control": "lib/base kmod/uapi",
+    "lib/events": "lib/base",
+    "lib/count": "lib/base lib/control lib/events kmod/uapi",
+    "lib/report": "lib/base",
+    "lib/sample": "lib/base",
+}
 
 Check = Callable[[], object]
 
@@ -36,10 +51,25 @@ def _is_script(file: Path) -> bool:
     return file.suffix in (".sh", ".bash") or first.startswith(b"#!") and first.endswith(b"sh")
 
 
+def _stray_includes(file: Path, text: str) -> Iterator[str]:
+    part = next((part for part in BELOW if file.is_relative_to(part)), None)
+    if not part:
+        return
+    allowed = [SOURCE / folder for folder in (part, "util", *BELOW[part].split())]
+    for name in re.findall(r'^#include "(.+)"', text, re.M):
+        places = (SOURCE / folder / name for folder in (file.parent, part, "", "lib", "kmod"))
+        header = next((path.resolve() for path in places if path.exists()), Path(name))
+        if not any(header.is_relative_to(folder) for folder in allowed):
+            yield name
+
+
 def _house_rules(files: list[Path]) -> None:
     faults = []
     for file in files:
-        lines = (SOURCE / file).read_text().splitlines()
+        text = (SOURCE / file).read_text()
+        lines = text.splitlines()
+        faults += [f"{file}: {name} is not below it; see docs/architecture.md"
+                   for name in _stray_includes(file, text)]
         if not any("SPDX-License-Identifier: " in line for line in lines[:2]):
             faults.append(f"{file}: no SPDX tag in the first two lines")
         if len(lines) > MOST_LINES:
@@ -54,7 +84,7 @@ def _tidy(file: Path) -> Check:
     linux = linux_source() / "tools"
     if "#include <rawpmu/armpmu.h>" in (SOURCE / file).read_text():
         headers.append("--target=aarch64-linux-gnu")
-    return _command("clang-tidy", "--quiet", file, "--", *headers, "-iquote", "kmod",
+    return _command("clang-tidy", "--quiet", file, "--", *headers, "-iquote", "kmod", "-iquote", ".",
                     "-std=gnu++17" if file.suffix == ".cpp" else "-std=gnu11", "-D_GNU_SOURCE",
                     "-Wno-unknown-attributes",
                     '-DRAWPMU_VERSION=""', '-DRAWPMU_PREFIX=""',

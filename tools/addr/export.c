@@ -2,11 +2,12 @@
 /* The reports for programs. Both are written a row at a time, from the same fields. */
 #include <string.h>
 
-#include "../../lib/base/text.h"
 #include "addr.h"
 #include "command.h"
 #include "fields.h"
 #include "support.h"
+#include "util/macros.h"
+#include "util/text.h"
 
 static const char *const csv_columns[] = {
 	"address", "samples", "pid",	 "first_ns", "mapping", "symbol", "buffer",

@@ -12,6 +12,7 @@
 #include "addr.h"
 #include "command.h"
 #include "support.h"
+#include "util/macros.h"
 
 #define LEFT 230
 #define TOP 78

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../lib/base/text.h"
 #include "history.h"
 #include "space.h"
 #include "support.h"
+#include "util/text.h"
 
 struct change {
 	uint64_t time;

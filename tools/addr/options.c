@@ -8,6 +8,7 @@
 
 #include "command.h"
 #include "options.h"
+#include "util/text.h"
 
 #define GIB (UINT64_C(1) << 30)
 
@@ -72,15 +73,6 @@ static const char *name_of(int option)
 	while (entry->val != option)
 		entry++;
 	return entry->name;
-}
-
-static char *trim(char *text)
-{
-	char *end = text + strlen(text);
-
-	while (end > text && isspace((unsigned char)end[-1]))
-		*--end = '\0';
-	return text + strspn(text, " \t");
 }
 
 /* Takes "4096", "0x1000", "4k", "4 KiB" and "4KB" alike. */
@@ -266,7 +258,7 @@ static int take_option(struct options *options, int option)
 {
 	bool is_path = option == 'o' || option == SVG || option == TRACE;
 	static char none[] = "";
-	char *text = optarg && !is_path ? trim(optarg) : none;
+	char *text = optarg && !is_path ? rp_trim(optarg) : none;
 
 	if (option == '?')
 		return bad_option();
@@ -275,12 +267,10 @@ static int take_option(struct options *options, int option)
 		return EXIT_SUCCESS;
 	}
 	if (option == WORKLOAD) {
-		for (char *at = text; *at; at++)
-			*at = (char)tolower((unsigned char)*at);
 		/* In the order of enum rawpmu_addr_pattern. */
 		options->request.workload.pattern =
 			take_word(option, text, "stride, random, hot or chase") - 1;
-		options->request.workload.name = text;
+		options->request.workload.name = rp_lower_case(text);
 		return options->request.workload.pattern < 0 ? EXIT_USAGE : EXIT_SUCCESS;
 	}
 	if (option > WORKLOAD)

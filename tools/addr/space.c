@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../lib/base/text.h"
 #include "space.h"
 #include "support.h"
+#include "util/text.h"
 
 #define MAX_SEGMENTS 16
 #define STACK_REACH (8U << 20)

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "util/text.h"
+
 struct symbol {
 	uint64_t start, size;
 	char *name; /* as in the file: see rp_printable() */

@@ -11,9 +11,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "../../kmod/addr/uapi/rawpmu_addr.h"
 #include "addr.h"
 #include "command.h"
+#include "kmod/addr/uapi/rawpmu_addr.h"
 #include "support.h"
 
 #define DEVICE "/dev/" RAWPMU_ADDR_DEVICE

@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../lib/base/text.h"
 #include "command.h"
 #include "fields.h"
 #include "judge.h"
 #include "support.h"
 #include "terminal.h"
+#include "util/text.h"
 
 #define EXIT_CANNOT_TELL 3
 #define GO_ON (-1)

@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "judge.h"
+#include "util/macros.h"
 
 /*
  * Samples taken together do not show how a machine drifts from one day to the next. These let

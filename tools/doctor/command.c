@@ -11,6 +11,7 @@
 #include "fields.h"
 #include "support.h"
 #include "terminal.h"
+#include "util/macros.h"
 
 static const char *const outcome_names[] = { "untested", "passed", "failed" };
 static const char *const access_names[] = { "device", "read", "all" };

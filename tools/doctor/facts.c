@@ -10,8 +10,8 @@
 #include <cpuid.h>
 #endif
 
-#include "../../lib/base/util.h"
 #include "doctor.h"
+#include "util/system.h"
 
 #define SYSCTL "/proc/sys/kernel/"
 #define PMUS "/sys/bus/event_source/devices/"

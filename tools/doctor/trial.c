@@ -9,6 +9,7 @@
 
 #include "doctor.h"
 #include "support.h"
+#include "util/system.h"
 
 #define TRIES 7
 #define READS 1000
@@ -61,11 +62,11 @@ static double time_read(const struct rawpmu_counter *counter)
 	double least = 0;
 
 	for (int i = 0; i < TRIES; i++) {
-		double start = now(), seconds;
+		double start = rp_now(), seconds;
 
 		for (int read = 0; read < READS; read++)
 			rawpmu_read(counter);
-		seconds = now() - start;
+		seconds = rp_now() - start;
 		least = !i || seconds < least ? seconds : least;
 	}
 	return least * 1e9 / READS;

@@ -12,6 +12,8 @@
 
 #include "events/common.h"
 #include "support.h"
+#include "util/macros.h"
+#include "util/text.h"
 
 /* Ends a walk or a look-up at its first event. */
 #define DONE 1
@@ -190,13 +192,6 @@ COMMAND(showevent, .program = "showevent", .run = showevent,
 		"Examples:\n"
 		"  showevent instructions\n");
 
-static char *lower_case(char *text)
-{
-	for (char *at = text; *at; at++)
-		*at = (char)tolower((unsigned char)*at);
-	return text;
-}
-
 /* jevents has the terms in the order of Intel's files, then the code, then the extra register. */
 static void print_terms(FILE *out, const struct rawpmu_event *event)
 {
@@ -247,7 +242,7 @@ static int add_entry(void *arg, const struct rawpmu_event *event)
 	listing->imported |= !alias;
 	snprintf(name, sizeof(name), "%s%s%s%s", alias ? event->pmu : "", alias ? "/" : "",
 		 event->name, alias ? "/" : "");
-	if (fnmatch(listing->glob, alias ? name : lower_case(name), 0))
+	if (fnmatch(listing->glob, alias ? name : rp_lower_case(name), 0))
 		return 0;
 	out = must(open_memstream(&entry, &length));
 	fprintf(out, "%-40s ", name);
@@ -344,7 +339,7 @@ static int event_rmap(int argc, char **argv)
 		if (err && err != -ENOENT)
 			library_error();
 		if (best.name)
-			printf("%" PRIx64 ": %s : %s\n", code, lower_case(best.name),
+			printf("%" PRIx64 ": %s : %s\n", code, rp_lower_case(best.name),
 			       best.description);
 		else
 			printf("%" PRIx64 " not found\n", code);

@@ -11,6 +11,7 @@
 #include "events/download.h"
 #include "fields.h"
 #include "support.h"
+#include "util/macros.h"
 
 #define INTEL_URL "https://raw.githubusercontent.com/intel/perfmon/main"
 #define ARM_URL "https://raw.githubusercontent.com/ARM-software/data/master"

@@ -7,6 +7,7 @@
 #include "support.h"
 #include "runs.h"
 #include "terminal.h"
+#include "util/system.h"
 #include "watch.h"
 
 struct session {
@@ -82,14 +83,15 @@ static int advance(struct session *session, double seconds)
 
 static int count_intervals(struct session *session)
 {
-	double start = now(), interval = (double)session->request.interval_ms / 1e3;
+	double start = rp_now(), interval = (double)session->request.interval_ms / 1e3;
 	int status = EXIT_SUCCESS;
 
 	for (bool ended = false; !ended && !status;) {
-		double next = start + interval * (floor((now() - start) / interval) + 1), seconds;
+		double next = start + interval * (floor((rp_now() - start) / interval) + 1),
+		       seconds;
 
 		ended = ends_before(&session->watch, next);
-		seconds = now() - start;
+		seconds = rp_now() - start;
 		status = advance(session, seconds) ?:
 				 write_output(&session->output, session->since, seconds);
 	}
@@ -130,7 +132,7 @@ static int count(struct session *session)
 	if (!status && request->command)
 		status = start_command(&session->watch);
 	if (!status && request->delay_ms) {
-		ends_before(&session->watch, now() + (double)request->delay_ms / 1e3);
+		ends_before(&session->watch, rp_now() + (double)request->delay_ms / 1e3);
 		status = advance(session, 0);
 	}
 	if (status)

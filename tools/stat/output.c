@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../../lib/base/text.h"
 #include "command.h"
 #include "stat.h"
 #include "support.h"
+#include "util/text.h"
 
 int open_output(struct output *output)
 {

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "support.h"
+#include "util/system.h"
 #include "watch.h"
 
 #define EXIT_CANNOT_RUN 126
@@ -111,13 +112,13 @@ bool ends_before(struct watch *watch, double deadline)
 	double longest = request->nr_tasks && !request->command ? POLL_SECONDS : LONGEST_WAIT;
 
 	while (!has_ended(watch)) {
-		double left = deadline - now();
+		double left = deadline - rp_now();
 		bool stopping = watch->signal;
 
 		if (await(watch, fmax(0, fmin(left, longest)))) {
 			if (stopping || !watch->child)
 				return true;
-			deadline = now() + GRACE_SECONDS;
+			deadline = rp_now() + GRACE_SECONDS;
 		} else if (left <= 0) {
 			return stopping;
 		}

@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/util.h"
 #include "events/import/job.h"
 
 #define NEW_FILE RP_STORE_FILE ".new"

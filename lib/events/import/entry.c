@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
-#include "base/util.h"
 #include "events/encoding.h"
 #include "events/import/values.h"
+#include "util/macros.h"
 
 #define NAME_MAX_LENGTH 255
 

@@ -5,9 +5,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/util.h"
 #include "events/import/entry.h"
 #include "events/import/file.h"
+#include "util/macros.h"
 
 #define MAX_DEPTH 32
 #define MAX_OBJECTS 2000000

@@ -5,9 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/util.h"
+#include "base/sized.h"
 #include "events/import/entry.h"
 #include "events/import/job.h"
+#include "util/macros.h"
 
 #define MAP_DISTANCE 4 /* folders between a file and its map */
 #define MAX_DEPTH 16

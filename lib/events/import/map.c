@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "base/error.h"
-#include "base/util.h"
 #include "events/import/builder.h"
 #include "events/import/map.h"
+#include "util/macros.h"
 
 #define MAX_ROWS 100000
 #define MAX_PATTERNS 2000

@@ -2,7 +2,6 @@
 /* Imports a file that no map names, and works out which CPU it is for. */
 #include <stdlib.h>
 
-#include "base/util.h"
 #include "events/import/entry.h"
 #include "events/import/job.h"
 

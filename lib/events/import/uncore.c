@@ -2,9 +2,9 @@
 /* The PMU and terms of an event off the core. */
 #include <inttypes.h>
 
-#include "base/util.h"
 #include "events/import/values.h"
 #include "events/sysfs.h"
+#include "util/macros.h"
 
 static void name_unit(struct rp_text unit, enum rp_vendor vendor, char *pmu, size_t size)
 {

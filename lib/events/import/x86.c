@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The encoding of an Intel or AMD core's event. */
-#include "base/util.h"
 #include "events/import/values.h"
+#include "util/macros.h"
 
 #define MAX_LIST 64
 

@@ -3,7 +3,26 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "util/text.h"
+
+#define SPACES " \t\r\n"
+
+char *rp_trim(char *text)
+{
+	size_t length = strlen(text);
+
+	while (length && strchr(SPACES, text[length - 1]))
+		text[--length] = '\0';
+	return text + strspn(text, SPACES);
+}
+
+char *rp_lower_case(char *text)
+{
+	for (char *at = text; at && *at; at++)
+		if (*at >= 'A' && *at <= 'Z')
+			*at += 'a' - 'A';
+	return text;
+}
 
 static bool is_printable(uint32_t code)
 {

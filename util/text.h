@@ -1,9 +1,15 @@
 /* SPDX-License-Identifier: MIT */
-/* Keeps users' text from becoming anything but text in what we write. */
-#ifndef RP_BASE_TEXT_H
-#define RP_BASE_TEXT_H
+/* Tidies users' text, and keeps it from becoming anything but text in what we write. */
+#ifndef RP_UTIL_TEXT_H
+#define RP_UTIL_TEXT_H
 
 #include <stdio.h>
+
+/* Cuts white space off the end of @text, and returns where the rest starts. */
+char *rp_trim(char *text);
+
+/* For ASCII letters, whatever the locale. Returns @text, which may be NULL. */
+char *rp_lower_case(char *text);
 
 /* Turns bytes that are not UTF-8 into '?'. Returns @text. */
 char *rp_valid_utf8(char *text);

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: MIT
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "util/system.h"
+
+int rp_read_line(const char *path, char *line, size_t size)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length;
+	int err;
+
+	line[0] = '\0';
+	if (fd < 0)
+		return -errno;
+	length = read(fd, line, size - 1);
+	err = errno;
+	close(fd);
+	if (length < 0)
+		return -err;
+	line[length] = '\0';
+	line[strcspn(line, "\n")] = '\0';
+	return 0;
+}
+
+long rp_read_number(const char *path, long absent)
+{
+	char line[32], *end;
+	long number;
+
+	if (rp_read_line(path, line, sizeof(line)))
+		return absent;
+	number = strtol(line, &end, 0);
+	return end == line ? absent : number;
+}
+
+double rp_now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
