@@ -167,6 +167,12 @@ bool rawpmu_arm_sees_perf(void)
 	return nr_registered;
 }
 
+static void stop_watching(void)
+{
+	unregister_kretprobes(registered, nr_registered);
+	nr_registered = 0;
+}
+
 static void start_watching(void)
 {
 	unsigned int i;
@@ -181,7 +187,8 @@ static void start_watching(void)
 		err = register_kretprobe(&probes[i]);
 		if (!err) {
 			registered[nr_registered++] = &probes[i];
-		} else if (!i) {
+		} else if (!i || err == -ENOMEM) {
+			stop_watching();
 			pr_warn_once(
 				"cannot probe the perf driver (error %d; it takes CONFIG_KRETPROBES): after perf has run, repeat 'rawpmu access'; on ARMv8, sets read by system call\n",
 				err);
@@ -194,8 +201,6 @@ void rawpmu_arch_watch_perf(bool watch)
 {
 	if (watch && !nr_registered && rawpmu_machine.perf_driver)
 		start_watching();
-	if (!watch && nr_registered) {
-		unregister_kretprobes(registered, nr_registered);
-		nr_registered = 0;
-	}
+	if (!watch && nr_registered)
+		stop_watching();
 }

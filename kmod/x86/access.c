@@ -54,7 +54,8 @@ static void force_switch(const struct cpumask *cpus)
 	/* A CPU that joins the mask after this reads the new marks. */
 	smp_mb();
 	cpus_read_lock();
-	for_each_cpu_and(id, cpus, cpu_online_mask) smp_call_on_cpu(id, drop_lazy_mm, NULL, false);
+	for_each_cpu_and(id, cpus, cpu_online_mask)
+		smp_call_on_cpu(id, drop_lazy_mm, NULL, false);
 	cpus_read_unlock();
 }
 
@@ -167,6 +168,12 @@ static struct rawpmu_probe probes[] = {
 	{},
 };
 
+static void withdraw_policy_marks(void)
+{
+	tracepoint_synchronize_unregister();
+	unmark_all(MARK_POLICY);
+}
+
 int rawpmu_arch_check_access(enum rpmu_access access, const char **why)
 {
 	return 0;
@@ -180,8 +187,11 @@ int rawpmu_arch_open_to_all(const char **why)
 	RAWPMU_CHECK_PROBE(tlb_flush, mark_current);
 	if (err == -EOPNOTSUPP)
 		*why = "opening rdpmc needs a kernel with CONFIG_TRACEPOINTS; without it, write 2 to /sys/bus/event_source/devices/cpu/rdpmc";
-	if (err)
+	if (err) {
+		/* The first probe may have run before the second failed. */
+		withdraw_policy_marks();
 		return err;
+	}
 
 	force_switch(cpu_online_mask);
 	if (!current->mm || x86_user_may_read())
@@ -195,8 +205,7 @@ int rawpmu_arch_open_to_all(const char **why)
 void rawpmu_arch_close_to_all(void)
 {
 	rawpmu_probes_detach(probes);
-	tracepoint_synchronize_unregister();
-	unmark_all(MARK_POLICY);
+	withdraw_policy_marks();
 }
 
 /* A fork that overlapped the close of its process's last set may have kept the mark. */

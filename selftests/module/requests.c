@@ -383,6 +383,13 @@ static bool can_be_freed(void)
 	return load_module() && !strcmp(machine_status().holder, "none") && !may_read();
 }
 
+static void *keep_waking(void *unused)
+{
+	while (true)
+		usleep(1000);
+	return NULL;
+}
+
 static bool load(void)
 {
 	return insert("rawpmu", "");
@@ -392,6 +399,7 @@ TEST_F_TIMEOUT(uapi, survives_each_failed_allocation, 1500)
 {
 	const long of_the_module = 30;
 	struct rawpmu_set *set;
+	pthread_t waker;
 	long in_a_load;
 	bool done;
 
@@ -418,7 +426,11 @@ TEST_F_TIMEOUT(uapi, survives_each_failed_allocation, 1500)
 	rawpmu_close(set);
 
 	EXPECT_GT(fail_each_allocation(1, program_cycles, can_be_freed), 5);
+	/* Whoever is switched in while access is half open must not keep it. */
+	ASSERT_EQ(0, pthread_create(&waker, NULL, keep_waking, NULL));
 	EXPECT_GT(fail_each_allocation(1, open_access, can_be_freed), 2);
+	pthread_cancel(waker);
+	pthread_join(waker, NULL);
 
 	/* The earlier ones are the loader's. */
 	ASSERT_TRUE(unload_module());
