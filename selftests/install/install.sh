@@ -88,6 +88,9 @@ everything_has_a_man_page() {
 		$(ls ../../bin); do
 		grep -q '^\.SH SYNOPSIS' "man1/$name.1"
 	done
+	page=$(groff -man -Tascii -P-cbou man3/rawpmu.hpp.3)
+	contains "$page" "plan &add_thread(int tid = 0)"
+	equal "$(echo "$page" | grep -c 'detail::')" 0
 	equal "$(groff -man -ww -z man?/* 2>&1)" ""
 	page=$(groff -man -Tascii -P-cbou man3/rawpmu_open.3 man1/rawpmu-addr.1 | tr -s ' \n' ' ')
 	contains "$page" "int rawpmu_open(struct rawpmu_set **set, const char *events, const"
