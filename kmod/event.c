@@ -62,6 +62,7 @@ static int check_encoding(struct rawpmu_setting *setting, unsigned int type,
 {
 	const struct rpmu_encoding *encoding = &event->on[type];
 	const struct rpmu_core_type *core = &rawpmu_machine.types[type];
+	int err;
 
 	if (!memchr_inv(encoding, 0, sizeof(*encoding)))
 		return 0;
@@ -71,8 +72,8 @@ static int check_encoding(struct rawpmu_setting *setting, unsigned int type,
 		return rawpmu_refuse(why, EINVAL, "the core has no such counter");
 
 	setting->sees_others = event->mode & RPMU_MODE_KERNEL;
-	return check_extra(setting, type, encoding, why) ?:
-		       rawpmu_pmu->encode(setting, core, event, encoding, why);
+	err = check_extra(setting, type, encoding, why);
+	return err ?: rawpmu_pmu->encode(setting, core, event, encoding, why);
 }
 
 static bool clash(const struct rawpmu_event *a, const struct rawpmu_event *b)

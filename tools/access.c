@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT
 /* rawpmu access: shows or changes who may use the registers. */
-#include <getopt.h>
 #include <rawpmu/control.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "access.h"
 #include "command.h"
@@ -52,19 +52,11 @@ static int change(const char *policy, bool json)
 
 static int run(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "json", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },
-		{ NULL },
-	};
-	bool json = false;
-	int option;
+	bool json;
+	int result = read_json_option(argc, argv, &json);
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
-		if (option != 'j')
-			return option == 'h' ? show_help() : bad_option();
-		json = true;
-	}
+	if (result != GO_ON)
+		return result;
 	if (argc - optind > 1)
 		return usage_error("give one policy, not '%s' too", argv[optind + 1]);
 	return optind < argc ? change(argv[optind], json) : show(json);
@@ -81,7 +73,7 @@ COMMAND(access, .name = "access", .run = run,
 		"  all     every program; on Arm also for writing, with every counter enabled\n"
 		"\n"
 		"Options:\n"
-		"      --json  print the policy as JSON\n"
+		"  -j, --json  print the policy as JSON\n"
 		"  -h, --help  show this help\n"
 		"\n"
 		"Examples:\n"

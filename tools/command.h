@@ -2,10 +2,10 @@
 #ifndef TOOLS_COMMAND_H
 #define TOOLS_COMMAND_H
 
-#include <json.h>
-#include <stdint.h>
+#include <stdbool.h>
 
 #define EXIT_USAGE 2
+#define GO_ON (-1) /* in place of an exit status, while options are read */
 
 struct command {
 	const char *name; /* after "rawpmu", or NULL */
@@ -25,9 +25,8 @@ int show_help(void);
 int usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int bad_option(void); /* after getopt_long() has complained */
 int library_error(void);
-int print_json(struct json_object *json); /* and frees it */
 
-/* A code or an address, as an unpadded lower-case hex string. */
-struct json_object *json_hex(uint64_t value);
+/* Reads the options of a command that has only --json and --help. Gives GO_ON or an exit status. */
+int read_json_option(int argc, char **argv, bool *json);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,6 +35,14 @@ void add_number(struct json_object *object, const char *key, bool known, int64_t
 	json_object_object_add(object, key, known ? json_object_new_int64(number) : NULL);
 }
 
+void add_hex(struct json_object *object, const char *key, bool known, uint64_t number)
+{
+	char text[20];
+
+	snprintf(text, sizeof(text), "0x%" PRIx64, number);
+	add_text(object, key, known ? text : NULL);
+}
+
 struct json_object *add_child(struct json_object *parent, const char *key,
 			      struct json_object *child)
 {
@@ -42,4 +51,13 @@ struct json_object *add_child(struct json_object *parent, const char *key,
 	else
 		json_object_array_add(parent, must(child));
 	return child;
+}
+
+int print_json(struct json_object *json)
+{
+	puts(json_object_to_json_string_ext(json, JSON_C_TO_STRING_PRETTY |
+							  JSON_C_TO_STRING_SPACED |
+							  JSON_C_TO_STRING_NOSLASHESCAPE));
+	json_object_put(json);
+	return EXIT_SUCCESS;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Members of the JSON objects that commands print. */
+/* The JSON that commands print. */
 #ifndef TOOLS_FIELDS_H
 #define TOOLS_FIELDS_H
 
@@ -12,8 +12,14 @@ void add_real(struct json_object *object, const char *key, double number);
 void add_number(struct json_object *object, const char *key, bool known, int64_t number);
 void add_flag(struct json_object *object, const char *key, bool flag);
 
+/* A code or an address, as an unpadded lower-case hex string. */
+void add_hex(struct json_object *object, const char *key, bool known, uint64_t number);
+
 /* Adds to an object, or for a NULL @key to an array. Returns @child. */
 struct json_object *add_child(struct json_object *parent, const char *key,
 			      struct json_object *child);
+
+/* Prints and frees it. Gives an exit status. */
+int print_json(struct json_object *json);
 
 #endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* rawpmu info: the PMU, who holds it, and each CPU's registers as they are now. */
 #include <errno.h>
-#include <getopt.h>
 #include <inttypes.h>
 #include <rawpmu/control.h>
 #include <rawpmu/events.h>
@@ -9,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "access.h"
 #include "command.h"
@@ -50,7 +50,7 @@ static void add_counter(void *arg, const struct rawpmu_programmed *counter)
 	add_text(row, "event", name);
 	add_number(row, "register", true, counter->reg);
 	add_text(row, "mode", rawpmu_mode_name(counter->mode));
-	add_child(row, "config", json_hex(counter->config));
+	add_hex(row, "config", true, counter->config);
 	add_flag(row, "disturbed", is_disturbed(cpu, counter->reg));
 	json_object_array_add(cpu->programmed, row);
 }
@@ -76,12 +76,12 @@ static int add_cpu(struct json_object *cpus, struct cpu *cpu)
 	add_flag(object, "filters_modes", !(status->flags & RAWPMU_CPU_NO_FILTER));
 	add_flag(object, "events_frozen", status->flags & RAWPMU_CPU_EVENTS_FROZEN);
 	add_flag(object, "cycles_frozen", status->flags & RAWPMU_CPU_CYCLES_FROZEN);
-	add_child(object, "counter_mask", json_hex(status->counters));
-	add_child(object, "free_mask", json_hex(status->free));
-	add_child(object, "enabled_mask", json_hex(status->enabled));
-	add_child(object, "foreign_mask", json_hex(status->foreign));
-	add_child(object, "control", json_hex(status->control));
-	add_child(object, "user_access", json_hex(status->user_access));
+	add_hex(object, "counter_mask", true, status->counters);
+	add_hex(object, "free_mask", true, status->free);
+	add_hex(object, "enabled_mask", true, status->enabled);
+	add_hex(object, "foreign_mask", true, status->foreign);
+	add_hex(object, "control", true, status->control);
+	add_hex(object, "user_access", true, status->user_access);
 	cpu->programmed = json_object_new_array();
 	add_child(object, "programmed", cpu->programmed);
 	json_object_array_add(cpus, object);
@@ -176,20 +176,12 @@ static int show_text(const struct rawpmu_status *status)
 
 static int run(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "json", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },
-		{ NULL },
-	};
 	struct rawpmu_status status = { .size = sizeof(status) };
-	bool json = false;
-	int option;
+	bool json;
+	int result = read_json_option(argc, argv, &json);
 
-	while ((option = getopt_long(argc, argv, "h", options, NULL)) != -1) {
-		if (option != 'j')
-			return option == 'h' ? show_help() : bad_option();
-		json = true;
-	}
+	if (result != GO_ON)
+		return result;
 	if (optind < argc)
 		return usage_error("'%s' is not an option", argv[optind]);
 	if (rawpmu_get_status(&status))
@@ -204,7 +196,7 @@ COMMAND(info, .name = "info", .run = run,
 		"they are now. It needs rawpmu.ko but no privilege; without the module, try 'rawpmu doctor'.\n"
 		"\n"
 		"Options:\n"
-		"      --json  print it all as JSON\n"
+		"  -j, --json  print it all as JSON\n"
 		"  -h, --help  show this help\n"
 		"\n"
 		"Examples:\n"

@@ -2,7 +2,7 @@
 /* Finds the command that was asked for, and holds what all commands share. */
 #include <err.h>
 #include <errno.h>
-#include <inttypes.h>
+#include <getopt.h>
 #include <rawpmu/api.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -45,21 +45,34 @@ int library_error(void)
 	return EXIT_FAILURE;
 }
 
-int print_json(struct json_object *json)
+int read_json_option(int argc, char **argv, bool *json)
 {
-	puts(json_object_to_json_string_ext(json, JSON_C_TO_STRING_PRETTY |
-							  JSON_C_TO_STRING_SPACED |
-							  JSON_C_TO_STRING_NOSLASHESCAPE));
-	json_object_put(json);
-	return EXIT_SUCCESS;
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ "help", no_argument, NULL, 'h' },
+		{ NULL },
+	};
+	int option;
+
+	*json = false;
+	while ((option = getopt_long(argc, argv, "jh", options, NULL)) != -1) {
+		if (option != 'j')
+			return option == 'h' ? show_help() : bad_option();
+		*json = true;
+	}
+	return GO_ON;
 }
 
-struct json_object *json_hex(uint64_t value)
+/* The table itself is in the linker's order. */
+static const struct command *next_by_name(const char *after)
 {
-	char text[20];
+	const struct command *next = NULL;
 
-	snprintf(text, sizeof(text), "0x%" PRIx64, value);
-	return json_object_new_string(text);
+	for (const struct command *command = first_command; command < end_of_commands; command++)
+		if (command->name && strcmp(command->name, after) > 0 &&
+		    (!next || strcmp(command->name, next->name) < 0))
+			next = command;
+	return next;
 }
 
 static int list_commands(FILE *out, int status)
@@ -67,9 +80,9 @@ static int list_commands(FILE *out, int status)
 	fputs("Usage: rawpmu COMMAND [OPTION]...\n"
 	      "Read and program the CPU's performance counters.\n\n",
 	      out);
-	for (const struct command *command = first_command; command < end_of_commands; command++)
-		if (command->name)
-			fprintf(out, "  %-9s %s\n", command->name, command->summary);
+	for (const struct command *command = next_by_name(""); command;
+	     command = next_by_name(command->name))
+		fprintf(out, "  %-9s %s\n", command->name, command->summary);
 	fputs("\n'rawpmu COMMAND --help' gives options and examples; --version the version.\n",
 	      out);
 	return status;

@@ -10,6 +10,7 @@
 
 #include "command.h"
 #include "fields.h"
+#include "support.h"
 
 struct request {
 	char *events;
@@ -25,7 +26,7 @@ static void add_row(void *rows, const struct rawpmu_programmed *counter)
 	add_text(row, "event", counter->event);
 	add_number(row, "register", true, counter->reg);
 	add_text(row, "mode", rawpmu_mode_name(counter->mode));
-	add_child(row, "config", json_hex(counter->config));
+	add_hex(row, "config", true, counter->config);
 	json_object_array_add(rows, row);
 }
 
@@ -70,16 +71,6 @@ static int program(const struct request *request)
 	return request->json ? print_json(rows) : EXIT_SUCCESS;
 }
 
-static void add_events(struct request *request, const char *events)
-{
-	char *before = request->events;
-
-	if (asprintf(&request->events, "%s%s%s", before ? before : "", before ? "," : "", events) <
-	    0)
-		errx(EXIT_FAILURE, "out of memory");
-	free(before);
-}
-
 static int parse_and_run(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -96,7 +87,7 @@ static int parse_and_run(struct request *request, int argc, char **argv)
 	while ((option = getopt_long(argc, argv, "e:C:h", options, NULL)) != -1) {
 		switch (option) {
 		case 'e':
-			add_events(request, optarg);
+			extend_list(&request->events, optarg);
 			break;
 		case 'C':
 			request->cpus = optarg;

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: MIT
 #include <err.h>
 #include <errno.h>
+#include <stdarg.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "support.h"
 #include "util/system.h"
+
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
 
 void *must(void *memory)
 {
@@ -19,6 +24,38 @@ void *room_for(void *array, size_t count, size_t size)
 	if (array && count & (count - 1))
 		return array;
 	return must(reallocarray(array, count ? 2 * count : 1, size));
+}
+
+char *new_text(const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	return must(text);
+}
+
+void extend_list(char **list, const char *more)
+{
+	char *longer = new_text("%s%s%s", *list ?: "", *list ? "," : "", more);
+
+	free(*list);
+	*list = longer;
+}
+
+int status_of_exec(int error)
+{
+	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+int status_of_child(int wait_status)
+{
+	if (WIFSIGNALED(wait_status))
+		return EXIT_SIGNALLED + WTERMSIG(wait_status);
+	return WEXITSTATUS(wait_status);
 }
 
 unsigned int line_shift(void)

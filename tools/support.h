@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#define EXIT_SIGNALLED 128 /* plus the signal, as a shell reports it */
+
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 /* Exits if an allocation has failed. */
@@ -14,6 +16,15 @@ void *must(void *memory) __attribute__((returns_nonnull));
 
 /* Makes room for element @count of an array that only this function has ever grown. */
 void *room_for(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+
+char *new_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
+/* Adds to a comma-separated @list, which starts as NULL. */
+void extend_list(char **list, const char *more);
+
+/* What a shell would exit with: after a failed exec, and for a status from wait(). */
+int status_of_exec(int error);
+int status_of_child(int wait_status);
 
 /* The binary logarithm of a cache line's size. */
 unsigned int line_shift(void);

@@ -10,7 +10,6 @@
 #define USER_SOFTWARE_INCREMENT BIT(1)
 #define USER_READ_CYCLES BIT(2)
 #define USER_READ_EVENTS BIT(3)
-#define USER_PER_COUNTER BIT(4) /* only perf sets it */
 
 u32 rawpmu_arm_read_user_access(void);
 void rawpmu_arm_write_user_access(u32 bits);

@@ -7,7 +7,6 @@
 #define SW_INCR 0x00
 #define INST_RETIRED 0x08
 #define BR_RETURN_RETIRED 0x0e
-#define CPU_CYCLES 0x11
 #define FIRST_RECOMMENDED 0x40
 #define FIRST_HIGH 0x4000
 
@@ -30,7 +29,7 @@ static const struct {
 	uint16_t code;
 	const char *cores;
 } generics[] = {
-	{ RP_HW(CPU_CYCLES), CPU_CYCLES },
+	{ RP_HW(CPU_CYCLES), RP_ARM_CPU_CYCLES },
 	{ RP_HW(INSTRUCTIONS), 0x68, A9 },
 	{ RP_HW(INSTRUCTIONS), INST_RETIRED },
 	{ RP_HW(CACHE_REFERENCES), 0x04 },
@@ -101,7 +100,7 @@ static bool has_common(const struct rp_side *side, uint64_t code)
 		return false;
 	if (is_listed(side) && code < FIRST_HIGH)
 		return rp_ranges_hold(side->cpu->list, code);
-	if (code == CPU_CYCLES || code == SW_INCR)
+	if (code == RP_ARM_CPU_CYCLES || code == SW_INCR)
 		return true;
 	if (code < FIRST_RECOMMENDED)
 		return !asked || core->common & BIT64(code);

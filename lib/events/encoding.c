@@ -7,7 +7,6 @@
 #define X86_GENERAL_COUNTERS UINT64_C(0xffffffff)
 #define ARM_EVENT_COUNTERS (BIT64(RP_ARM_CYCLES) - 1)
 
-#define ARM_CPU_CYCLES 0x11
 #define ARMV7_CYCLE_COUNTER 0xff /* the kernel's code for it */
 #define ARM_CHAIN 0x1e
 #define INTEL_INSTRUCTIONS 0xc0
@@ -190,7 +189,7 @@ static int finish_arm(struct rp_encoding *enc)
 		event->counters = BIT64(RP_ARM_CYCLES);
 	else
 		event->counters = ARM_EVENT_COUNTERS |
-				  (event->code == ARM_CPU_CYCLES ? BIT64(RP_ARM_CYCLES) : 0);
+				  (event->code == RP_ARM_CPU_CYCLES ? BIT64(RP_ARM_CYCLES) : 0);
 	if (event->flags & (RAWPMU_EVENT_IMPORTED | RAWPMU_EVENT_BUILTIN))
 		event->warning = rp_arm_erratum(enc->side, event->name, event->code);
 	if (event->code == ARM_CHAIN && !armv7 && *event->name)

@@ -12,6 +12,8 @@
 #define RP_X86_ANY_THREAD UINT64_C(0x200000)
 #define RP_X86_CONTROL UINT64_C(0x530000) /* user, kernel, interrupt, enable */
 
+#define RP_ARM_CPU_CYCLES 0x11
+
 struct rp_encoding {
 	struct rawpmu_event event;
 	struct perf_event_attr attr;

@@ -48,11 +48,12 @@ static int deliver_alias(struct rp_request *request, const struct rp_side *side,
 {
 	struct rp_encoding enc;
 	struct rp_alias alias;
+	int err;
 
 	if (!rp_pmu_alias(side ? side->pmu : pmu->name, request->name, &alias))
 		return 0;
-	return rp_start_from_alias(&enc, side, pmu, &alias, request->terms) ?:
-		       rp_deliver(request, &enc);
+	err = rp_start_from_alias(&enc, side, pmu, &alias, request->terms);
+	return err ?: rp_deliver(request, &enc);
 }
 
 static int try_alias(void *arg, const struct rp_pmu *pmu)

@@ -5,7 +5,6 @@
 #include "events/encoding.h"
 #include "util/macros.h"
 
-#define ARM_CPU_CYCLES 0x11
 #define ARM_LONG_AND_USER UINT64_C(0x3) /* config1 bits that ask for what direct reads have */
 #define INTEL_CODE (RP_X86_MASKS | 0xff)
 
@@ -119,7 +118,7 @@ static int take(void *arg, const struct rawpmu_event *found)
 	if (enc.side->core.vendor != RP_VENDOR_ARM)
 		event->ways[0].config &= ~RP_X86_CONTROL;
 	else if (found->counters == BIT64(RP_ARM_CYCLES))
-		event->ways[0].config = ARM_CPU_CYCLES;
+		event->ways[0].config = RP_ARM_CPU_CYCLES;
 	if (enc.side->core.vendor == RP_VENDOR_INTEL && !(found->flags & RAWPMU_EVENT_NO_CODE))
 		find_intel_ways(event, &enc);
 	event->counters = enc.event.counters;

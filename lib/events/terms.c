@@ -6,25 +6,24 @@
 #include "util/macros.h"
 
 #define BITS(first, last) (UINT64_MAX >> (63 - (last) + (first)) << (first))
-#define X86_QUALIFIERS                                             \
-	{ "edge", { 0, BIT64(18) } }, { "inv", { 0, BIT64(23) } }, \
-	{                                                          \
-		"cmask",                                           \
-		{                                                  \
-			0, BITS(24, 31)                            \
-		}                                                  \
-	}
-#define INTEL_FIELDS                                                                        \
-	X86_QUALIFIERS, { "pc", { 0, BIT64(19) } }, { "any", { 0, RP_X86_ANY_THREAD } },    \
-		{ "in_tx", { 0, BIT64(32) } }, { "in_tx_cp", { 0, BIT64(33) } },            \
-		{ "offcore_rsp", { 1, BITS(0, 63) } }, { "snoop_rsp", { 1, BITS(0, 63) } }, \
-		{ "ldlat", { 1, BITS(0, 15) } }, { "frontend", { 1, BITS(0, 23) } },        \
-	{                                                                                   \
-		"fe_thres",                                                                 \
-		{                                                                           \
-			1, BITS(8, 19)                                                      \
-		}                                                                           \
-	}
+/* clang-format off */
+#define X86_QUALIFIERS \
+	{ "edge", { 0, BIT64(18) } }, \
+	{ "inv", { 0, BIT64(23) } }, \
+	{ "cmask", { 0, BITS(24, 31) } }
+
+#define INTEL_FIELDS \
+	X86_QUALIFIERS, \
+	{ "pc", { 0, BIT64(19) } }, \
+	{ "any", { 0, RP_X86_ANY_THREAD } }, \
+	{ "in_tx", { 0, BIT64(32) } }, \
+	{ "in_tx_cp", { 0, BIT64(33) } }, \
+	{ "offcore_rsp", { 1, BITS(0, 63) } }, \
+	{ "snoop_rsp", { 1, BITS(0, 63) } }, \
+	{ "ldlat", { 1, BITS(0, 15) } }, \
+	{ "frontend", { 1, BITS(0, 23) } }, \
+	{ "fe_thres", { 1, BITS(8, 19) } }
+/* clang-format on */
 
 static const struct rp_core_field intel_fields[] = {
 	{ "event", { 0, BITS(0, 7) } },

@@ -215,9 +215,9 @@ int rawpmu_decode(const struct rawpmu_model *model, uint64_t config, const uint6
 {
 	struct decoding decoding = { config, config1, fn, arg };
 	struct walk walk = { model ?: rp_this_model(), match, &decoding };
-	int ret = walk_cores(&walk, RAWPMU_EVENT_SOURCES & ~RAWPMU_EVENT_GENERIC) ?:
-			  walk_cores(&walk, RAWPMU_EVENT_GENERIC);
+	int ret = walk_cores(&walk, RAWPMU_EVENT_SOURCES & ~RAWPMU_EVENT_GENERIC);
 
+	ret = ret ?: walk_cores(&walk, RAWPMU_EVENT_GENERIC);
 	if (ret || decoding.found)
 		return ret;
 	return rp_fail(ENOENT, "no event of %s has the code 0x%" PRIx64 "%s; %s",

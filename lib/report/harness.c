@@ -43,9 +43,10 @@ static int fill_plan(struct harness *harness, struct rawpmu_plan *plan, const ch
 
 	if (!events && !harness->options.metrics)
 		events = "cycles,instructions";
-	if (events)
-		err = rawpmu_plan_add(plan, events, RAWPMU_APPEND) ?:
-			      rawpmu_events_split(events, keep_event, harness);
+	if (events) {
+		err = rawpmu_plan_add(plan, events, RAWPMU_APPEND);
+		err = err ?: rawpmu_events_split(events, keep_event, harness);
+	}
 	err = err ?: rawpmu_plan_add_metrics(plan, harness->options.metrics, RAWPMU_APPEND);
 	while (!err && harness->nr_events < rawpmu_plan_size(plan))
 		err = keep_event(harness, rawpmu_plan_name(plan, harness->nr_events), 0);
@@ -91,8 +92,8 @@ static int record(struct rp_row *row, const struct rp_pass *pass, size_t event)
 	/* Someone else had the counter for a while, and there is no telling in which calls. */
 	if (count.quality == RAWPMU_SCALED)
 		count.quality = RAWPMU_DISTURBED;
-	return rp_row_append(row, &pass->samples[event * pass->capacity], pass->nr_samples) ?:
-		       rp_row_degrade(row, count.quality, NULL);
+	err = rp_row_append(row, &pass->samples[event * pass->capacity], pass->nr_samples);
+	return err ?: rp_row_degrade(row, count.quality, NULL);
 }
 
 static int start_group(const struct harness *harness, int group, struct rawpmu_set **set)
@@ -165,9 +166,9 @@ static int pin(const char *list, cpu_set_t *cpus, cpu_set_t *before)
 static int take_options(struct harness *harness, const struct rawpmu_harness_options *options)
 {
 	struct rawpmu_options *set = &harness->set_options;
-	int err = rp_struct_in(&harness->options, sizeof(harness->options), options) ?:
-			  rp_struct_in(set, sizeof(*set), harness->options.set);
+	int err = rp_struct_in(&harness->options, sizeof(harness->options), options);
 
+	err = err ?: rp_struct_in(set, sizeof(*set), harness->options.set);
 	if (err)
 		return err;
 	if (!harness->function)

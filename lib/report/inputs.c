@@ -61,9 +61,9 @@ int rawpmu_plan_add_metrics(struct rawpmu_plan *plan, const char *metrics,
 			    enum rawpmu_schedule schedule)
 {
 	struct rp_metrics compiled = { 0 };
-	int err = rp_metrics_compile(&compiled, metrics, NULL, is_planned, plan) ?:
-			  add_inputs(&compiled, plan, schedule);
+	int err = rp_metrics_compile(&compiled, metrics, NULL, is_planned, plan);
 
+	err = err ?: add_inputs(&compiled, plan, schedule);
 	rp_metrics_free(&compiled);
 	return err;
 }

@@ -267,9 +267,8 @@ static int take_options(struct opening *opening, const struct rawpmu_sampler_opt
 		return rp_fail(EINVAL, "a sampler's target is CPUs or tasks; choose one");
 	if (options->ring_bytes > MAX_RING_BYTES || options->aux_bytes > MAX_RING_BYTES)
 		return rp_fail(EINVAL, "a sample buffer is at most 1 GiB; ask for less");
-	options->ring_bytes = whole_pages(options->ring_bytes	     ?:
-						  recipe->ring_bytes ?:
-								       DEFAULT_RING_BYTES);
+	options->ring_bytes = options->ring_bytes ?: recipe->ring_bytes;
+	options->ring_bytes = whole_pages(options->ring_bytes ?: DEFAULT_RING_BYTES);
 	options->aux_bytes = whole_pages(options->aux_bytes ?: recipe->aux_bytes);
 	return 0;
 }

@@ -252,22 +252,28 @@ int rp_source_recipe(struct rp_recipe *recipe, const struct rawpmu_source_option
 	return err;
 }
 
+static int open_wanted(struct rawpmu_sampler **sampler, const struct rawpmu_source_options *wanted,
+		       const struct rawpmu_sampler_options *options)
+{
+	struct rp_recipe recipe;
+	int err = rp_source_recipe(&recipe, wanted, DEVICES);
+
+	return err ?: rp_sampler_open(sampler, &recipe, options);
+}
+
 static int open_source(struct rawpmu_sampler **sampler, const struct source *source,
 		       struct rawpmu_source_options wanted,
 		       const struct rawpmu_sampler_options *options)
 {
 	bool any_mode = !wanted.mode;
-	struct rp_recipe recipe;
 	int err;
 
 	wanted.name = source->name;
 	wanted.mode = any_mode ? BOTH_MODES : wanted.mode;
-	err = rp_source_recipe(&recipe, &wanted, DEVICES) ?:
-		      rp_sampler_open(sampler, &recipe, options);
+	err = open_wanted(sampler, &wanted, options);
 	if (err == -EACCES && any_mode) {
 		wanted.mode = RAWPMU_USER;
-		err = rp_source_recipe(&recipe, &wanted, DEVICES) ?:
-			      rp_sampler_open(sampler, &recipe, options);
+		err = open_wanted(sampler, &wanted, options);
 	}
 	if (err == -EOPNOTSUPP && source->hint)
 		return rp_fail(-err, "%s (%s)", rawpmu_last_error(), source->hint);

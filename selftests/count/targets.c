@@ -39,9 +39,9 @@ FIXTURE_TEARDOWN(target)
 static int plan_work(struct rawpmu_plan **plan, uint32_t flags)
 {
 	struct rawpmu_options options = { sizeof(options), .flags = flags };
+	int err = rawpmu_plan_new(plan, &options);
 
-	return rawpmu_plan_new(plan, &options) ?:
-						 rawpmu_plan_add(*plan, work_event(), RAWPMU_APPEND);
+	return err ?: rawpmu_plan_add(*plan, work_event(), RAWPMU_APPEND);
 }
 
 #define EXPECT_LOOPS(loops, value)                                                         \

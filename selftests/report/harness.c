@@ -49,8 +49,8 @@ static int measure(FIXTURE_DATA(harness) * self, const char *events, void (*func
 
 	rawpmu_results_free(self->results);
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): a number saves the function a load. */
-	err = rawpmu_measure(&self->results, events, function, (void *)arg, &self->options) ?:
-		      rawpmu_results_write_json(self->results, json);
+	err = rawpmu_measure(&self->results, events, function, (void *)arg, &self->options);
+	err = err ?: rawpmu_results_write_json(self->results, json);
 	if (err)
 		printf("# %s\n", rawpmu_last_error());
 	fclose(json);

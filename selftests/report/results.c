@@ -51,10 +51,10 @@ static const char *member(const char *json, const char *path)
 	struct json_object *top = json_tokener_parse(json), *found;
 	static char text[256];
 
-	snprintf(text, sizeof(text), "%s",
-		 json_pointer_get(top, path, &found) ? "absent" :
-		 json_object_get_string(found)	     ?:
-						       "null");
+	if (json_pointer_get(top, path, &found))
+		strcpy(text, "absent");
+	else
+		snprintf(text, sizeof(text), "%s", json_object_get_string(found) ?: "null");
 	json_object_put(top);
 	return text;
 }

@@ -87,8 +87,6 @@ struct load {
 };
 int find_load(struct load *load, const struct request *request);
 
-/* In the reports' words. */
-const char *unit_name(unsigned int shift);
 bool has_several_processes(const struct tally *tally);
 
 void print_table(FILE *out, const struct profile *profile);

@@ -37,7 +37,7 @@ static struct json_object *describe_row(const struct profile *profile, const str
 	uint64_t address = row_start(&profile->rows, row);
 	const struct place *place = &row->place;
 
-	json_object_object_add(object, "address", json_hex(address));
+	add_hex(object, "address", true, address);
 	add_count(object, "samples", row->samples);
 	add_count(object, "pid", row->pid);
 	add_count(object, "first_ns", row->time - profile->rows.earliest);
@@ -56,9 +56,9 @@ static struct json_object *describe_workload(const struct profile *profile)
 	struct json_object *object = must(json_object_new_object());
 
 	add_text(object, "pattern", profile->request->workload.name);
-	json_object_object_add(object, "buffer", json_hex(profile->start));
+	add_hex(object, "buffer", true, profile->start);
 	add_count(object, "size", profile->length);
-	json_object_object_add(object, "hot", json_hex(profile->hot));
+	add_hex(object, "hot", true, profile->hot);
 	add_count(object, "steps", profile->steps);
 	return object;
 }

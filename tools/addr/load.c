@@ -38,8 +38,9 @@ static void *open_library(const char *name)
 	void *library;
 
 	/* Given a bare name, dlopen() would search everywhere but here. */
-	if (strchr(name, '/') || access(name, F_OK) || asprintf(&path, "./%s", name) < 0)
+	if (strchr(name, '/') || access(name, F_OK))
 		return dlopen(name, RTLD_NOW);
+	path = new_text("./%s", name);
 	library = dlopen(path, RTLD_NOW);
 	free(path);
 	return library;

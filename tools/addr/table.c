@@ -15,7 +15,7 @@ struct columns {
 	int address_width;
 };
 
-const char *unit_name(unsigned int shift)
+static const char *unit_name(unsigned int shift)
 {
 	if (!shift)
 		return "address";

@@ -11,10 +11,9 @@
 
 #include "addr.h"
 #include "command.h"
+#include "support.h"
 
 #define POLL_MS 100
-#define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND 127
 
 /*
  * The child sends a byte when it is ready, and waits for one before it goes on. After that it
@@ -51,7 +50,7 @@ static int run_command(char **command, int socket)
 	if (!say(socket) || !hear(socket))
 		return EXIT_FAILURE;
 	execvp(command[0], command);
-	status = errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	status = status_of_exec(errno);
 	warn("cannot run %s", command[0]);
 	say(socket);
 	return status;
@@ -97,14 +96,6 @@ static bool spawn(struct child *child, const struct request *request)
 	return hear(child->socket);
 }
 
-static int exit_status(int status)
-{
-	if (!WIFSIGNALED(status))
-		return WEXITSTATUS(status);
-	warnx("the program was ended by a signal: %s", strsignal(WTERMSIG(status)));
-	return 128 + WTERMSIG(status);
-}
-
 static int reap(struct child *child)
 {
 	int status = 0;
@@ -113,7 +104,9 @@ static int reap(struct child *child)
 	while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
 		;
 	forward_to = 0;
-	return exit_status(status);
+	if (WIFSIGNALED(status))
+		warnx("the program was ended by a signal: %s", strsignal(WTERMSIG(status)));
+	return status_of_child(status);
 }
 
 static void note_signal(int number, siginfo_t *info, void *context)

@@ -232,7 +232,7 @@ static int walk(struct run *run)
 			return EXIT_FAILURE;
 	}
 	profile->ran = true;
-	return interruption ? 128 + interruption : EXIT_SUCCESS;
+	return interruption ? EXIT_SIGNALLED + interruption : EXIT_SUCCESS;
 }
 
 int profile_workload(struct profile *profile)

@@ -14,7 +14,6 @@
 #include "util/text.h"
 
 #define EXIT_CANNOT_TELL 3
-#define GO_ON (-1)
 #define NAME_WIDTH 24
 
 static const struct {

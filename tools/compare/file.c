@@ -28,10 +28,9 @@ struct reader {
 static int by_key(const void *left, const void *right)
 {
 	const struct measurement *a = left, *b = right;
+	int order = strcmp(a->region, b->region) ?: strcasecmp(a->event, b->event);
 
-	return strcmp(a->region, b->region)	      ?:
-		       strcasecmp(a->event, b->event) ?:
-							COMPARE(a->cpu, b->cpu);
+	return order ?: COMPARE(a->cpu, b->cpu);
 }
 
 struct measurement *find_measurement(const struct result_file *file, const struct measurement *like)

@@ -1,27 +1,19 @@
 // SPDX-License-Identifier: MIT
-#include <getopt.h>
 #include <inttypes.h>
 #include <math.h>
 #include <rawpmu/events.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "access.h"
 #include "command.h"
 #include "doctor.h"
 #include "fields.h"
 #include "support.h"
 #include "terminal.h"
-#include "util/macros.h"
 
 static const char *const outcome_names[] = { "untested", "passed", "failed" };
-static const char *const access_names[] = { "device", "read", "all" };
-
-static const char *access_name(const struct facts *facts)
-{
-	uint32_t access = facts->status.access;
-
-	return access < ARRAY_SIZE(access_names) ? access_names[access] : "unknown";
-}
 
 static void put_outcome(enum outcome outcome)
 {
@@ -66,7 +58,7 @@ static void put_text(const struct examination *examination)
 	for (unsigned int i = 0; rawpmu_model_core(NULL, i); i++)
 		printf("%s%s", i ? " and " : "", rawpmu_model_core(NULL, i)->name);
 	if (facts->module_answers)
-		printf("; module loaded, access %s", access_name(facts));
+		printf("; module loaded, access %s", access_name(facts->status.access));
 	puts("\n\nCPU  back end  read by      increment  loop       cycles     a read costs");
 	for (size_t i = 0; i < examination->nr_trials; i++)
 		put_trial(&examination->trials[i]);
@@ -109,7 +101,7 @@ static void describe_module(struct json_object *module, const struct facts *fact
 	if (!facts->module_answers)
 		return;
 	add_text(module, "pmu", facts->status.pmu);
-	add_text(module, "access", access_name(facts));
+	add_text(module, "access", access_name(facts->status.access));
 	add_text(module, "holder", facts->status.holder);
 }
 
@@ -157,20 +149,12 @@ static void put_json(const struct examination *examination)
 
 static int run(int argc, char **argv)
 {
-	static const struct option options[] = {
-		{ "json", no_argument, NULL, 'j' },
-		{ "help", no_argument, NULL, 'h' },
-		{ 0 },
-	};
 	struct examination examination = { 0 };
-	bool json = false;
-	int option;
+	bool json;
+	int result = read_json_option(argc, argv, &json);
 
-	while ((option = getopt_long(argc, argv, "jh", options, NULL)) != -1) {
-		if (option != 'j')
-			return option == 'h' ? show_help() : bad_option();
-		json = true;
-	}
+	if (result != GO_ON)
+		return result;
 	if (optind < argc)
 		return usage_error("unexpected '%s'", argv[optind]);
 	gather_facts(&examination.facts);

@@ -9,7 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "events/common.h"
+#include "command.h"
+#include "events/describe.h"
+#include "events/model.h"
+#include "events/raw.h"
 #include "fields.h"
 
 struct decoder {

@@ -7,7 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "events/common.h"
+#include "command.h"
+#include "events/describe.h"
+#include "events/model.h"
+#include "events/raw.h"
+#include "events/trial.h"
 #include "fields.h"
 
 struct encoder {

@@ -7,7 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "events/common.h"
+#include "command.h"
+#include "events/describe.h"
+#include "events/model.h"
+#include "events/raw.h"
+#include "events/trial.h"
 #include "fields.h"
 #include "support.h"
 
@@ -114,9 +118,8 @@ static int add_event(void *arg, const struct rawpmu_event *event)
 	if ((lister->core && !event->core) ||
 	    (lister->uncore && !(event->flags & RAWPMU_EVENT_UNCORE)))
 		return 0;
-	if (asprintf(&name, "%s%s%s%s", alias ? event->pmu : "", alias ? "/" : "", event->name,
-		     alias ? "/" : "") < 0)
-		must(NULL);
+	name = new_text("%s%s%s%s", alias ? event->pmu : "", alias ? "/" : "", event->name,
+			alias ? "/" : "");
 	if (!matches(lister, name, event->description, event->details)) {
 		free(name);
 		return 0;
@@ -124,10 +127,9 @@ static int add_event(void *arg, const struct rawpmu_event *event)
 	if (lister->usable || !lister->names)
 		why = judge(lister, event);
 	rawpmu_event_format(event, perf, sizeof(perf));
-	if (asprintf(&details, "%s%s%s%s", perf,
-		     event->flags & RAWPMU_EVENT_DEPRECATED ? " (deprecated)" : "",
-		     *event->details ? "\n      " : "", event->details) < 0)
-		must(NULL);
+	details = new_text("%s%s%s%s", perf,
+			   event->flags & RAWPMU_EVENT_DEPRECATED ? " (deprecated)" : "",
+			   *event->details ? "\n      " : "", event->details);
 	if (!why || !lister->usable) {
 		row = add_row(lister, name, event->pmu, event->description, details);
 		row->why = why;
@@ -176,11 +178,9 @@ static int add_metric(void *arg, const struct rawpmu_vendor_metric *metric)
 static int compare_rows(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
+	int order = strcmp(a->why ?: "", b->why ?: "") ?: COMPARE(b->generic, a->generic);
 
-	return strcmp(a->why ?: "", b->why ?: "") ?:
-		       COMPARE(b->generic, a->generic) ?:
-		       strcasecmp(a->name, b->name)    ?:
-							 strcmp(b->pmu, a->pmu);
+	return order ?: strcasecmp(a->name, b->name) ?: strcmp(b->pmu, a->pmu);
 }
 
 static void print_row(const struct lister *lister, const struct row *row)

@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "events/common.h"
+#include "command.h"
 #include "events/download.h"
+#include "events/model.h"
 #include "fields.h"
 #include "support.h"
 #include "util/macros.h"
@@ -109,9 +110,9 @@ static const char *const *vendors_urls(const struct request *request)
 	struct rawpmu_model *model;
 
 	if (!request->all && !rawpmu_model_open(&model, request->model, NULL)) {
-		const char *id = rawpmu_model_core(model, 0)->id;
+		const struct rawpmu_core_type *core = rawpmu_model_core(model, 0);
 
-		urls = !strncmp(id, "0x", 2) ? all + 2 : strstr(id, "Intel") ? intel : others;
+		urls = is_arm(core) ? all + 2 : is_intel(core) ? intel : others;
 		rawpmu_model_close(model);
 	}
 	return urls;

@@ -92,8 +92,8 @@ static int count_intervals(struct session *session)
 
 		ended = ends_before(&session->watch, next);
 		seconds = rp_now() - start;
-		status = advance(session, seconds) ?:
-				 write_output(&session->output, session->since, seconds);
+		status = advance(session, seconds);
+		status = status ?: write_output(&session->output, session->since, seconds);
 	}
 	return status;
 }
@@ -184,7 +184,7 @@ static int run(int argc, char **argv, bool jestat)
 	/* Only numbers for people are grouped, and jestat's fields are for programs. */
 	if (!session.request.separator)
 		setlocale(LC_NUMERIC, "");
-	if (status < 0)
+	if (status == GO_ON)
 		status = make_plan(&session.request, &session.plan) ?: run_all(&session);
 	rawpmu_plan_free(session.plan);
 	free_request(&session.request);

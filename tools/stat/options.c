@@ -9,7 +9,6 @@
 #include "stat.h"
 #include "support.h"
 
-#define GO_ON (-1)
 #define MAX_RUNS 10000
 
 #define DEFAULT_EVENTS                                                                \
@@ -51,17 +50,6 @@ static const struct option options[] = {
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
-
-static int extend(char **list, const char *more)
-{
-	char *longer;
-
-	if (asprintf(&longer, "%s%s%s", *list ?: "", *list ? "," : "", more) < 0)
-		longer = NULL;
-	free(*list);
-	*list = must(longer);
-	return GO_ON;
-}
 
 static int take_number(int option, const char *text, unsigned long least, unsigned long most,
 		       unsigned long *number)
@@ -109,11 +97,14 @@ static int take_option(struct request *request, int option)
 {
 	switch (option) {
 	case 'e':
-		return extend(&request->events, optarg);
+		extend_list(&request->events, optarg);
+		return GO_ON;
 	case 'M':
-		return extend(&request->metrics, optarg);
+		extend_list(&request->metrics, optarg);
+		return GO_ON;
 	case 'C':
-		return extend(&request->cpus, optarg);
+		extend_list(&request->cpus, optarg);
+		return GO_ON;
 	case 'p':
 	case 't':
 		return take_tasks(request, option, optarg);
@@ -182,9 +173,9 @@ int parse_request(struct request *request, int argc, char **argv)
 	request->command = optind < argc ? &argv[optind] : NULL;
 	request->per_target |= request->jestat && request->separator;
 	if (!request->events && !request->metrics) {
-		extend(&request->events, request->jestat ? JESTAT_EVENTS : DEFAULT_EVENTS);
+		extend_list(&request->events, request->jestat ? JESTAT_EVENTS : DEFAULT_EVENTS);
 		if (!request->jestat)
-			extend(&request->metrics, DEFAULT_METRICS);
+			extend_list(&request->metrics, DEFAULT_METRICS);
 	}
 	return check(request);
 }

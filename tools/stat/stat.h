@@ -36,7 +36,7 @@ static inline bool counts_cpus(const struct request *request)
 	return request->all_cpus || request->cpus;
 }
 
-/* Gives -1 to go on, or an exit status. */
+/* Gives GO_ON or an exit status. */
 int parse_request(struct request *request, int argc, char **argv);
 void free_request(struct request *request);
 

@@ -13,10 +13,6 @@
 #include "util/system.h"
 #include "watch.h"
 
-#define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND 127
-#define EXIT_SIGNALLED 128
-
 #define GRACE_SECONDS 1.0 /* for an interrupted command to finish */
 #define POLL_SECONDS 0.05 /* for tasks that are not our children */
 #define LONGEST_WAIT 3600.0
@@ -47,7 +43,7 @@ int start_command(struct watch *watch)
 		sigprocmask(SIG_SETMASK, &watch->original, NULL);
 		execvp(command[0], command);
 		error = errno;
-		_exit(write(failure[1], &error, sizeof(error)) < 0 ? EXIT_CANNOT_RUN : 0);
+		_exit(write(failure[1], &error, sizeof(error)) < 0 ? status_of_exec(error) : 0);
 	}
 	close(failure[1]);
 	if (read(failure[0], &error, sizeof(error)) > 0) {
@@ -56,7 +52,7 @@ int start_command(struct watch *watch)
 		warnx("cannot run %s: %s", command[0], strerror(error));
 	}
 	close(failure[0]);
-	return !error ? 0 : error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+	return error ? status_of_exec(error) : 0;
 }
 
 static bool is_alive(int task)
@@ -80,8 +76,7 @@ static bool has_ended(struct watch *watch)
 
 	if (watch->child && waitpid(watch->child, &status, WNOHANG) == watch->child) {
 		watch->child = 0;
-		watch->status = WIFEXITED(status) ? WEXITSTATUS(status) :
-						    EXIT_SIGNALLED + WTERMSIG(status);
+		watch->status = status_of_child(status);
 	}
 	if (request->command)
 		return !watch->child;

@@ -11,8 +11,8 @@ struct rp_importer {
 	struct rp_builder builder;
 	enum rp_vendor vendor;
 	bool linux_schema;
-	struct json_object
-		*standard; /* the entries that ArchStdEvent names, by name in lower case */
+	/* The entries that ArchStdEvent names, by name in lower case. */
+	struct json_object *standard;
 };
 
 /* Adds what an entry defines, if anything. @key: its name, where the file is keyed by names. */

@@ -74,6 +74,22 @@ int rp_file_text(const char *path, const char *data, size_t size, struct rp_text
 	return 0;
 }
 
+static const char *explain(enum json_tokener_error error)
+{
+	switch (error) {
+	case json_tokener_success:
+		return "text follows the end";
+	case json_tokener_continue:
+		return "the file ends too soon";
+	case json_tokener_error_depth:
+		return "it nests deeper than 32";
+	case json_tokener_error_parse_utf8_string:
+		return "it is not in UTF-8";
+	default:
+		return json_tokener_error_desc(error);
+	}
+}
+
 static int syntax_error(const char *path, struct rp_text text, size_t offset, const char *why)
 {
 	size_t line = 1, start = 0;
@@ -129,22 +145,15 @@ int rp_json_parse(const char *path, const char *data, size_t size, struct json_o
 		return 0;
 	json_object_put(*root);
 	*root = NULL;
-	return syntax_error(path, text, end,
-			    !error			      ? "text follows the end" :
-			    error == json_tokener_continue    ? "the file ends too soon" :
-			    error == json_tokener_error_depth ? "it nests deeper than 32" :
-			    error == json_tokener_error_parse_utf8_string ?
-								"it is not in UTF-8" :
-								json_tokener_error_desc(error));
+	return syntax_error(path, text, end, explain(error));
 }
 
 static int blame_entry(const char *path, size_t index, struct json_object *entry, const char *key,
 		       int err)
 {
-	struct json_object *name = rp_json_member(entry, "EventName") ?:
-									rp_json_member(entry, "name");
+	struct json_object *name = rp_json_member(entry, "EventName");
 
-	key = key ?: json_object_get_string(name);
+	key = key ?: json_object_get_string(name ?: rp_json_member(entry, "name"));
 	return rp_fail(-err, "%s: entry %zu%s%.100s%s: %s", path, index + 1, key ? " (" : "",
 		       key ?: "", key ? ")" : "", rawpmu_last_error());
 }
@@ -179,7 +188,8 @@ static int import_list(struct rp_importer *importer, const char *path, struct js
 int rp_table_from_json(struct rp_table *table, const struct rp_event_file *file)
 {
 	struct json_object *root = file->root;
-	struct json_object *version = rp_json_member(rp_json_member(root, "Header"), "Version");
+	struct json_object *header = rp_json_member(root, "Header");
+	const char *version = json_object_get_string(rp_json_member(header, "Version"));
 	struct rp_importer importer = {
 		.vendor = file->vendor,
 		.linux_schema = json_object_is_type(root, json_type_array),
@@ -190,15 +200,10 @@ int rp_table_from_json(struct rp_table *table, const struct rp_event_file *file)
 	if (rp_json_member(root, "cpuid") && file->vendor != RP_VENDOR_ARM)
 		return rp_fail(EINVAL, "%s is for an Arm core; name that core as the model",
 			       file->path);
-	rp_builder_start(&importer.builder, file->name,
-			 json_object_get_string(version) ?:
-				 file->version		 ?:
-							   "");
-	if (importer.linux_schema)
-		err = import_list(&importer, file->path, root);
-	else
-		err = import_list(&importer, file->path, rp_json_member(root, "Events")) ?:
-			      import_list(&importer, file->path, rp_json_member(root, "Metrics"));
+	rp_builder_start(&importer.builder, file->name, version ?: file->version ?: "");
+	err = import_list(&importer, file->path,
+			  importer.linux_schema ? root : rp_json_member(root, "Events"));
+	err = err ?: import_list(&importer, file->path, rp_json_member(root, "Metrics"));
 	if (!err) {
 		err = rp_builder_finish(&importer.builder, table);
 		if (err)

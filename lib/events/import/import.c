@@ -90,8 +90,8 @@ static int import_folder(void *arg, const char *folder, const char *name)
 	if (err || linux_tree)
 		return err;
 	search->depth++;
-	err = rp_job_each_json(job, folder, import_found_file, job) ?:
-		      rp_each_folder(folder, import_folder, search);
+	err = rp_job_each_json(job, folder, import_found_file, job);
+	err = err ?: rp_each_folder(folder, import_folder, search);
 	search->depth--;
 	return err;
 }
@@ -195,9 +195,10 @@ static int import_url(struct rp_job *job, const char *url)
 
 		if (model && places[i].arm != (model->sides[0].core.vendor == RP_VENDOR_ARM))
 			continue;
-		err = err		       ?:
-			      places[i].mapped ? rp_import_map(job, folder, "") :
-						 fetch_arm(job, folder);
+		if (!err && places[i].mapped)
+			err = rp_import_map(job, folder, "");
+		else if (!err)
+			err = fetch_arm(job, folder);
 		if (err == -ENOENT)
 			continue;
 		if (err || !*places[i].folder)

@@ -56,8 +56,9 @@ int rawpmu_events_tables(rawpmu_table_fn *fn, void *arg)
 			struct rp_table table;
 
 			rp_store_table(store, i, &table);
-			ret = rp_table_check(&table, RP_PART_ALL) ?:
-				      rp_table_describe(&table, rules, nr_rules, store->path, fn,
+			ret = rp_table_check(&table, RP_PART_ALL);
+			if (!ret)
+				ret = rp_table_describe(&table, rules, nr_rules, store->path, fn,
 							arg);
 		}
 		rp_store_close(store);

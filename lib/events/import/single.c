@@ -167,8 +167,8 @@ static int add(struct rp_job *job, struct rp_event_file *file, struct rp_buffer 
 	/* Two files of the user's own may well have one name. */
 	file->name = known ? name : path;
 	file->vendor = list->vendor;
-	err = err   ?:
-		      rp_job_add(job, file, is_vendors(file->root) ? RP_RANK_VENDOR : RP_RANK_OTHER,
+	if (!err)
+		err = rp_job_add(job, file, is_vendors(file->root) ? RP_RANK_VENDOR : RP_RANK_OTHER,
 				 list, count);
 	file->name = NULL;
 	if (err || known || model || rp_job_size(job) == before)

@@ -10,8 +10,8 @@ struct tree {
 	struct rp_job *job;
 	const char *folder;
 	const char *part;
-	struct json_object
-		*loaded; /* by a row's path: its first table, and the one after its last */
+	/* By a row's path: its first table, and the one after its last. */
+	struct json_object *loaded;
 	struct json_object *standard;
 	bool arm;
 
@@ -40,9 +40,9 @@ static int add_file(struct tree *tree, const char *path, const char *below, enum
 
 	if (!is_within(below, tree->part))
 		return 0;
-	err = rp_join(name, rank == RP_RANK_VENDOR ? "intel" : "linux", below) ?:
-		      rp_job_json(tree->job, path, &file.root)		       ?:
-		      rp_job_add(tree->job, &file, rank, tree->rule, !!tree->rule);
+	err = rp_join(name, rank == RP_RANK_VENDOR ? "intel" : "linux", below);
+	err = err ?: rp_job_json(tree->job, path, &file.root);
+	err = err ?: rp_job_add(tree->job, &file, rank, tree->rule, !!tree->rule);
 	json_object_put(file.root);
 	return err;
 }
@@ -172,9 +172,8 @@ int rp_import_map(struct rp_job *job, const char *folder, const char *part)
 		return err;
 	tree.loaded = json_object_new_object();
 	err = tree.loaded ? rp_file_text(path, data, size, &text) : rp_no_memory();
-	err = err						?:
-		      rp_map_parse(path, text, load_row, &tree) ?:
-		      rp_map_parse(path, text, apply_row, &tree);
+	err = err ?: rp_map_parse(path, text, load_row, &tree);
+	err = err ?: rp_map_parse(path, text, apply_row, &tree);
 	if (!err && tree.arm && !job->options.fetch)
 		err = rp_each_folder(folder, add_maker, &tree);
 	json_object_put(tree.standard);

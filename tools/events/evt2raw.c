@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+/* libpfm4's evt2raw, with its flags and output. */
+#include <ctype.h>
+#include <err.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <rawpmu/events.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+#include "events/model.h"
+#include "events/raw.h"
+
+/* Ends a look-up at its first event. */
+#define DONE 1
+
+static unsigned int bits(uint64_t word, unsigned int first, unsigned int count)
+{
+	return word >> first & ((1u << count) - 1);
+}
+
+static void print_full_name(const struct rawpmu_event *event)
+{
+	const struct perf_event_attr *attr = event->attr;
+	bool x86 = !is_arm(event->core);
+
+	printf("\t%s::", *event->core->libpfm ? event->core->libpfm : "perf");
+	for (const char *at = event->name; *at; at++)
+		putchar(*at == '.' ? ':' : toupper((unsigned char)*at));
+	if (!*event->name)
+		printf("r%" PRIx64, event->code);
+	if (x86)
+		printf(":e=%u:i=%u:c=%u", bits(event->code, 18, 1), bits(event->code, 23, 1),
+		       bits(event->code, 24, 8));
+	if (is_intel(event->core))
+		printf(":t=%u:intx=%u:intxcp=%u", bits(event->code, 21, 1),
+		       bits(event->code, 32, 1), bits(event->code, 33, 1));
+	printf(":u=%d:k=%d", !attr->exclude_user, !attr->exclude_kernel);
+	if (!is_intel(event->core))
+		printf(x86 ? ":h=%d" : ":hv=%d", !attr->exclude_hv);
+}
+
+struct translation {
+	const char *text;
+	bool verbose;
+};
+
+static int print_raw(void *arg, const struct rawpmu_event *event)
+{
+	const struct translation *translation = arg;
+	const struct perf_event_attr *attr = event->attr;
+	char perf[EVENT_TEXT_SIZE];
+	bool hypervisor;
+
+	if (!has_raw_code(event) || attr->type == PERF_TYPE_HARDWARE ||
+	    attr->type == PERF_TYPE_HW_CACHE)
+		return 0;
+	/* libpfm4 never excludes a level that the PMU cannot tell apart. */
+	hypervisor = !attr->exclude_hv || is_intel(event->core);
+	printf("r%" PRIx64, event->code);
+	if (attr->exclude_user || attr->exclude_kernel || !hypervisor)
+		printf(":%s%s%s", attr->exclude_user ? "" : "u", attr->exclude_kernel ? "" : "k",
+		       hypervisor ? "h" : "");
+	if (translation->verbose)
+		print_full_name(event);
+	putchar('\n');
+	rawpmu_event_format(event, perf, sizeof(perf));
+	warn_of_raw_code(translation->text, event, perf);
+	if (event->warning)
+		warnx("warning: %s: %s", translation->text, event->warning);
+	return DONE;
+}
+
+static int evt2raw(int argc, char **argv)
+{
+	static const struct option help_only[] = { { "help", no_argument, NULL, 'h' }, { NULL } };
+	struct model_choice choice = { getenv("LIBPFM_FORCE_PMU") };
+	struct translation translation = { 0 };
+	char text[2 * EVENT_TEXT_SIZE], prefix[64];
+	struct rawpmu_model *model = NULL;
+	int option, ret, end = 0;
+
+	while ((option = getopt_long(argc, argv, "vh", help_only, NULL)) != -1) {
+		if (option != 'v')
+			return option == 'h' ? show_help() : (bad_option(), EXIT_FAILURE);
+		translation.verbose = true;
+	}
+	if (argc - optind != 1)
+		return usage_error("name one event"), EXIT_FAILURE;
+	translation.text = argv[optind];
+	/* A prefix may name any CPU, since nothing is counted. An empty one picks libpfm4's syntax. */
+	if (sscanf(translation.text, "%63[^:]::%n", prefix, &end) == 1 && end && !choice.name)
+		open_model(&(struct model_choice){ prefix }, &model);
+	if (!model && open_model(&choice, &model))
+		return library_error();
+	snprintf(text, sizeof(text), "%s%s",
+		 end || strchr(translation.text, '/') ? "" : "::", translation.text);
+	ret = rawpmu_encode(model, text, print_raw, &translation);
+	rawpmu_model_close(model);
+	if (!ret)
+		warnx("%s is not a raw hardware event; perf takes it by that name",
+		      translation.text);
+	return ret < 0 ? library_error() : ret == DONE ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+COMMAND(evt2raw, .program = "evt2raw", .run = evt2raw,
+	.summary = "turn an event's name into perf's raw code",
+	.help = "Usage: evt2raw [-v] EVENT\n"
+		"Print an event, in libpfm4's syntax, as a raw code for perf.\n"
+		"\n"
+		"Options:\n"
+		"  -v          add its full name, with every modifier\n"
+		"  -h, --help  show this help\n"
+		"\n"
+		"Environment:\n"
+		"  LIBPFM_FORCE_PMU  another CPU than this one, as in skx\n"
+		"\n"
+		"Examples:\n"
+		"  evt2raw skx::inst_retired.any_p:u:c=1:i\n");
