@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,13 +25,17 @@ void put_coloured(enum colour colour, const char *text, int width)
 		printf("%-*s", width, text);
 }
 
-void show_progress(const char *what, unsigned long done, unsigned long total)
+void show_progress(const char *format, ...)
 {
-	int length = snprintf(NULL, 0, "%s %lu of %lu", what, done, total);
+	char text[64];
+	va_list args;
 
-	if (takes_escapes(STDERR_FILENO))
-		fprintf(stderr, SAVE_CURSOR TO_RIGHT_EDGE "\033[%dD%s %lu of %lu" RESTORE_CURSOR,
-			length, what, done, total);
+	if (!takes_escapes(STDERR_FILENO))
+		return;
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	fprintf(stderr, SAVE_CURSOR TO_RIGHT_EDGE "\033[%zuD%s" RESTORE_CURSOR, strlen(text), text);
 	fflush(stderr);
 }
 

@@ -15,8 +15,8 @@ enum colour {
 /* Writes @text to stdout, padded to @width. NO_COLOR in the environment turns the colour off. */
 void put_coloured(enum colour colour, const char *text, int width);
 
-/* Shows "@what @done of @total" on stderr, at the right edge, clear of a command's output. */
-void show_progress(const char *what, unsigned long done, unsigned long total);
+/* Shows a few words on stderr, at the right edge, clear of a command's output. */
+void show_progress(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void clear_progress(void);
 
 #endif

@@ -6,6 +6,7 @@ import contextlib
 import functools
 import http.server
 import os
+import pty
 import subprocess
 import sys
 import tempfile
@@ -88,6 +89,20 @@ def fetches_all_through_redirects():
     assert raw("cortex-a8", "l1d_cache_rd") == "r40"
 
 
+def shows_progress_only_on_a_terminal():
+    words = ["events", "update", "--url", URL + "/intel", "--model", "GenuineIntel-6-1E-5"]
+    ours, theirs = pty.openpty()
+    subprocess.run(["rawpmu", *words], stdout=subprocess.DEVNULL, stderr=theirs, check=False,
+                   env={**os.environ, "TERM": "xterm"})
+    os.close(theirs)
+    shown = b""
+    with contextlib.suppress(OSError):
+        while more := os.read(ours, 4096):
+            shown += more
+    assert b"downloading file 2, " in shown and shown.endswith(b"\033[K")
+    assert rawpmu(*words).stderr == ""
+
+
 def takes_a_folder_as_a_mirror():
     done = rawpmu("events", "update", "-m", "skx", "--url", Path("data/intel").resolve().as_uri())
     assert done.returncode == 0 and raw("skylakex", "pipe.s") == "r20e"
@@ -132,7 +147,7 @@ def survives_a_kill_and_serves_readers():
 CASES = {case.__name__: case for case in (
     fetches_only_the_named_cpu, fetches_this_cpu, fetches_both_sources_for_an_arm_core,
     fetches_all_through_redirects, takes_a_folder_as_a_mirror, says_when_there_is_nothing,
-    survives_a_kill_and_serves_readers)
+    shows_progress_only_on_a_terminal, survives_a_kill_and_serves_readers)
 } | {name: functools.partial(fails, *how) for name, how in {
     "a server error": (lambda r: r.answer(503), "HTTP status 503"),
     "a missing core file": (lambda r: r.answer(404), "has no", "/intel/BIG/server.json"),

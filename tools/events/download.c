@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "events/download.h"
+#include "terminal.h"
 
 #define BODY_MAX (64L << 20)
 #define PATIENCE 30L /* seconds */
@@ -46,8 +47,21 @@ static struct {
 	char error[ERROR_TEXT_SIZE];
 } curl;
 
+static struct {
+	unsigned int files;
+	size_t bytes;
+} so_far;
+
+/* Each file may name more, so there is no total to show. */
+static void show_download(void)
+{
+	show_progress("downloading file %u, %zu KiB so far", so_far.files + 1, so_far.bytes >> 10);
+}
+
 static size_t receive(const char *data, size_t size, size_t count, void *body)
 {
+	so_far.bytes += count;
+	show_download();
 	return ftell(body) + (long)count > BODY_MAX ? 0 : fwrite(data, size, count, body);
 }
 
@@ -89,10 +103,14 @@ static int fetch_into(const char *url, FILE *body)
 		 PROTOCOL_HTTPS | (strncasecmp(url, "https:", 6) ? PROTOCOL_HTTP : 0));
 	curl.set(curl.handle, OPTION_URL, url);
 	curl.set(curl.handle, OPTION_WRITE_DATA, body);
+	show_download();
 	failure = curl.perform(curl.handle);
+	clear_progress();
 	curl.get(curl.handle, INFO_RESPONSE_CODE, &status);
-	if (!failure && status == 200)
+	if (!failure && status == 200) {
+		so_far.files++;
 		return 0;
+	}
 	if (!failure && (status == 404 || status == 410))
 		return -ENOENT;
 	if (failure == ERROR_WRITE || failure == ERROR_FILE_SIZE)

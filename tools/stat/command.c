@@ -162,7 +162,7 @@ static int run_all(struct session *session)
 	for (unsigned long run = 1; run <= request->runs && !status && !session->watch.signal;
 	     run++) {
 		if (request->runs > 1)
-			show_progress("run", run, request->runs);
+			show_progress("run %lu of %lu", run, request->runs);
 		status = run_once(session);
 		end_watch(&session->watch);
 		commands_status = commands_status ?: session->watch.status;
