@@ -77,7 +77,7 @@ static void check_unloaded_module(struct examination *examination)
 		check_signature(examination);
 	if (mixed && facts->module_file != MODULE_INSTALLED)
 		note(examination, "kernel-is-64-bit",
-		     "boot a 32-bit kernel, or: make modules ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-",
+		     "install a 64-bit system, or cross-build: make modules ARCH=arm64 CROSS_COMPILE=aarch64-linux-gnu-",
 		     "This is a 32-bit program on a 64-bit kernel, whose modules need a 64-bit compiler.");
 }
 
