@@ -20,7 +20,7 @@ private || /^#/ || /^\t\t: / { next }
 closing { if ($0 == closing) closing = ""; next }
 
 {
-	sub(/\) : .*/, ")")
+	sub(/ : [a-z]+_\(.*/, "")
 	if (NF || previous)
 		verbatim(NF ? $0 : " ")
 	previous = $0
