@@ -54,7 +54,7 @@ def test(options: argparse.Namespace) -> bool:
 def run_command(options: argparse.Namespace) -> bool:
     guest, = choose("guest", GUESTS, options.guest[:1] or ["armv7"])
     kernel, = choose("kernel", KERNELS, options.kernel[:1])
-    session = Session(guest, kernel)
+    session = Session(replace(guest, parallel=options.parallel), kernel)
     folder = "/root"
     # The guest's own architecture comes last, and the command starts in its last folder.
     for arch in reversed(guest.program_arches):
@@ -126,7 +126,7 @@ def parse() -> argparse.Namespace:
     add("-j", "--jobs", type=int, default=min(CPUS, 8), help="guests at a time")
     add("-v", "--verbose", action="store_true", help="show all output, and the kernel's log")
     add("--args", default="", help="for test: each program's arguments")
-    add("--parallel", action="store_true", help="for test: a host thread for each of a guest's CPUs")
+    add("--parallel", action="store_true", help="a host thread for each of a guest's CPUs")
     add("--timeout", type=int, help="seconds for each program")
     add("--tools", type=str.split, default=[], help="for run: Debian's programs, such as perf")
     add("--files", type=lambda text: list(map(Path, text.split())), default=[],
