@@ -340,10 +340,13 @@ static void take_value(const struct perf *perf, int variant, const struct group_
 		__atomic_store_n(last, values->values[position], __ATOMIC_RELAXED);
 	reading->value += values->values[position];
 	reading->running += values->running;
-	/* Core types share a task's time between them; other PMUs' instances each have their own. */
+	/*
+	 * Other PMUs' instances each have their own time. Core types share a task's, but start and
+	 * stop one after another, so only the shortest time is one in which all were enabled.
+	 */
 	if (perf->variants.all[variant].core < 0)
 		reading->enabled += values->enabled;
-	else if (values->enabled > reading->enabled)
+	else if (!reading->enabled || values->enabled < reading->enabled)
 		reading->enabled = values->enabled;
 }
 
@@ -368,7 +371,7 @@ static int read_wanted(const struct perf *perf, int fd, int leader, size_t first
 	return 0;
 }
 
-/* The types' groups start, stop and are read one after another, so their times never quite agree. */
+/* A task may move between types while their groups start or are read, so times never quite agree. */
 static void judge_hybrid(const struct perf *perf, const int *fds, size_t member,
 			 struct rp_reading *reading)
 {

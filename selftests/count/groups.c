@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What fits on the counters, and what happens to the rest. */
+#include <sys/ioctl.h>
+
 #include "counting.h"
 #include "model.h"
 
@@ -242,6 +244,37 @@ TEST(an_event_of_one_core_type_is_partial)
 		EXPECT_EQ(0x11, rate_of(set, 0));
 		EXPECT_EQ(RAWPMU_PARTIAL, count_of(set, 0).quality);
 		EXPECT_EQ(RAWPMU_EXACT, count_of(set, 1).quality);
+		rawpmu_close(set);
+	}
+}
+
+static bool dawdle;
+
+/* Stands in for the C library's, to put a long interrupt between one group's start and the next. */
+int ioctl(int fd, unsigned long request, ...)
+{
+	va_list args;
+	long result;
+
+	va_start(args, request);
+	result = syscall(SYS_ioctl, fd, request, va_arg(args, unsigned long));
+	va_end(args);
+	if (dawdle && request == PERF_EVENT_IOC_ENABLE)
+		spin(1000000);
+	return (int)result;
+}
+
+TEST(a_slow_start_on_a_hybrid_is_not_taken_for_multiplexing)
+{
+	struct rawpmu_set *set;
+
+	NEED("hybrid");
+	NEED_BACKEND("perf");
+	dawdle = true;
+	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
+		ASSERT_TRUE(pin(cpu));
+		ASSERT_OK(start_set(&set, "instructions", 0));
+		EXPECT_EQ(RAWPMU_EXACT, count_of(set, 0).quality);
 		rawpmu_close(set);
 	}
 }
