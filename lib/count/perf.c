@@ -326,6 +326,12 @@ static ssize_t read_group(int fd, struct group_values *values)
 	return size < 0 ? -errno : size;
 }
 
+/* 0 is no time yet. Without a branch, every read takes the same number of instructions. */
+static uint64_t shorter(uint64_t a, uint64_t b)
+{
+	return b - 1 < a - 1 ? b : a;
+}
+
 static void take_value(const struct perf *perf, int variant, const struct group_values *values,
 		       size_t position, struct rp_reading *reading)
 {
@@ -346,8 +352,8 @@ static void take_value(const struct perf *perf, int variant, const struct group_
 	 */
 	if (perf->variants.all[variant].core < 0)
 		reading->enabled += values->enabled;
-	else if (!reading->enabled || values->enabled < reading->enabled)
-		reading->enabled = values->enabled;
+	else
+		reading->enabled = shorter(reading->enabled, values->enabled);
 }
 
 static int read_wanted(const struct perf *perf, int fd, int leader, size_t first, size_t count,
