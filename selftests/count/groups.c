@@ -100,8 +100,11 @@ TEST_F(group, shows_an_event_that_never_had_its_turn_as_not_counted)
 	const int count = 30 * self->room > 250 ? 250 : 30 * self->room;
 	int missed = 0;
 
-	if (!strcmp(variant->backend, "perf"))
+	/* By a real clock, a slow kernel starts perf's groups more slowly than it rotates them. */
+	if (!strcmp(variant->backend, "perf")) {
 		NEED("arm");
+		NEED("exact");
+	}
 	ASSERT_OK(start_set(&self->set, many_events(count), RAWPMU_MULTIPLEX));
 	ASSERT_OK(rawpmu_stop(self->set));
 	for (int i = 0; i < count; i++) {
