@@ -6,10 +6,11 @@ import os
 import sys
 
 sys.path.insert(0, os.environ["RAWPMU_SOURCE"] + "/selftests/vm")
-from tap import Outcome, judge
+from tap import INJECTING, Outcome, judge
 
 GOOD = ["1..1", "ok 1 a"]
 SKIP = ["1..1", "ok 1 a # SKIP needs perf"]
+VMALLOC = ["a: vmalloc error: size 4096", "CPU: 0 PID: 1", "Call trace:"]
 
 CASES = [
     ("a pass", Outcome(GOOD), "passed"),
@@ -21,6 +22,9 @@ CASES = [
     ("a kernel warning", Outcome(GOOD, ["[ 1.0] WARNING: CPU: 0 PID: 1"]), "passed failed"),
     ("a lockdep report", Outcome(GOOD, ["INFO: trying to register"]), "passed failed"),
     ("a slow NMI", Outcome(GOOD, ["INFO: NMI handler took too long"]), "passed"),
+    ("a failed vmalloc", Outcome(GOOD, VMALLOC), "passed failed"),
+    ("a vmalloc made to fail", Outcome(GOOD, [INJECTING, *VMALLOC]), "passed"),
+    ("a warning after that", Outcome(GOOD, [INJECTING, *VMALLOC, "BUG: "]), "passed failed"),
     ("a skip for a missing feature", Outcome(SKIP), "skipped"),
     ("a skip for a present feature", Outcome(["1..1", "ok 1 a # SKIP needs smp"]), "failed"),
     ("a skip for an absence", Outcome(["1..1", "ok 1 a # SKIP needs no-perf"]), "failed"),

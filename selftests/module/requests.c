@@ -404,6 +404,7 @@ TEST_F_TIMEOUT(uapi, survives_each_failed_allocation, 1500)
 	bool done;
 
 	NEED("faults");
+	put("/dev/kmsg", "allocations now fail on purpose\n");
 	put("/sys/kernel/debug/failslab/ignore-gfp-wait", "N");
 	put("/sys/kernel/debug/failslab/verbose", "0");
 	put("/sys/kernel/debug/fail_page_alloc/ignore-gfp-wait", "N");

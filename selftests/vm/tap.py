@@ -12,6 +12,9 @@ PLAN = re.compile(r"1\.\.(\d+)(?: # SKIP *(.*))?$")
 SPLAT = re.compile(r"WARNING:|BUG:|kernel BUG|Oops|Call [Tt]race:|cut here|UBSAN:|"
                    r"INFO: (?!NMI handler)|"
                    r"unchecked MSR access|NMI received for unknown|suspected memory leak")
+# vmalloc reports each failure with a trace, even one that a test has asked for.
+INJECTING = "allocations now fail on purpose"
+INJECTED = re.compile(r"vmalloc error: (?:.*\n){1,4}?.*Call [Tt]race:")
 
 
 class Verdict(enum.Enum):
@@ -39,7 +42,9 @@ class Outcome:
 
     def trouble(self) -> str:
         """Return what went wrong around the program, whatever it printed."""
-        splat = next((line for line in self.log if SPLAT.search(line)), "")
+        before, _, after = "\n".join(self.log).partition(INJECTING)
+        log = (before + INJECTED.sub("", after)).split("\n")
+        splat = next((line for line in log if SPLAT.search(line)), "")
         return self.accident or (splat and f"the kernel complained: {splat}")
 
 
