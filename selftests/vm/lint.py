@@ -14,7 +14,8 @@ from arch import ARCHES, HOST
 from host import CPUS, SOURCE, Failure, Word, install, run
 from kernels import DEFAULT, linux_source
 
-PACKAGES = ["clang-format", "clang-tidy", "git", "mypy", "perl", "shellcheck", "sparse"]
+PACKAGES = ["clang-format", "clang-tidy", "git", "mypy", "perl", "shellcheck", "sparse",
+            "libpfm4-dev", *build.LIBRARIES]
 C = (".c", ".h", ".cpp", ".hpp")
 MOST_LINES = 600
 # Messages stay whole, and macros that expand to a loop or to cases cannot be parenthesised.
@@ -57,7 +58,8 @@ def _stray_includes(file: Path, text: str) -> Iterator[str]:
         return
     allowed = [SOURCE / folder for folder in (part, "util", *BELOW[part].split())]
     for name in re.findall(r'^#include "(.+)"', text, re.M):
-        places = (SOURCE / folder / name for folder in (file.parent, part, "", "lib", "kmod"))
+        places = (SOURCE / folder / name
+                  for folder in (str(file.parent), part, "", "lib", "kmod"))
         header = next((path.resolve() for path in places if path.exists()), Path(name))
         if not any(header.is_relative_to(folder) for folder in allowed):
             yield name
@@ -79,12 +81,15 @@ def _house_rules(files: list[Path]) -> None:
 
 
 def _tidy(file: Path) -> Check:
-    headers = [f"-I{folder}" for folder in ("lib/include", "lib/compat/include", "lib", "tools",
-                                            "selftests/common", "selftests/budget")]
+    headers = ["-Ilib/include", "-Ilib/compat/include", "-iquote."]
+    # The command has headers of the same names as the library's and the module's.
+    if not file.is_relative_to("tools"):
+        headers += ["-Ilib", "-iquotekmod", "-Iselftests/common", "-Iselftests/budget"]
+    headers.append("-Itools")
     linux = linux_source() / "tools"
     if "#include <rawpmu/armpmu.h>" in (SOURCE / file).read_text():
         headers.append("--target=aarch64-linux-gnu")
-    return _command("clang-tidy", "--quiet", file, "--", *headers, "-iquote", "kmod", "-iquote", ".",
+    return _command("clang-tidy", "--quiet", file, "--", *headers,
                     "-std=gnu++17" if file.suffix == ".cpp" else "-std=gnu11", "-D_GNU_SOURCE",
                     "-Wno-unknown-attributes",
                     '-DRAWPMU_VERSION=""', '-DRAWPMU_PREFIX=""',
