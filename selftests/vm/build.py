@@ -41,7 +41,7 @@ class UserSpace:
         install(["make", "pkgconf", "rsync", *(arch or HOST).compilers])
         self.folder = OUTPUT / (arch.name if arch else "host")
         if arch:
-            self.variables = sysroot.toolchain(arch) | {"CFLAGS": "-O2 -g", "WHERE": "guest"}
+            self.variables = sysroot.toolchain(arch) | {"CFLAGS": "-O2", "WHERE": "guest"}
         else:
             install(LIBRARIES)
             self.variables = {"CFLAGS": f"-O1 -g {SANITIZERS}", "WHERE": "host"}
@@ -131,7 +131,7 @@ def modules(kernel: Kernel, arch: Arch) -> list[Path]:
         state = digest(*(f"{path} {path.stat().st_mtime_ns}" for path in inputs))
         stamp = tree / "built"
         if not stamp.exists() or stamp.read_text() != state:
-            kernel.make(arch, tree, "KCFLAGS=-Werror", "modules")
+            kernel.make(arch, tree, "KCFLAGS=-Werror -g0", "modules")
             stamp.write_text(state)
     return [tree / Path(name).with_suffix(".ko")
             for name in (tree / "modules.order").read_text().split()]
