@@ -98,32 +98,39 @@ static inline int find_on_side(struct rp_request *request, const struct rp_side 
 	return rp_deliver(request, &enc);
 }
 
-static int find_on_core(struct rp_request *request)
-{
-	int ret = rp_model_load(request->model);
-
-	for_each_side(side, request)
-		ret = ret ?: find_on_side(request, side);
-	return ret;
-}
-
 static bool is_separator(char c)
 {
 	return c == ':' || c == '.';
 }
 
+/*
+ * Only libpfm4's modifiers may follow a dot, and a lone I or E after an event is a cache line's
+ * state. Otherwise another CPU's UNC_M_CAS_COUNT.RD or L2_LINES_IN.I would count something else.
+ */
+static bool is_modifier_after(struct rp_text head, char separator, struct rp_text word)
+{
+	if (separator == ':')
+		return rp_is_modifier(word);
+	if (rp_text_is(word, "i") || rp_text_is(word, "e"))
+		return memchr(head.at, '.', head.length) || memchr(head.at, ':', head.length);
+	return rp_is_named_modifier(word);
+}
+
 /* Moves the name's last word to the modifiers, if it has the form of one. */
 static bool shorten(struct rp_request *request)
 {
-	struct rp_text *name = &request->name;
+	struct rp_text *name = &request->name, head;
 	size_t cut = name->length;
 
 	while (cut && !is_separator(name->at[cut - 1]))
 		cut--;
-	if (request->terms.length || cut < 2 || !rp_is_modifier(rp_text_from(*name, cut)))
+	if (request->terms.length || cut < 2)
+		return false;
+	head = (struct rp_text){ name->at, cut - 1 };
+	if (!is_modifier_after(head, name->at[cut - 1], rp_text_from(*name, cut)))
 		return false;
 	request->modifiers = rp_text_from(request->text, name->at + cut - request->text.at);
-	*name = rp_text_trim((struct rp_text){ name->at, cut - 1 });
+	*name = rp_text_trim(head);
 	return true;
 }
 
@@ -141,6 +148,16 @@ static int seek(struct rp_request *request, int (*find)(struct rp_request *reque
 	return ret;
 }
 
+static bool combines(const struct rp_encoding *enc, const struct rp_record *record)
+{
+	uint64_t config = enc->attr.config;
+
+	if (record->ways.extras[0] || !(record->config & 0xff))
+		return false;
+	return !enc->side || (!((config ^ record->config) & ~UINT64_C(0xff00)) && config & 0xff00 &&
+			      record->config & 0xff00 && !(config & record->config & 0xff00));
+}
+
 /* Several masks of one event, as in L2_RQSTS:RFO_HIT:RFO_MISS, combine where only masks differ. */
 static int combine_masks(struct rp_request *request, const struct rp_side *side)
 {
@@ -155,15 +172,13 @@ static int combine_masks(struct rp_request *request, const struct rp_side *side)
 
 		snprintf(name, sizeof(name), "%.*s.%.*s", RP_PRINT(event), RP_PRINT(mask));
 		err = rp_side_find(side, rp_text(name), RP_RECORD_CORE, &hit);
-		if (err || !hit.record || hit.record->ways.extras[0] ||
-		    !(hit.record->config & 0xff))
+		if (err || !hit.record)
 			return err;
+		/* libpfm4 may yet combine them, but not once a mask has become a modifier. */
+		if (!combines(&enc, hit.record))
+			return rp_is_modifier(mask) ? rp_masks_clash(request) : 0;
 		if (!enc.side)
 			rp_start_from_record(&enc, side, &hit);
-		else if ((enc.attr.config ^ hit.record->config) & ~UINT64_C(0xff00) ||
-			 enc.attr.config & hit.record->config & 0xff00 ||
-			 !(enc.attr.config & 0xff00) || !(hit.record->config & 0xff00))
-			return 0;
 		enc.attr.config |= hit.record->config;
 		enc.event.counters &= hit.record->counters;
 	}
@@ -172,13 +187,27 @@ static int combine_masks(struct rp_request *request, const struct rp_side *side)
 	return enc.side ? rp_deliver(request, &enc) : 0;
 }
 
-static int find_combination(struct rp_request *request)
+/* Out of line, so that the common names do not pay for its frame. */
+static __attribute__((noinline)) int find_combination(struct rp_request *request)
 {
+	struct rp_text name = request->name;
 	int ret = 0;
 
+	if (memchr(name.at, ':', name.length) == memrchr(name.at, ':', name.length))
+		return 0;
 	for_each_side(side, request)
 		ret = ret ?: combine_masks(request, side);
 	return ret;
+}
+
+/* Masks combine before the name is shortened, or L2_LINES_IN:S:E would lose its E to a modifier. */
+static int find_on_core(struct rp_request *request)
+{
+	int ret = rp_model_load(request->model);
+
+	for_each_side(side, request)
+		ret = ret ?: find_on_side(request, side);
+	return ret || request->found ? ret : find_combination(request);
 }
 
 /* Nearly every vendor's name has an underscore before any colon. Only one generic name has. */
@@ -193,8 +222,7 @@ static bool may_be_generic(struct rp_text name, const char *mark)
 static int find_name(struct rp_request *request)
 {
 	static int (*const sources[])(struct rp_request * request) = {
-		find_generic,  find_on_core,	 rp_find_uncore,
-		rp_find_alias, find_combination, rp_find_tracepoint,
+		find_generic, find_on_core, rp_find_uncore, rp_find_alias, rp_find_tracepoint,
 	};
 	int ret = 0;
 
@@ -222,6 +250,17 @@ static bool reorder(struct rp_text name, char sorted[RP_EVENT_MAX])
 	return rp_append(sorted, RP_EVENT_MAX, "%s", modifiers) && moved;
 }
 
+static int find_last(struct rp_request *request)
+{
+	int ret = request->lacking ? 0 : seek(request, rp_find_in_libpfm);
+
+	if (ret || request->found)
+		return ret;
+	while (shorten(request))
+		;
+	return rp_not_found(request);
+}
+
 static int encode_name(struct rp_request *request)
 {
 	char sorted[RP_EVENT_MAX];
@@ -236,10 +275,7 @@ static int encode_name(struct rp_request *request)
 		if (ret || request->found)
 			return ret;
 	}
-	while (shorten(request))
-		;
-	ret = request->lacking ? 0 : rp_find_in_libpfm(request);
-	return ret || request->found ? ret : rp_not_found(request);
+	return find_last(request);
 }
 
 static unsigned int sides_called(const struct rawpmu_model *model, struct rp_text pmu)
@@ -332,9 +368,7 @@ static int encode_with_prefix(struct rp_request *request, const char *colons)
 				"%s is libpfm4's name for %s, and this is %s; drop the prefix, or give --model %s",
 				named->pfm, named->name, request->model->sides[0].name,
 				named->pfm));
-	while (shorten(request))
-		;
-	return rp_find_in_libpfm(request) ?: request->found ? 0 : rp_not_found(request);
+	return find_last(request);
 }
 
 int rawpmu_encode(const struct rawpmu_model *model, const char *event, rawpmu_event_fn *fn,

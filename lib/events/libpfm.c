@@ -9,6 +9,7 @@
 
 #define PFM_USER_AND_KERNEL 0x9 /* PFM_PLM3 | PFM_PLM0 */
 #define PFM_OS_PERF_EVENT 1
+#define PFM_ERR_FEATCOMB (-5)
 
 /* pfm_perf_encode_arg_t. A size of 0 means this, its first layout. */
 struct pfm_request {
@@ -16,6 +17,12 @@ struct pfm_request {
 	char **full_name;
 	size_t size;
 	int index, cpu, flags, padding;
+};
+
+struct answer {
+	struct rp_request *request;
+	struct perf_event_attr attr;
+	bool clash; /* it knows the masks, but not together */
 };
 
 static int (*get_encoding)(const char *event, int levels, int os, struct pfm_request *request);
@@ -29,29 +36,60 @@ static void load(void)
 		get_encoding = dlsym(library, "pfm_get_os_event_encoding");
 }
 
-static bool ask(struct rp_text pmu, struct rp_text name, struct perf_event_attr *attr)
+/* A full name is PMU::EVENT:MASK:MODIFIER=VALUE, where every modifier has its value. */
+static bool has_mask(struct rp_text full_name, struct rp_text mask)
+{
+	while (full_name.length) {
+		struct rp_text word = rp_text_take(&full_name, ':');
+
+		if (word.length == mask.length && !strncasecmp(word.at, mask.at, mask.length))
+			return true;
+	}
+	return false;
+}
+
+/* Modifiers are applied here, so an answer in which libpfm4 took one itself is of no use. */
+static bool took_modifier(struct rp_text name, const char *full_name)
+{
+	const char *end = name.at + name.length;
+
+	for (const char *at = end; at > name.at; at--) {
+		struct rp_text word = { at, end - at };
+
+		if (at[-1] != ':' && at[-1] != '.')
+			continue;
+		if (rp_is_modifier(word) &&
+		    (memchr(word.at, '=', word.length) || !has_mask(rp_text(full_name), word)))
+			return true;
+		end = at - 1;
+	}
+	return false;
+}
+
+static bool ask(struct answer *answer, struct rp_text pmu)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	struct pfm_request request = { attr };
-	char event[2 * RP_EVENT_MAX];
+	char event[2 * RP_EVENT_MAX], *full_name = NULL;
+	struct pfm_request request = { &answer->attr, &full_name };
+	struct rp_text name = answer->request->name;
 	bool known;
+	int err;
 
 	pthread_once(&once, load);
+	if (!get_encoding)
+		return false;
 	snprintf(event, sizeof(event), "%.*s%s%.*s", RP_PRINT(pmu), pmu.length ? "::" : "",
 		 RP_PRINT(name));
-	*attr = (struct perf_event_attr){ .size = sizeof(*attr) };
+	answer->attr = (struct perf_event_attr){ .size = sizeof(answer->attr) };
 	pthread_mutex_lock(&lock);
-	known = get_encoding &&
-		!get_encoding(event, PFM_USER_AND_KERNEL, PFM_OS_PERF_EVENT, &request);
+	err = get_encoding(event, PFM_USER_AND_KERNEL, PFM_OS_PERF_EVENT, &request);
 	pthread_mutex_unlock(&lock);
+	answer->clash |= err == PFM_ERR_FEATCOMB;
+	known = !err && !took_modifier(name, full_name);
+	free(full_name);
 	return known;
 }
-
-struct answer {
-	struct rp_request *request;
-	struct perf_event_attr attr;
-};
 
 static int deliver(struct answer *answer, struct rp_encoding *enc)
 {
@@ -94,15 +132,15 @@ static bool is_cores_code(const struct perf_event_attr *attr, const struct rp_si
 static bool ask_for_side(struct answer *answer, const struct rp_side *side)
 {
 	const struct rp_request *request = answer->request;
-	struct perf_event_attr *attr = &answer->attr;
+	const struct perf_event_attr *attr = &answer->attr;
 	struct rp_text own = rp_text(side->type.libpfm), prefix = request->pfm_pmu;
 	/* Each of Intel's tables has the architectural events too. */
 	bool any = !prefix.length || rp_text_is(prefix, side->type.libpfm) ||
 		   (rp_text_is(prefix, "ix86arch") && side->core.vendor == RP_VENDOR_INTEL);
 
-	if (any && own.length && ask(own, request->name, attr))
+	if (any && own.length && ask(answer, own))
 		return true;
-	if (!ask(prefix, request->name, attr))
+	if (!ask(answer, prefix))
 		return false;
 	if (!is_cores_code(attr, side))
 		return prefix.length || side->model->local;
@@ -135,5 +173,5 @@ int rp_find_in_libpfm(struct rp_request *request)
 
 	for_each_side(side, request)
 		ret = ret ?: try_side(&answer, side);
-	return ret;
+	return !ret && !request->found && answer.clash ? rp_masks_clash(request) : ret;
 }

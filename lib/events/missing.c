@@ -249,3 +249,11 @@ int rp_not_found(const struct rp_request *request)
 	return rp_fail(request->lacking ? EOPNOTSUPP : ENOENT, "%s has no event '%.*s'; %s",
 		       request->pmu ?: side->name, RP_PRINT(name), cure);
 }
+
+int rp_masks_clash(const struct rp_request *request)
+{
+	return rp_fail(
+		EINVAL,
+		"%.*s: these masks cannot be combined; count them apart, or if one is meant as a modifier, give it a value, as in e=1",
+		RP_PRINT(request->name));
+}

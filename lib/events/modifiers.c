@@ -82,6 +82,15 @@ static bool is_letters(struct rp_text word)
 	return word.length && !rp_text_is(word, "SUP");
 }
 
+/* Intel's suffixes never have a leading zero, so C01 is left to be the mask that it is. */
+static bool is_suffix_value(struct rp_text text)
+{
+	uint64_t number;
+
+	return rp_text_number(text, 10, &number) &&
+	       (text.at[0] != '0' || text.length == 1 || rp_text_starts(text, "0x"));
+}
+
 /* A value follows an equals sign or, in Intel's "c1" and "u0xfc", nothing. */
 static const struct word *find_word(struct rp_text text, struct rp_text *value)
 {
@@ -97,7 +106,7 @@ static const struct word *find_word(struct rp_text text, struct rp_text *value)
 			key = rp_text("umask");
 			*value = rp_text_from(text, 1);
 		} else if (text.length > letters && strchr("cei", text.at[0] | 0x20) &&
-			   text.at[letters] >= '0' && text.at[letters] <= '9') {
+			   is_suffix_value(rp_text_from(text, letters))) {
 			key.length = letters;
 			*value = rp_text_from(text, letters);
 		}
@@ -114,6 +123,13 @@ bool rp_is_modifier(struct rp_text word)
 
 	word = rp_text_trim(word);
 	return is_letters(word) || find_word(word, &value);
+}
+
+bool rp_is_named_modifier(struct rp_text word)
+{
+	struct rp_text value;
+
+	return find_word(rp_text_trim(rp_text_take(&word, '=')), &value) && !value.length;
 }
 
 static unsigned int choice_of(char letter)

@@ -51,5 +51,6 @@ int rp_start_from_alias(struct rp_encoding *enc, const struct rp_side *side,
 
 /* Explains why a name was not found. */
 int rp_not_found(const struct rp_request *request);
+int rp_masks_clash(const struct rp_request *request);
 
 #endif

@@ -25,6 +25,9 @@ int rp_apply_terms(struct rp_encoding *enc, struct rp_text terms, const char *sk
 /* Whether a word between colons is a modifier by its form, whatever its value. */
 bool rp_is_modifier(struct rp_text word);
 
+/* Whether it is one in libpfm4's form, WORD or WORD=VALUE: not perf's "RD", nor Intel's "c1". */
+bool rp_is_named_modifier(struct rp_text word);
+
 /* Applies "u", ":k:c=1" and the like. @pfm: the event is in libpfm4's syntax, where e is edge. */
 int rp_apply_modifiers(struct rp_encoding *enc, struct rp_text modifiers, bool pfm);
 

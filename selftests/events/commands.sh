@@ -96,6 +96,18 @@ libpfm4_adds_its_own_names() {
 	exits 1 raw haswell RETIRED_INSTRUCTIONS
 }
 
+libpfm4s_masks_may_look_like_modifiers() {
+	need x86
+	equal "$(raw haswell L2_LINES_IN.I)" r1f1
+	equal "$(raw haswell hsw::L2_LINES_IN:E:u)" r4f1:u
+	equal "$(raw haswell RESOURCE_STALLS:RS:k)" r4a2:k
+	equal "$(raw haswell UOPS_ISSUED:ANY:u:i:c=1)" r180010e:u
+	exits 1 raw haswell L2_LINES_IN:S:E
+	contains "$output" "cannot be combined"
+	exits 1 raw skylake L2_LINES_IN.I
+	exits 1 raw skylake CPU_CLK_UNHALTED.C01
+}
+
 wrong_usage() {
 	for words in encode decode "encode --raw --json cycles" "list --bogus" "events bogus" \
 		"events import" "events status extra" "events import --all data" \
@@ -108,7 +120,8 @@ wrong_usage() {
 for case in encode_prints_each_form raw_code_warns_of_the_extra_register \
 	encode_goes_on_after_a_bad_name many_names_come_out_whole text_stays_text \
 	decode_takes_every_spelling list_filters list_tells_known_from_usable \
-	a_file_stands_in_for_the_store libpfm4_adds_its_own_names wrong_usage; do
+	a_file_stands_in_for_the_store libpfm4_adds_its_own_names \
+	libpfm4s_masks_may_look_like_modifiers wrong_usage; do
 	check $case $case
 done
 finish

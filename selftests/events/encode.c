@@ -179,6 +179,27 @@ TEST(takes_every_syntax)
 	check(_metadata, rows, add_syntax);
 }
 
+TEST(never_takes_a_mask_for_a_modifier)
+{
+	static const struct row rows[] = {
+		{ SERVER, "FAR.RD", "has no event 'FAR.RD'", ENOENT },
+		{ SERVER, "far.c01:u", "has no event 'far.c01'", ENOENT },
+		{ SERVER, "FAR.C1", "has no event 'FAR.C1'", ENOENT },
+		{ SERVER, "FAR.I", "has no event 'FAR.I'", ENOENT },
+		{ SERVER, "FAR.E", "has no event 'FAR.E'", ENOENT },
+		{ SERVER, "PIPE.ISSUED.S", "has no event 'PIPE.ISSUED.S'", ENOENT },
+		{ SERVER, "FAR:C01", "'C01' is not a modifier", EINVAL },
+		{ SERVER, "PIPE:ISSUED:S", "cpu/event=0xe,umask=0x3/" },
+		{ SERVER, "PIPE:EDGES:S", "cannot be combined", EINVAL },
+		{ SERVER, "PIPE.ISSUED.c=1.i", "cpu/event=0xe,umask=0x1,inv=0x1,cmask=0x1/" },
+		{ SERVER, "PIPE.ISSUED:c0x10:i0", "cpu/event=0xe,umask=0x1,cmask=0x10/" },
+		{ SERVER, "cycles.u", "cycles:u" },
+		{ NULL },
+	};
+
+	check(_metadata, rows, add_syntax);
+}
+
 TEST(resolves_per_core_type_and_unit)
 {
 	static const struct row rows[] = {
