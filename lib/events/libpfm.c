@@ -36,14 +36,15 @@ static void load(void)
 		get_encoding = dlsym(library, "pfm_get_os_event_encoding");
 }
 
-/* A full name is PMU::EVENT:MASK:MODIFIER=VALUE, where every modifier has its value. */
-static bool has_mask(struct rp_text full_name, struct rp_text mask)
+/* A full name is PMU::EVENT:MASK:MODIFIER=VALUE. Where a word is both, libpfm4 takes the mask. */
+static bool is_modifier_in(struct rp_text full_name, struct rp_text word)
 {
 	while (full_name.length) {
-		struct rp_text word = rp_text_take(&full_name, ':');
+		struct rp_text value = rp_text_take(&full_name, ':');
+		struct rp_text key = rp_text_take(&value, '=');
 
-		if (word.length == mask.length && !strncasecmp(word.at, mask.at, mask.length))
-			return true;
+		if (key.length == word.length && !strncasecmp(key.at, word.at, word.length))
+			return value.length;
 	}
 	return false;
 }
@@ -59,7 +60,7 @@ static bool took_modifier(struct rp_text name, const char *full_name)
 		if (at[-1] != ':' && at[-1] != '.')
 			continue;
 		if (rp_is_modifier(word) &&
-		    (memchr(word.at, '=', word.length) || !has_mask(rp_text(full_name), word)))
+		    (memchr(word.at, '=', word.length) || is_modifier_in(rp_text(full_name), word)))
 			return true;
 		end = at - 1;
 	}

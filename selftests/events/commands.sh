@@ -101,6 +101,7 @@ libpfm4s_masks_may_look_like_modifiers() {
 	equal "$(raw haswell L2_LINES_IN.I)" r1f1
 	equal "$(raw haswell hsw::L2_LINES_IN:E:u)" r4f1:u
 	equal "$(raw haswell RESOURCE_STALLS:RS:k)" r4a2:k
+	equal "$(raw haswell L1D_PEND_MISS:EDGE)" r1040148
 	equal "$(raw haswell UOPS_ISSUED:ANY:u:i:c=1)" r180010e:u
 	exits 1 raw haswell L2_LINES_IN:S:E
 	contains "$output" "cannot be combined"
