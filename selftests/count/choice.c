@@ -160,6 +160,8 @@ static void check_software(struct __test_metadata *_metadata, const char *hardwa
 	touch_pages();
 	ASSERT_OK(rawpmu_start(set));
 	touch_pages();
+	/* Twice: an emulator that stalls on its way into a sleep spends it on the CPU. */
+	usleep(20000);
 	usleep(20000);
 	ASSERT_EQ(0, pthread_create(&thread, NULL, read_faults, set));
 	ASSERT_EQ(0, pthread_join(thread, &faults));
@@ -171,7 +173,7 @@ static void check_software(struct __test_metadata *_metadata, const char *hardwa
 	EXPECT_WITHIN(1, values[2] - 10000000, values[0]);
 	EXPECT_WITHIN(PAGES, 2 * PAGES - 1, values[1]);
 	EXPECT_WITHIN(PAGES, values[1], (uintptr_t)faults);
-	EXPECT_WITHIN(20000000, elapsed, values[2]);
+	EXPECT_WITHIN(40000000, elapsed, values[2]);
 	EXPECT_WITHIN(1, 1000, values[3]);
 	EXPECT_GT(values[4], 0);
 	EXPECT_STREQ("ns", count_of(set, 0).unit);
@@ -204,6 +206,7 @@ TEST(instances_of_a_pmu_add_up)
 {
 	struct rawpmu_plan *plan;
 	struct rawpmu_set *set;
+	uint64_t start, elapsed;
 
 	NEED("perf-events");
 	ASSERT_TRUE(shell(
@@ -211,14 +214,17 @@ TEST(instances_of_a_pmu_add_up)
 		PERF_TYPE_SOFTWARE));
 	setenv("SYSFS_PATH", "/tmp/sys", 1);
 	EXPECT_REFUSAL(EOPNOTSUPP, "whole package", start_set(&set, "ticks", RAWPMU_INHERIT));
+	start = now();
 	ASSERT_OK(rawpmu_plan_new(&plan, NULL) ||
 		  rawpmu_plan_add(plan, "ticks,uncore_box_1/ticks/", RAWPMU_APPEND) ||
 		  rawpmu_plan_add_cpus(plan, NULL) || rawpmu_plan_start(plan, &set));
 	usleep(200000);
 	ASSERT_OK(rawpmu_stop(set));
-	EXPECT_WITHIN(200000000, count_of(set, 1).time_enabled * 1.1, value_of(set, 1));
-	EXPECT_WITHIN(value_of(set, 1) + 200000000, 2 * count_of(set, 0).time_enabled,
-		      value_of(set, 0));
+	elapsed = now() - start;
+
+	/* The clocks start and stop in turn, so one is no measure of another. */
+	EXPECT_WITHIN(200000000, elapsed, value_of(set, 1));
+	EXPECT_WITHIN(2 * 200000000, 2 * elapsed, value_of(set, 0));
 	EXPECT_EQ(RAWPMU_EXACT, count_of(set, 0).quality);
 }
 
