@@ -3,11 +3,12 @@
 
 The interface is a list of facts, such as a function's type or a member's offset, each with a value
 for every architecture. A fact may be added, but never changed or dropped. Run this at the top of
-the tree, with the version after the verb.
+the tree, with the version after the verb. `compare TREE` holds the headers to a release's instead.
 """
 
 import hashlib
 import json
+import os
 import re
 import subprocess
 import sys
@@ -26,7 +27,8 @@ PREAMBLE = ("# SPDX-License-Identifier: MIT\n"
 
 OURS = re.compile(r"(rawpmu|rpmu)_", re.IGNORECASE)
 # Programs only ever get pointers to these, so they may grow, as may those that start with a size.
-LENT = {"rawpmu_core_type", "rawpmu_event", "rawpmu_record", "rawpmu_vendor_metric"}
+LENT = {"rawpmu_core_type", "rawpmu_event", "rawpmu_record", "rawpmu_result",
+        "rawpmu_vendor_metric"}
 RISING = re.compile(r"\b__RPMU|ABI_VERSION")
 
 Node = dict[str, Any]
@@ -81,12 +83,16 @@ def macro_probes(target: str) -> Iterator[Probe]:
             yield f"constant {name}", body if text else "", "" if text else name
 
 
-def inline_code(target: str) -> str:
-    """Digest the code that programs compile in: its stubs' registers are part of the interface."""
+def digest(code: str) -> str:
+    return hashlib.sha256("".join(code.split()).encode()).hexdigest()[:12]
+
+
+def stub_call(target: str) -> str:
+    """Digest how the code that programs compile in calls an Arm stub, with all its registers."""
     pieces = re.split(r'^# \d+ "(.*)".*', clang(target, "-E"), flags=re.MULTILINE)
     code = "".join(text for path, text in zip(pieces[1::2], pieces[2::2])
                    if Path(path) == INLINE_READ)
-    return hashlib.sha256("".join(code.split()).encode()).hexdigest()[:12]
+    return digest("".join(re.findall(r"\bregister [^;]*;|__asm__[^;]*\\tbl[rx] [^;]*;", code)))
 
 
 def target_facts(target: str) -> Facts:
@@ -97,7 +103,7 @@ def target_facts(target: str) -> Facts:
                              clang(target, "-S", "-emit-llvm", "-o-", code=code)))
     facts = {fact: start + (values[str(index)] if expression else "")
              for index, (fact, start, expression) in enumerate(probes)}
-    return facts | {"code of the inline read": inline_code(target)}
+    return facts | {"call of a stub": stub_call(target)}
 
 
 def current_facts() -> Facts:
@@ -136,19 +142,33 @@ def with_exports(facts: Facts) -> Facts:
     return facts | {f"export {symbol}": node for symbol, node in exports().items()}
 
 
-def complaints(facts: Facts) -> Iterator[str]:
-    baseline = dict(re.findall(r"^([^#].*?): (.*)", BASELINE.read_text(), re.MULTILINE))
-    for fact, value in baseline.items():
+def losses(before: Facts, facts: Facts) -> Iterator[str]:
+    for fact, value in before.items():
         if facts.get(fact) != value:
             yield f"incompatible: {fact} was {value}, and is {facts.get(fact, 'gone')}"
+
+
+def complaints(facts: Facts) -> Iterator[str]:
+    baseline = dict(re.findall(r"^([^#].*?): (.*)", BASELINE.read_text(), re.MULTILINE))
+    yield from losses(baseline, facts)
     if new := [fact for fact in facts if fact not in baseline]:
         yield f"compatible, but not held until `make abi-baseline`: {', '.join(new)}"
 
 
-def main(verb: str, version: str) -> int:
+def compare(release: str) -> int:
+    today = with_exports(current_facts())
+    os.chdir(release)
+    found = list(losses(with_exports(current_facts()), today))
+    print(*found or ["The interface holds all that the release's did."], sep="\n")
+    return bool(found)
+
+
+def main(verb: str, argument: str) -> int:
+    if verb == "compare":
+        return compare(argument)
     facts = current_facts()
     if verb == "baseline":
-        write_version_script(functions(facts), version)
+        write_version_script(functions(facts), argument)
         BASELINE.write_text(PREAMBLE + "".join(f"{fact}: {value}\n"
                                                for fact, value in with_exports(facts).items()))
     found = list(complaints(with_exports(facts)))

@@ -105,10 +105,10 @@ test-install:
 	@scripts/install-packages python3
 	PYTHONPATH=selftests/vm python3 selftests/install/clean_root.py $(TEST)
 
-abi-check abi-baseline: abi-%:
+abi-check abi-baseline abi-compare: abi-%:
 	@scripts/install-packages python3 clang gcc-aarch64-linux-gnu gcc-arm-linux-gnueabihf \
 		libc6-dev libc6-dev-arm64-cross libc6-dev-armhf-cross
-	@python3 packaging/abi.py $* $(VERSION)
+	@python3 packaging/abi.py $* $(if $(filter compare,$*),$(TREE),$(VERSION))
 
 .PHONY: man install install-module-sources dkms-install dkms-uninstall uninstall deb test-install \
-	abi-check abi-baseline
+	abi-check abi-baseline abi-compare

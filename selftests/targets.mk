@@ -28,6 +28,9 @@ test-kernels:
 	@$(VM) test --kernel='5.10 sid vendor' --guest='$(MAIN_GUESTS)' --test='$(MODULE_TOPICS)' \
 		$(VM_OPTIONS)
 
+test-release:
+	@$(VM) test --test=release --guest='host armv7 arm64-perf intel-perf' $(VM_OPTIONS)
+
 test-debug:
 	@$(VM) test --kernel=debug --guest=intel-perf $(VM_OPTIONS)
 
@@ -44,4 +47,4 @@ format:
 	git ls-files -z -co --exclude-standard -- $(FILES) | grep -zE '\.[ch](pp)?$$' | \
 		xargs -0 clang-format -i
 
-.PHONY: test run guests test-kernels test-debug bench demo selftests lint format
+.PHONY: test run guests test-kernels test-release test-debug bench demo selftests lint format

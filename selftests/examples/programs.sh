@@ -3,15 +3,9 @@
 #
 # The programs in examples/ print what they should.
 . ../common/tap.sh
+. ../common/examples.sh
 
 insmod "$RAWPMU_MODULES/rawpmu.ko"
-
-# holds CONDITION: over the numbers n[1], n[2]... that start $output's lines about instructions
-holds() {
-	echo "$output" | sed 's/^thread [0-9]*://' |
-		awk '/instructions|events/ && $1 ~ /^[0-9]/ { n[++count] = $1 } END { exit !('"$1"') }' ||
-		fail "not $1 in: $output"
-}
 
 # A turn takes two instructions, and each read a few.
 bare() {

@@ -30,7 +30,7 @@ check "a member that moves only on armhf" notices "incompatible: struct rawpmu_c
 	lib/include/rawpmu.h 's/^\tuint64_t value;/char pad[8 - sizeof(long)]; &/'
 check "a changed ioctl" notices "incompatible: constant RAWPMU_ADDR_RUN" \
 	kmod/addr/uapi/rawpmu_addr.h 's/0x41/0x42/'
-check "a stub's registers" notices "incompatible: code of the inline read" \
+check "a stub's registers" notices "incompatible: call of a stub" \
 	lib/include/rawpmu/read.h 's/"x14"/"x13"/'
 check "a sized struct may grow" growth_is_compatible
 finish

@@ -21,6 +21,8 @@ def gather(arch: Arch, headers: Path) -> Path:
 
     programs = []
     for makefile in sorted(SOURCE.glob("selftests/*/Makefile")):
+        if makefile.parent.name in suite.ON_REQUEST:
+            continue
         topic = user.topic(makefile.parent)
         shutil.copytree(topic.folder, folder / topic.folder.name, symlinks=True)
         programs += [f"{topic.folder.name}/{name} {topic.timeout}\n" for name in topic.programs]

@@ -21,6 +21,9 @@ from report import Report
 from session import Job, Session
 from tap import Case, Outcome, Verdict, judge
 
+# Topics that run only when they are named. This one needs the project's git history.
+ON_REQUEST = {"release"}
+
 # Guests run side by side, but each thing is built once.
 _building = threading.Lock()
 user_space = functools.cache(build.UserSpace)
@@ -45,7 +48,8 @@ class Selection:
         named = list(dict.fromkeys(test.split("/")[0] for test in self.tests))
         if unknown := set(named) - set(known):
             raise Failure(f"no topic {', '.join(unknown)}: choose from {', '.join(known)}")
-        return [name for name in named or known if not limit or name in limit.split()]
+        usual = [name for name in known if name not in ON_REQUEST]
+        return [name for name in named or usual if not limit or name in limit.split()]
 
     def programs(self, topic: build.Topic) -> list[str]:
         name = topic.folder.name
