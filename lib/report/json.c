@@ -60,6 +60,12 @@ static void put_statistics(const struct rawpmu_results *results, const struct ra
 	put_real(object, "min", row->min);
 	put_real(object, "median", row->median);
 	put_real(object, "spread", row->spread);
+	put_real(object, "mean", row->mean);
+	put_real(object, "q1", row->q1);
+	put_real(object, "q3", row->q3);
+	put_real(object, "p99", row->p99);
+	put_real(object, "max", row->max);
+	put_real(object, "deviation", row->deviation);
 }
 
 static void put_row(const struct rawpmu_results *results, const struct rawpmu_result *row,
@@ -118,7 +124,15 @@ static void put_results(const struct rawpmu_results *results, struct object top)
 	}
 }
 
-int rawpmu_results_write_json(const struct rawpmu_results *results, FILE *file)
+static int check_name(const char *name)
+{
+	if (strlen(name) <= RAWPMU_RESULTS_NAME_MAX)
+		return 0;
+	return rp_fail(E2BIG, "a result file takes names of up to %d bytes; shorten '%.40s...'",
+		       RAWPMU_RESULTS_NAME_MAX, name);
+}
+
+static int write_json(const struct rawpmu_results *results, FILE *file)
 {
 	int style = results->seconds > 0 ? 0 : JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
 	bool failed = false;
@@ -135,4 +149,13 @@ int rawpmu_results_write_json(const struct rawpmu_results *results, FILE *file)
 	rp_restore_numbers(locale);
 	json_object_put(top.json);
 	return text ? rp_flush(file) : rp_no_memory();
+}
+
+int rawpmu_results_write_json(const struct rawpmu_results *results, FILE *file)
+{
+	int err = check_name(results->name);
+
+	for (size_t i = 0; !err && i < results->nr_rows; i++)
+		err = check_name(results->rows[i].name);
+	return err ? err : write_json(results, file);
 }

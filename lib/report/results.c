@@ -114,31 +114,48 @@ int rp_row_degrade(struct rp_row *row, uint32_t quality, const char *reason)
 	return row->reason ? 0 : rp_no_memory();
 }
 
+static void clear_statistics(struct rawpmu_result *shown)
+{
+	shown->value = shown->min = shown->median = shown->spread = NAN;
+	shown->mean = shown->q1 = shown->q3 = shown->p99 = shown->max = shown->deviation = NAN;
+}
+
 static int summarize_event(const struct rawpmu_results *results, struct rp_row *row)
 {
 	struct rawpmu_result *shown = &row->shown;
 	double operations = (double)results->operations;
 	size_t count = shown->nr_samples;
-	uint64_t *scratch, median;
+	uint64_t *sorted, median;
 
 	shown->count = 0;
-	shown->value = shown->min = shown->median = shown->spread = NAN;
+	clear_statistics(shown);
 	if (shown->quality == RAWPMU_NOT_COUNTED)
 		return 0;
-	scratch = calloc(count, sizeof(*scratch));
-	if (!scratch)
+	sorted = calloc(count, sizeof(*sorted));
+	if (!sorted)
 		return rp_no_memory();
-	median = rp_median(memcpy(scratch, row->samples, count * sizeof(*scratch)), count);
-	shown->count = results->passes ? median : rp_mean(row->samples, count);
-	shown->spread = results->passes ? rp_robust_deviation(scratch, count, median) :
-					  rp_deviation(row->samples, count);
-	shown->spread /= operations;
-	shown->value = (double)shown->count / operations;
-	shown->min = (double)rp_min(row->samples, count) / operations;
+	median = rp_median(memcpy(sorted, row->samples, count * sizeof(*sorted)), count);
+
+	shown->min = (double)sorted[0] / operations;
+	shown->q1 = rp_quantile(sorted, count, 0.25) / operations;
 	shown->median = (double)median / operations;
+	shown->q3 = rp_quantile(sorted, count, 0.75) / operations;
+	shown->p99 = rp_quantile(sorted, count, 0.99) / operations;
+	shown->max = (double)sorted[count - 1] / operations;
+	shown->mean = rp_fractional_mean(sorted, count) / operations;
+	shown->deviation = rp_deviation(sorted, count) / operations;
+	/* Interrupts make outliers of a few of the harness's calls, but not of whole runs. */
+	if (results->passes) {
+		shown->count = median;
+		shown->spread = rp_robust_deviation(sorted, count, median) / operations;
+	} else {
+		shown->count = rp_mean(sorted, count);
+		shown->spread = shown->deviation;
+	}
+	shown->value = (double)shown->count / operations;
 	shown->time_enabled = row->total_enabled / count;
 	shown->time_running = row->total_running / count;
-	free(scratch);
+	free(sorted);
 	return 0;
 }
 
@@ -164,10 +181,11 @@ static int summarize_metric(struct rp_row *row, const struct rp_node *node)
 	free(row->reason);
 	row->shown.reason = row->reason = NULL;
 	row->shown.quality = node->quality;
-	row->shown.value = isfinite(node->value) ? node->value : NAN;
-	row->shown.min = row->shown.median = row->shown.spread = NAN;
-	if (isfinite(node->value))
+	clear_statistics(&row->shown);
+	if (isfinite(node->value)) {
+		row->shown.value = node->value;
 		return 0;
+	}
 	if (node->uncounted)
 		snprintf(reason, sizeof(reason), "%s was not counted", node->uncounted);
 	return rp_row_degrade(row, RAWPMU_NOT_COUNTED, reason);

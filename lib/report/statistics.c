@@ -46,13 +46,39 @@ uint64_t rp_median(uint64_t *samples, size_t count)
 	return rp_mean(&samples[(count - 1) / 2], 2 - count % 2);
 }
 
+double rp_quantile(const uint64_t *sorted, size_t count, double share)
+{
+	double position = share * (double)(count - 1);
+	size_t below = (size_t)position;
+
+	if (below + 1 >= count)
+		return (double)sorted[count - 1];
+	return (double)sorted[below] +
+	       (position - (double)below) * (double)(sorted[below + 1] - sorted[below]);
+}
+
+/* Measuring from the least sample keeps the digits in which large counts differ. */
+static double mean_above(const uint64_t *samples, size_t count, uint64_t min)
+{
+	double sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += (double)(samples[i] - min);
+	return sum / (double)count;
+}
+
+double rp_fractional_mean(const uint64_t *samples, size_t count)
+{
+	uint64_t min = rp_min(samples, count);
+
+	return (double)min + mean_above(samples, count, min);
+}
+
 double rp_deviation(const uint64_t *samples, size_t count)
 {
 	uint64_t min = rp_min(samples, count);
-	double mean = 0, squares = 0;
+	double mean = mean_above(samples, count, min), squares = 0;
 
-	for (size_t i = 0; i < count; i++)
-		mean += (double)(samples[i] - min) / (double)count;
 	for (size_t i = 0; i < count; i++)
 		squares += pow((double)(samples[i] - min) - mean, 2);
 	return count > 1 ? sqrt(squares / (double)(count - 1)) : 0;

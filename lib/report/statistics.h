@@ -5,13 +5,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Each takes at least one sample. Those that may write to the samples leave them in any state. */
+/* Each takes at least one sample. */
 uint64_t rp_min(const uint64_t *samples, size_t count);
 uint64_t rp_mean(const uint64_t *samples, size_t count);
-uint64_t rp_median(uint64_t *samples, size_t count);
+double rp_fractional_mean(const uint64_t *samples, size_t count);
 double rp_deviation(const uint64_t *samples, size_t count);
 
-/* What the standard deviation would be without outliers. */
+/* Leaves the samples sorted. */
+uint64_t rp_median(uint64_t *samples, size_t count);
+
+/* The value that a @share of the samples lie below, interpolated between the nearest two. */
+double rp_quantile(const uint64_t *sorted, size_t count, double share);
+
+/* What the standard deviation would be without outliers. Overwrites the samples. */
 double rp_robust_deviation(uint64_t *samples, size_t count, uint64_t median);
 
 #endif

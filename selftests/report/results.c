@@ -154,6 +154,36 @@ TEST_F(results, runs_give_a_mean_of_all_64_bits)
 	EXPECT_EQ(7000, rawpmu_results_at(self->results, 1)->samples[2]);
 }
 
+/* The squares of 1 to 20. Python's statistics.quantiles(method="inclusive") agrees. */
+TEST_F(results, runs_give_their_distribution)
+{
+	self->set.counts[0].value = 400;
+	ASSERT_EQ(0, take(self, OPTIONS(.operations = 2)));
+	for (uint64_t root = 1; root < 20; root++) {
+		self->set.counts[0].value = root * root;
+		rawpmu_results_free(self->other);
+		ASSERT_EQ(0,
+			  rawpmu_results_take(&self->other, &self->set, OPTIONS(.operations = 2)));
+		ASSERT_EQ(0, rawpmu_results_merge(self->results, self->other));
+	}
+	ASSERT_EQ(0, write_all(self));
+	EXPECT_STREQ("71.75", member(self->json, "/events/0/mean"));
+	EXPECT_STREQ("16.625", member(self->json, "/events/0/q1"));
+	EXPECT_STREQ("116.375", member(self->json, "/events/0/q3"));
+	EXPECT_STREQ("196.295", member(self->json, "/events/0/p99"));
+	EXPECT_STREQ("200", member(self->json, "/events/0/max"));
+	EXPECT_STREQ("0", member(self->json, "/events/1/deviation"));
+}
+
+TEST_F(results, a_name_that_compare_would_refuse_is_not_written)
+{
+	char name[RAWPMU_RESULTS_NAME_MAX + 2] = "";
+
+	memset(name, 'n', RAWPMU_RESULTS_NAME_MAX + 1);
+	EXPECT_EQ(-E2BIG, take(self, OPTIONS(.name = name)));
+	EXPECT_STREQ("", self->json);
+}
+
 TEST_F(results, unlike_runs_are_not_merged)
 {
 	ASSERT_EQ(0, take(self, NULL));

@@ -17,6 +17,9 @@ struct rawpmu_results;
 
 #define RAWPMU_MAX_DEPTH 64
 
+/* The most bytes in a name that a result file holds. */
+#define RAWPMU_RESULTS_NAME_MAX 1024
+
 /* Give each event and metric a row for every CPU, or thread, in place of the total. */
 #define RAWPMU_PER_CPU 0x1u
 #define RAWPMU_PER_THREAD 0x2u
@@ -63,6 +66,12 @@ struct rawpmu_results_options {
  * @mode: RAWPMU_USER, RAWPMU_KERNEL or both; 0 for a metric
  * @target: the CPU or thread, or -1 for the total
  * @is_metric: 1 or 0
+ * @mean: of the samples, per operation. NaN if not counted or for a metric, as are the next five
+ * @q1: the lower quartile, per operation. A quantile between two samples is interpolated
+ * @q3: the upper quartile, per operation
+ * @p99: the 99th percentile, per operation
+ * @max: the greatest sample, per operation
+ * @deviation: the standard deviation per operation, outliers included
  */
 struct rawpmu_result {
 	const char *name;
@@ -82,6 +91,12 @@ struct rawpmu_result {
 	uint32_t mode;
 	int32_t target;
 	uint32_t is_metric;
+	double mean;
+	double q1;
+	double q3;
+	double p99;
+	double max;
+	double deviation;
 };
 
 /**
@@ -172,7 +187,8 @@ RAWPMU_API int rawpmu_results_write_csv(const struct rawpmu_results *results, FI
  * @results: the results; they take a single line if they have a time stamp
  * @file: where to
  *
- * Return: 0, or a negative errno if writing failed.
+ * Return: 0; -E2BIG, with nothing written, if the results or a row have a name longer than
+ * RAWPMU_RESULTS_NAME_MAX; or another negative errno if writing failed.
  */
 RAWPMU_API int rawpmu_results_write_json(const struct rawpmu_results *results, FILE *file);
 
