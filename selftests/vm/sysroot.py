@@ -69,7 +69,7 @@ def _is_elf(path: Path) -> bool:
 
 def libraries(arch: Arch, files: list[Path]) -> dict[str, Path]:
     """Return the shared libraries that these files need, by their paths in a guest."""
-    own = {file.name for file in files}
+    own = {file.name for file in files} | {"librawpmu.so.0"}
     found: dict[str, Path] = {}
     # The C library loads this one by itself, to unwind an exiting thread.
     wanted = {"libgcc_s.so.1"}
