@@ -16,8 +16,8 @@ backends() {
 
 it_gets_todays_library() {
 	for program in rawpmu harness threads access; do
-		exits 0 env LD_DEBUG=libs "$old/$program" --help
-		contains "$output" "calling init: $LD_LIBRARY_PATH/librawpmu.so.0"
+		exits 0 env LD_TRACE_LOADED_OBJECTS=1 "$old/$program"
+		contains "$output" "=> $LD_LIBRARY_PATH/librawpmu.so.0"
 	done
 }
 
@@ -64,7 +64,8 @@ command_counts_as_todays() {
 				sh -c 'for i in $(seq 500); do :; done'
 		done)
 		equal "$(echo "$output" | grep -c ' exact ')" 3
-		holds "n[1] > 1e5 && (n[2] / n[1] - 1) ^ 2 < 1e-4 && (n[3] / n[1] - 1) ^ 2 < 1e-4"
+		holds "n[1] > 1e5 && n[2] > n[1] * 0.99 && n[2] < n[1] * 1.01"
+		holds "n[3] > n[1] * 0.99 && n[3] < n[1] * 1.01"
 	done
 }
 
