@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The table that says which sets count which task or CPU. */
+#include <linux/hash.h>
 #include <linux/irq_work.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
@@ -23,13 +24,28 @@ u64 rawpmu_bound_slots(const void *target)
 	u64 slots = 0;
 
 	rcu_read_lock();
-	rawpmu_for_each_binding(binding, target)
-		slots |= binding->set->slots;
+	rawpmu_for_each_binding(binding, target) {
+		if (READ_ONCE(binding->state) != RAWPMU_BARRED)
+			slots |= binding->set->slots;
+	}
 	rcu_read_unlock();
 	return slots;
 }
 
-int rawpmu_bind(struct rawpmu_set *set, const void *target, bool awaits_exec, gfp_t gfp)
+/*
+ * A task that lives for less than a turn counts only its first group. Steps of the golden ratio
+ * spread tasks evenly over the groups, and fall in with no period in the way that they are started.
+ */
+static u16 first_group(struct rawpmu_set *set)
+{
+	unsigned int pinned = set->events->nr_pinned_groups;
+
+	return pinned + reciprocal_scale(set->nr_births++ * GOLDEN_RATIO_32,
+					 set->events->nr_groups - pinned);
+}
+
+int rawpmu_bind(struct rawpmu_set *set, const void *target, enum rawpmu_binding_state state,
+		gfp_t gfp)
 {
 	struct rawpmu_binding *binding = kzalloc(sizeof(*binding), gfp | __GFP_ACCOUNT);
 	unsigned long flags;
@@ -39,7 +55,7 @@ int rawpmu_bind(struct rawpmu_set *set, const void *target, bool awaits_exec, gf
 		return -ENOMEM;
 	binding->target = target;
 	binding->set = set;
-	binding->awaits_exec = awaits_exec;
+	binding->state = state;
 
 	raw_spin_lock_irqsave(&table_lock, flags);
 	if (READ_ONCE(set->ended)) {
@@ -47,6 +63,8 @@ int rawpmu_bind(struct rawpmu_set *set, const void *target, bool awaits_exec, gf
 	} else if (rawpmu_bound_slots(target) & set->slots) {
 		err = -EAGAIN;
 	} else {
+		binding->group = first_group(set);
+		set->nr_barred += state == RAWPMU_BARRED;
 		list_add(&binding->set_link, &set->bindings);
 		hash_add_rcu(rawpmu_bindings, &binding->node, (unsigned long)target);
 	}
@@ -55,6 +73,17 @@ int rawpmu_bind(struct rawpmu_set *set, const void *target, bool awaits_exec, gf
 	if (err)
 		kfree(binding);
 	return err;
+}
+
+/* For the current task's binding, which is off the counters. */
+void rawpmu_bar(struct rawpmu_binding *binding)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&table_lock, flags);
+	WRITE_ONCE(binding->state, RAWPMU_BARRED);
+	binding->set->nr_barred++;
+	raw_spin_unlock_irqrestore(&table_lock, flags);
 }
 
 /* For a binding that is off the counters. Safe in a probe. */
@@ -66,6 +95,7 @@ void rawpmu_unbind(struct rawpmu_binding *binding)
 	raw_spin_lock_irqsave(&table_lock, flags);
 	if (hash_hashed(&binding->node)) {
 		hash_del_rcu(&binding->node);
+		set->nr_barred -= binding->state == RAWPMU_BARRED;
 		list_move(&binding->set_link, &unbound);
 		if (list_empty(&set->bindings))
 			list_move(&set->orphan_link, &orphans);

@@ -6,6 +6,12 @@
 
 #include "set.h"
 
+enum rawpmu_binding_state {
+	RAWPMU_COUNTED,
+	RAWPMU_AWAITS_EXEC,
+	RAWPMU_BARRED, /* it is privileged, and is followed only to know that it is missed */
+};
+
 /* Ties a set to one of the things that it counts. */
 struct rawpmu_binding {
 	struct hlist_node node;
@@ -16,8 +22,9 @@ struct rawpmu_binding {
 
 	/* Touched only by the CPU that runs the target. */
 	struct list_head resident_link;
-	bool awaits_exec, counting;
-	u16 group;
+	enum rawpmu_binding_state state;
+	bool counting;
+	u16 group; /* whose turn it is */
 	u32 epoch;
 	u64 since, turn_time;
 	u64 slots_loaded, counters_started;
@@ -34,7 +41,9 @@ extern DECLARE_HASHTABLE(rawpmu_bindings, 12);
 				   irqs_disabled())                                      \
 		if (binding->target == (key))
 
-int rawpmu_bind(struct rawpmu_set *set, const void *target, bool awaits_exec, gfp_t gfp);
+int rawpmu_bind(struct rawpmu_set *set, const void *target, enum rawpmu_binding_state state,
+		gfp_t gfp);
+void rawpmu_bar(struct rawpmu_binding *binding);
 void rawpmu_unbind(struct rawpmu_binding *binding);
 void rawpmu_unbind_set(struct rawpmu_set *set);
 u64 rawpmu_bound_slots(const void *target);

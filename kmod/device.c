@@ -14,8 +14,13 @@
 
 #define STRUCT_SIZE_MAX 4096
 
-/* A descriptor's private data while its set is being opened. */
 #define OPENING ERR_PTR(-EBADFD)
+
+/* One open of the device. */
+struct client {
+	u64 id;
+	struct rawpmu_set *set; /* or NULL, or OPENING */
+};
 
 union request {
 	u32 size;
@@ -23,26 +28,33 @@ union request {
 	struct rpmu_open open;
 	struct rpmu_control control;
 	struct rpmu_read read;
+	struct rpmu_id id;
 };
 
 static struct rawpmu_set *set_of(struct file *file)
 {
+	struct client *client = file->private_data;
+
 	/* Pairs with the release in ioctl_open(). */
-	return smp_load_acquire(&file->private_data) ?: ERR_PTR(-EBADFD);
+	return smp_load_acquire(&client->set) ?: ERR_PTR(-EBADFD);
 }
 
 static int ioctl_info(struct file *file, union request *request)
 {
+	if (request->info.reserved)
+		return -EINVAL;
 	return rawpmu_sets_info(&request->info);
 }
 
 static int check_open(const struct rpmu_open *open, const char **why)
 {
-	u32 known = open->target == RPMU_TARGET_CPU ? 0 : RPMU_OPEN_INHERIT | RPMU_OPEN_FROM_EXEC;
+	u32 known = RPMU_OPEN_PIN_FIRST;
 
+	if (open->target != RPMU_TARGET_CPU)
+		known |= RPMU_OPEN_INHERIT | RPMU_OPEN_FROM_EXEC;
 	if (open->flags & ~known || open->reserved)
 		return rawpmu_refuse(why, EINVAL, "a flag is unknown, or not for this target");
-	if (!open->nr_events || open->event_size < sizeof(struct rpmu_event) ||
+	if (!open->nr_events || open->event_size < RAWPMU_EVENT_SIZE_MIN ||
 	    open->event_size > STRUCT_SIZE_MAX)
 		return rawpmu_refuse(why, EINVAL, "there are no events, or their size is wrong");
 	if (open->nr_events > RPMU_MAX_EVENTS)
@@ -75,16 +87,17 @@ static struct rawpmu_set *open_set(const struct rpmu_open *open, const char **wh
 
 static int ioctl_open(struct file *file, union request *request)
 {
+	struct client *client = file->private_data;
 	struct rawpmu_set *set;
 	const char *why = "";
 
-	if (cmpxchg(&file->private_data, NULL, OPENING))
+	if (cmpxchg(&client->set, NULL, OPENING))
 		return -EBADFD;
 	set = open_set(&request->open, &why);
 	strscpy_pad(request->open.error, why, sizeof(request->open.error));
 	request->open.readable = !IS_ERR(set) && set->page;
 	/* Publishes the set to the descriptor's other users. */
-	smp_store_release(&file->private_data, IS_ERR(set) ? NULL : set);
+	smp_store_release(&client->set, IS_ERR(set) ? NULL : set);
 	return PTR_ERR_OR_ZERO(set);
 }
 
@@ -106,15 +119,29 @@ static int ioctl_read(struct file *file, union request *request)
 	return IS_ERR(set) ? PTR_ERR(set) : rawpmu_set_read(set, &request->read);
 }
 
+static int ioctl_id(struct file *file, union request *request)
+{
+	struct client *client = file->private_data;
+
+	if (request->id.reserved)
+		return -EINVAL;
+	request->id.id = client->id;
+	return 0;
+}
+
+/* @last is the last member of the struct's first version, which old programs go on passing. */
+#define SIZES(type, last) .size = sizeof(type), .min_size = offsetofend(type, last)
+
 static const struct {
 	int (*run)(struct file *file, union request *request);
-	u32 size;
 	bool replies;
+	u32 size, min_size;
 } ioctls[] = {
-	[_IOC_NR(RPMU_IOC_INFO)] = { ioctl_info, sizeof(struct rpmu_info), true },
-	[_IOC_NR(RPMU_IOC_OPEN)] = { ioctl_open, sizeof(struct rpmu_open), true },
-	[_IOC_NR(RPMU_IOC_CONTROL)] = { ioctl_control, sizeof(struct rpmu_control) },
-	[_IOC_NR(RPMU_IOC_READ)] = { ioctl_read, sizeof(struct rpmu_read), true },
+	[_IOC_NR(RPMU_IOC_INFO)] = { ioctl_info, true, SIZES(struct rpmu_info, types) },
+	[_IOC_NR(RPMU_IOC_OPEN)] = { ioctl_open, true, SIZES(struct rpmu_open, error) },
+	[_IOC_NR(RPMU_IOC_CONTROL)] = { ioctl_control, false, SIZES(struct rpmu_control, op) },
+	[_IOC_NR(RPMU_IOC_READ)] = { ioctl_read, true, SIZES(struct rpmu_read, time_enabled) },
+	[_IOC_NR(RPMU_IOC_ID)] = { ioctl_id, true, SIZES(struct rpmu_id, id) },
 };
 
 static long device_ioctl(struct file *file, unsigned int command, unsigned long argument)
@@ -130,18 +157,19 @@ static long device_ioctl(struct file *file, unsigned int command, unsigned long 
 	nr = array_index_nospec(nr, ARRAY_SIZE(ioctls));
 	if (get_user(size, (u32 __user *)user))
 		return -EFAULT;
-	if (size < ioctls[nr].size || size > STRUCT_SIZE_MAX)
+	if (size < ioctls[nr].min_size || size > STRUCT_SIZE_MAX)
 		return -EINVAL;
 	err = copy_struct_from_user(&request, ioctls[nr].size, user, size);
 	if (err)
 		return err;
+	size = min(size, ioctls[nr].size);
 
 	/* Find out that the reply cannot be written before there is a set to undo. */
-	if (command == RPMU_IOC_OPEN && copy_to_user(user, &request, ioctls[nr].size))
+	if (command == RPMU_IOC_OPEN && copy_to_user(user, &request, size))
 		return -EFAULT;
 	err = ioctls[nr].run(file, &request);
 	if (ioctls[nr].replies && (!err || command == RPMU_IOC_OPEN) &&
-	    copy_to_user(user, &request, ioctls[nr].size))
+	    copy_to_user(user, &request, size))
 		return -EFAULT;
 	return err;
 }
@@ -162,15 +190,23 @@ static int device_mmap(struct file *file, struct vm_area_struct *vma)
 
 static int device_open(struct inode *inode, struct file *file)
 {
-	/* The misc layer left its own pointer there. */
-	file->private_data = NULL;
+	static atomic64_t last_id;
+	struct client *client = kzalloc(sizeof(*client), GFP_KERNEL_ACCOUNT);
+
+	if (!client)
+		return -ENOMEM;
+	client->id = atomic64_inc_return(&last_id);
+	file->private_data = client;
 	return nonseekable_open(inode, file);
 }
 
 static int device_release(struct inode *inode, struct file *file)
 {
-	if (file->private_data)
-		rawpmu_set_release(file->private_data);
+	struct client *client = file->private_data;
+
+	if (client->set)
+		rawpmu_set_release(client->set);
+	kfree(client);
 	return 0;
 }
 

@@ -96,13 +96,17 @@ static bool clash(const struct rawpmu_event *a, const struct rawpmu_event *b)
 static int check_group(const struct rawpmu_events *events, const struct rawpmu_event *event,
 		       const char **why)
 {
-	const struct rawpmu_event *other = event;
+	const struct rawpmu_event *other;
 
 	if (event->group != events->nr_groups && event->group + 1 != events->nr_groups)
 		return rawpmu_refuse(why, EINVAL, "the groups are not numbered in order");
-	while (other-- > events->event && other->group == event->group)
-		if (clash(event, other))
+	for (other = events->event; other < event; other++) {
+		bool together = other->group == event->group ||
+				other->group < events->nr_pinned_groups;
+
+		if (together && clash(event, other))
 			return rawpmu_refuse(why, EINVAL, "two events need the same register");
+	}
 	return 0;
 }
 
@@ -143,7 +147,7 @@ static int add_event(struct rawpmu_events *events, const struct rpmu_event *requ
 
 /* Free the result with kvfree(). */
 struct rawpmu_events *rawpmu_events_new(const struct rpmu_event *requested, unsigned int count,
-					const char **why)
+					bool pin_first, const char **why)
 {
 	struct rawpmu_events *events;
 	int err;
@@ -151,6 +155,8 @@ struct rawpmu_events *rawpmu_events_new(const struct rpmu_event *requested, unsi
 	events = kvzalloc(struct_size(events, event, count), GFP_KERNEL_ACCOUNT);
 	if (!events)
 		return ERR_PTR(-ENOMEM);
+	/* A group that is alone stays on anyway. */
+	events->nr_pinned_groups = pin_first && requested[count - 1].group;
 
 	cpus_read_lock();
 	err = rawpmu_need_pmu(why);

@@ -4,6 +4,9 @@
 
 #include "pmu/pmu.h"
 
+/* The size of its first version, which old programs go on passing. */
+#define RAWPMU_EVENT_SIZE_MIN offsetofend(struct rpmu_event, on)
+
 /* An event that has passed every check. */
 struct rawpmu_event {
 	u16 slot, group;
@@ -12,6 +15,7 @@ struct rawpmu_event {
 
 struct rawpmu_events {
 	unsigned int count, nr_groups;
+	unsigned int nr_pinned_groups; /* 0 or 1; they come first, and the others take turns */
 	u64 slots; /* all that they use */
 	bool sees_others;
 	struct rawpmu_event event[];
@@ -25,6 +29,6 @@ struct rawpmu_program {
 };
 
 struct rawpmu_events *rawpmu_events_new(const struct rpmu_event *requested, unsigned int count,
-					const char **why);
+					bool pin_first, const char **why);
 
 #endif

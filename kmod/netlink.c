@@ -18,7 +18,7 @@ static const struct nla_policy policy[RPMU_A_MAX + 1] = {
 	[RPMU_A_CPU] = { .type = NLA_U32 },
 	[RPMU_A_ACCESS] = NLA_POLICY_MAX(NLA_U32, RPMU_ACCESS_ALL),
 	[RPMU_A_CPUS] = { .type = NLA_BINARY },
-	[RPMU_A_EVENT] = NLA_POLICY_MIN_LEN(sizeof(struct rpmu_event)),
+	[RPMU_A_EVENT] = NLA_POLICY_MIN_LEN(RAWPMU_EVENT_SIZE_MIN),
 };
 
 /* Replies with what @fill adds, in @room bytes. */
@@ -52,6 +52,7 @@ static int fill_status(struct sk_buff *skb, struct genl_info *info)
 
 	rawpmu_recheck_firmware();
 	rawpmu_describe(&machine);
+	machine.holder_pid = rawpmu_sets_any_holder();
 	if (nla_put(skb, RPMU_A_INFO, sizeof(machine), &machine) ||
 	    nla_put_u32(skb, RPMU_A_HOLDER, rawpmu_machine.holder) ||
 	    nla_put_u32(skb, RPMU_A_NR_SETS, rawpmu_sets_count()) ||
@@ -131,11 +132,12 @@ static int parse_cpus(struct cpumask *cpus, const struct nlattr *attribute, cons
 /* Returns their number. */
 static int parse_events(struct rpmu_event *events, struct genl_info *info, const char **why)
 {
-	const size_t known = sizeof(*events);
 	const struct nlattr *attribute;
 	int left, count = 0;
 
 	nlmsg_for_each_attr(attribute, info->nlhdr, GENL_HDRLEN, left) {
+		size_t known = min_t(size_t, nla_len(attribute), sizeof(*events));
+
 		if (nla_type(attribute) != RPMU_A_EVENT)
 			continue;
 		if (count == RPMU_SLOT_EXTRA)
@@ -143,7 +145,7 @@ static int parse_events(struct rpmu_event *events, struct genl_info *info, const
 		if (memchr_inv(nla_data(attribute) + known, 0, nla_len(attribute) - known))
 			return rawpmu_refuse(why, E2BIG,
 					     "the request is newer than this module; upgrade it");
-		memcpy(&events[count++], nla_data(attribute), known);
+		nla_memcpy(&events[count++], attribute, sizeof(*events));
 	}
 	return count;
 }

@@ -2,6 +2,7 @@
 /* Counts each address space's sets, to bound them and to know when it needs access. */
 #include <linux/hashtable.h>
 #include <linux/sched/mm.h>
+#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "arch.h"
@@ -10,6 +11,7 @@
 struct rawpmu_process {
 	struct hlist_node node;
 	struct mm_struct *mm;
+	struct pid *pid;
 	unsigned int sets, readable_sets;
 };
 
@@ -18,6 +20,12 @@ static DEFINE_HASHTABLE(processes, 6);
 bool rawpmu_process_is_current(const struct rawpmu_process *process)
 {
 	return process->mm == current->mm;
+}
+
+/* As the caller's namespace knows it, or 0. */
+pid_t rawpmu_process_id(const struct rawpmu_process *process)
+{
+	return pid_vnr(process->pid);
 }
 
 static struct rawpmu_process *find_or_add(void)
@@ -33,6 +41,7 @@ static struct rawpmu_process *find_or_add(void)
 		return NULL;
 	process->mm = current->mm;
 	mmgrab(process->mm);
+	process->pid = get_pid(task_tgid(current));
 	hash_add(processes, &process->node, (unsigned long)process->mm);
 	return process;
 }
@@ -57,6 +66,7 @@ void rawpmu_process_put(struct rawpmu_process *process)
 	if (--process->sets)
 		return;
 	hash_del(&process->node);
+	put_pid(process->pid);
 	mmdrop(process->mm);
 	kfree(process);
 }

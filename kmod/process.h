@@ -12,5 +12,6 @@ void rawpmu_process_put(struct rawpmu_process *process);
 void rawpmu_process_grant(struct rawpmu_process *process);
 void rawpmu_process_revoke(struct rawpmu_process *process);
 bool rawpmu_process_is_current(const struct rawpmu_process *process);
+pid_t rawpmu_process_id(const struct rawpmu_process *process);
 
 #endif

@@ -70,7 +70,7 @@ int rawpmu_program(const struct cpumask *cpus, const struct rpmu_event *events, 
 		return -ENOMEM;
 	memcpy(program->requested, events, array_size(count, sizeof(*events)));
 	program->users = cpumask_weight(cpus);
-	program->events = rawpmu_events_new(events, count, why);
+	program->events = rawpmu_events_new(events, count, false, why);
 	if (IS_ERR(program->events)) {
 		err = PTR_ERR(program->events);
 		kvfree(program);

@@ -44,7 +44,7 @@ static void start_event(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding,
 		     (setting->extra_slot ? BIT_ULL(setting->extra_slot) : 0);
 
 	if (!setting->select)
-		value->flags |= RPMU_VALUE_PARTIAL;
+		value->missed |= RPMU_MISSED_CORE_TYPE;
 	else if (needed & ~binding->slots_loaded)
 		value->flags |= RPMU_VALUE_DISTURBED;
 	else if (!rawpmu_counter_start(event->slot, setting, rawpmu_pmu->preload))
@@ -53,9 +53,15 @@ static void start_event(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding,
 		binding->counters_started |= BIT_ULL(event->slot);
 }
 
+static bool has_turn(const struct rawpmu_binding *binding, const struct rawpmu_event *event)
+{
+	return event->group == binding->group ||
+	       event->group < binding->set->events->nr_pinned_groups;
+}
+
 static bool is_started(const struct rawpmu_binding *binding, const struct rawpmu_event *event)
 {
-	return event->group == binding->group && binding->counters_started & BIT_ULL(event->slot);
+	return has_turn(binding, event) && binding->counters_started & BIT_ULL(event->slot);
 }
 
 static void publish(struct rawpmu_set *set, const struct rawpmu_binding *binding)
@@ -84,7 +90,7 @@ static void start_group(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding)
 	if (binding->slots_loaded)
 		rawpmu_counters_run(binding->slots_loaded);
 	for (i = 0; i < set->events->count; i++)
-		if (set->events->event[i].group == binding->group)
+		if (has_turn(binding, &set->events->event[i]))
 			start_event(cpu, binding, &set->events->event[i], &set->values[i]);
 }
 
@@ -94,7 +100,7 @@ static void load(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding, struct 
 	u64 slots = set->slots & cpu->core->slots & ~cpu->firmware;
 
 	raw_spin_lock(&set->lock);
-	if (set->ended)
+	if (set->ended || binding->state == RAWPMU_BARRED)
 		goto out;
 	__cpumask_set_cpu(smp_processor_id(), to_cpumask(set->resident_on));
 	list_add(&binding->resident_link, list);
@@ -104,7 +110,7 @@ static void load(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding, struct 
 	rawpmu_counters_wipe(binding->slots_loaded & cpu->free_running);
 
 	binding->counters_started = 0;
-	binding->counting = set->started && !binding->awaits_exec;
+	binding->counting = set->started && binding->state == RAWPMU_COUNTED;
 	if (binding->counting)
 		start_group(cpu, binding);
 	if (set->page) {
@@ -148,7 +154,8 @@ static void stop_group(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding, u
 	binding->turn_time += elapsed;
 	if (binding->turn_time >= TURN * 3 / 4) {
 		binding->turn_time = 0;
-		binding->group = (binding->group + 1) % set->events->nr_groups;
+		if (++binding->group == set->events->nr_groups)
+			binding->group = set->events->nr_pinned_groups;
 	}
 }
 

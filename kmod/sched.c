@@ -26,12 +26,12 @@ static void on_switch(void *data, SCHED_SWITCH_ARGS)
 	rawpmu_task_in(cpu, next);
 }
 
-static void note_missed_task(struct rawpmu_set *set)
+static void note_missed(struct rawpmu_set *set, u32 missed)
 {
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&set->lock, flags);
-	set->missed_task = true;
+	set->missed |= missed;
 	raw_spin_unlock_irqrestore(&set->lock, flags);
 }
 
@@ -47,12 +47,28 @@ static void on_fork(void *data, struct task_struct *parent, struct task_struct *
 
 		if (!binding->set->inherited)
 			continue;
-		err = rawpmu_bind(binding->set, child, binding->awaits_exec,
-				  GFP_ATOMIC | __GFP_NOWARN);
+		err = rawpmu_bind(binding->set, child, binding->state, GFP_ATOMIC | __GFP_NOWARN);
 		if (err && err != -ESRCH)
-			note_missed_task(binding->set);
+			note_missed(binding->set, RPMU_MISSED_NEW_TASK);
 	}
 	rcu_read_unlock();
+}
+
+static void follow_through_exec(struct rawpmu_binding *binding, bool guarded)
+{
+	struct rawpmu_set *set = binding->set;
+
+	if (binding->state == RAWPMU_BARRED)
+		return;
+	if (set->ends_at_exec) {
+		rawpmu_unbind(binding);
+	} else if (guarded && !set->privileged) {
+		/* In this order, a reset in between cannot hide the loss. */
+		rawpmu_bar(binding);
+		note_missed(set, RPMU_MISSED_PRIVILEGED_TASK);
+	} else {
+		WRITE_ONCE(binding->state, RAWPMU_COUNTED);
+	}
 }
 
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct linux_binprm *bprm)
@@ -65,15 +81,8 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct 
 	local_irq_save(flags);
 	cpu = rawpmu_this_cpu();
 	rawpmu_task_out(cpu);
-	rawpmu_for_each_binding(binding, task) {
-		binding->awaits_exec = false;
-		if (binding->set->ends_at_exec) {
-			rawpmu_unbind(binding);
-		} else if (guarded && !binding->set->privileged) {
-			note_missed_task(binding->set);
-			rawpmu_unbind(binding);
-		}
-	}
+	rawpmu_for_each_binding(binding, task)
+		follow_through_exec(binding, guarded);
 	rawpmu_task_in(cpu, task);
 	local_irq_restore(flags);
 }

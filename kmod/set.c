@@ -56,6 +56,12 @@ static void target_put(struct target *target)
 		put_task_struct(target->task);
 }
 
+/* What a target's bindings are filed under. */
+static const void *target_key(const struct target *target)
+{
+	return target->task ? (void *)target->task : rawpmu_cpu(target->cpu);
+}
+
 static u64 slots_of(struct list_head *sets)
 {
 	struct rawpmu_set *set;
@@ -89,6 +95,34 @@ static u64 slots_in_use(const struct target *target)
 	return slots | rawpmu_sets_slots_on(target->cpu);
 }
 
+static pid_t first_holder(struct list_head *sets)
+{
+	struct rawpmu_set *set = list_first_entry_or_null(sets, struct rawpmu_set, link);
+
+	return set ? rawpmu_process_id(set->process) : 0;
+}
+
+pid_t rawpmu_sets_any_holder(void)
+{
+	return first_holder(&cpu_sets) ?: first_holder(&task_sets);
+}
+
+/* Looks where slots_in_use() does. */
+static pid_t holder_for(const struct target *target)
+{
+	const void *key = target_key(target);
+	struct rawpmu_binding *binding;
+	pid_t holder = 0;
+
+	rcu_read_lock();
+	rawpmu_for_each_binding(binding, key) {
+		if (READ_ONCE(binding->state) != RAWPMU_BARRED)
+			holder = rawpmu_process_id(binding->set->process);
+	}
+	rcu_read_unlock();
+	return holder ?: first_holder(target->task ? &cpu_sets : &task_sets);
+}
+
 int rawpmu_sets_info(struct rpmu_info *info)
 {
 	struct target target;
@@ -103,6 +137,7 @@ int rawpmu_sets_info(struct rpmu_info *info)
 	rawpmu_recheck_firmware();
 	rawpmu_describe(info);
 	info->free &= ~slots_in_use(&target);
+	info->holder_pid = holder_for(&target);
 	cpus_read_unlock();
 	mutex_unlock(&rawpmu_lock);
 	target_put(&target);
@@ -122,7 +157,8 @@ static struct rawpmu_set *new_set(struct rawpmu_events *events, const struct rpm
 				  int cpu)
 {
 	struct rawpmu_set *set = kzalloc(sizeof(*set) + cpumask_size(), GFP_KERNEL_ACCOUNT);
-	bool own = request->target == RPMU_TARGET_THIS_THREAD && !request->flags;
+	bool own = request->target == RPMU_TARGET_THIS_THREAD &&
+		   !(request->flags & (RPMU_OPEN_INHERIT | RPMU_OPEN_FROM_EXEC));
 	bool paged = own && events->count <= RPMU_PAGE_EVENTS;
 
 	if (!set) {
@@ -226,8 +262,8 @@ static int enlist(struct rawpmu_set *set, const struct target *target, const cha
 static int bind_target(struct rawpmu_set *set, const struct target *target, bool from_exec,
 		       const char **why)
 {
-	const void *key = target->task ? (void *)target->task : rawpmu_cpu(target->cpu);
-	int err = rawpmu_bind(set, key, from_exec, GFP_KERNEL);
+	enum rawpmu_binding_state state = from_exec ? RAWPMU_AWAITS_EXEC : RAWPMU_COUNTED;
+	int err = rawpmu_bind(set, target_key(target), state, GFP_KERNEL);
 
 	if (err)
 		return err;
@@ -261,10 +297,12 @@ static int install(struct rawpmu_set *set, const struct target *target, bool fro
 static struct rawpmu_set *open_on(const struct target *target, const struct rpmu_open *request,
 				  const struct rpmu_event *requested, const char **why)
 {
-	struct rawpmu_events *events = rawpmu_events_new(requested, request->nr_events, why);
+	struct rawpmu_events *events;
 	struct rawpmu_set *set;
 	int err;
 
+	events = rawpmu_events_new(requested, request->nr_events,
+				   request->flags & RPMU_OPEN_PIN_FIRST, why);
 	if (IS_ERR(events))
 		return ERR_CAST(events);
 	set = new_set(events, request, target->cpu);
@@ -306,7 +344,7 @@ static void reset(struct rawpmu_set *set)
 {
 	memset(set->values, 0, array_size(set->events->count, sizeof(*set->values)));
 	set->time_enabled = 0;
-	set->missed_task = false;
+	set->missed = READ_ONCE(set->nr_barred) ? RPMU_MISSED_PRIVILEGED_TASK : 0;
 	set->epoch++;
 }
 
@@ -349,8 +387,11 @@ int rawpmu_set_read(struct rawpmu_set *set, struct rpmu_read *request)
 	rawpmu_reload_set(set);
 	raw_spin_lock_irq(&set->lock);
 	memcpy(set->copy, set->values + request->first, count * sizeof(*set->copy));
-	for (i = 0; set->missed_task && i < count; i++)
-		set->copy[i].flags |= RPMU_VALUE_PARTIAL;
+	for (i = 0; i < count; i++) {
+		set->copy[i].missed |= set->missed;
+		if (set->copy[i].missed)
+			set->copy[i].flags |= RPMU_VALUE_PARTIAL;
+	}
 	request->time_enabled = set->time_enabled;
 	raw_spin_unlock_irq(&set->lock);
 

@@ -22,14 +22,18 @@ struct rawpmu_set {
 	bool inherited, ends_at_exec, privileged;
 
 	struct list_head link; /* under rawpmu_lock */
-	struct list_head bindings, orphan_link; /* under binding.c's lock */
+
+	/* Under binding.c's lock. */
+	struct list_head bindings, orphan_link;
+	u32 nr_births; /* bindings ever made */
+	u32 nr_barred; /* those that are now RAWPMU_BARRED */
 
 	struct mutex read_lock;
 	struct rpmu_value *copy; /* on its way to user space */
 
 	raw_spinlock_t lock; /* for all that follows; nests in the runqueue's */
 	bool started, ended;
-	bool missed_task;
+	u32 missed; /* RPMU_MISSED_*, for all of its events */
 	u32 epoch; /* counts resets, so that a CPU can tell that its registers predate one */
 	u32 sequence;
 	u64 time_enabled;
@@ -50,6 +54,7 @@ void rawpmu_sets_exit(void);
 
 /* Under rawpmu_lock. */
 unsigned int rawpmu_sets_count(void);
+pid_t rawpmu_sets_any_holder(void);
 u64 rawpmu_sets_slots_on(unsigned int cpu);
 
 #endif

@@ -15,32 +15,37 @@ struct walker {
 	struct walk walk;
 };
 
-static int copy_request(void *request, size_t known, const void __user *from)
+/* @least: the size of the struct's first version. Returns the caller's size, or -errno. */
+static int copy_request(void *request, u32 known, u32 least, const void __user *from)
 {
 	u32 size;
+	int err;
 
 	if (get_user(size, (const u32 __user *)from))
 		return -EFAULT;
-	if (size < known)
+	if (size < least)
 		return -EINVAL;
 	if (size > PAGE_SIZE)
 		return -E2BIG;
-	return copy_struct_from_user(request, known, from, size);
+	err = copy_struct_from_user(request, known, from, size);
+	if (err)
+		return err;
+	return size;
 }
 
 static int handle_setup(struct walk *walk, void __user *argument)
 {
 	struct rawpmu_addr_setup setup;
 	struct walk fresh;
-	int err;
+	int size, err;
 
-	err = copy_request(&setup, sizeof(setup), argument);
-	if (err)
-		return err;
+	size = copy_request(&setup, sizeof(setup), offsetofend(typeof(setup), hot), argument);
+	if (size < 0)
+		return size;
 	err = walk_init(&fresh, &setup);
 	if (err)
 		return err;
-	if (copy_to_user(argument, &setup, sizeof(setup)))
+	if (copy_to_user(argument, &setup, min_t(size_t, size, sizeof(setup))))
 		err = -EFAULT;
 	else
 		swap(*walk, fresh);
@@ -53,8 +58,8 @@ static int handle_run(struct walk *walk, struct rawpmu_addr_run __user *argument
 	struct rawpmu_addr_run run;
 	int err;
 
-	err = copy_request(&run, sizeof(run), argument);
-	if (err)
+	err = copy_request(&run, sizeof(run), offsetofend(typeof(run), trace), argument);
+	if (err < 0)
 		return err;
 	err = walk_run(walk, &run);
 	return put_user(run.done, &argument->done) ? -EFAULT : err;

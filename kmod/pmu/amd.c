@@ -14,6 +14,8 @@
 /* Event 0xfff lends its counter to the one below, for events that can exceed 15 a cycle. */
 #define SELECT_MERGE (SELECT_EVENT | SELECT_ENABLE)
 
+#define EVENT_CYCLES 0x76
+
 static bool perfmon_v2 __read_mostly;
 
 static u32 select_msr(int slot)
@@ -112,6 +114,7 @@ static void amd_probe(struct rpmu_core_type *core)
 	core->version = perfmon_v2 ? 2 : 1;
 	core->slots = BIT_ULL(counters) - 1;
 	core->width = 48;
+	core->flags = x86_self_test(core->slots, EVENT_CYCLES);
 	if (boot_cpu_data.x86 >= 0x17 && boot_cpu_has(X86_FEATURE_PERFCTR_CORE))
 		core->flags |= RPMU_CORE_PAIRS;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What is done to counters on any PMU, in terms of its table of operations. */
 #include <linux/cache.h>
+#include <linux/delay.h>
 #include <linux/kernel.h>
 
 #include "pmu/pmu.h"
@@ -159,4 +160,33 @@ bool rawpmu_counters_exist(u64 counters)
 	kept = rawpmu_pmu->read_count(slot);
 	rawpmu_pmu->write_count(slot, found);
 	return kept == pattern;
+}
+
+/*
+ * Tries one idle counter of a kind with @select, which counts cycles, and leaves it as it was.
+ * Where all of them are in use, their user must have found that they count.
+ */
+bool rawpmu_counters_move(u64 counters, u64 select)
+{
+	u64 idle = counters & ~rawpmu_counters_enabled(counters);
+	u64 found_control, found_select, found_count, counted;
+	int slot;
+
+	if (!idle)
+		return true;
+	slot = __ffs64(idle);
+	found_control = rawpmu_pmu->read_control();
+	found_select = rawpmu_pmu->read_select(slot);
+	found_count = rawpmu_pmu->read_count(slot);
+
+	rawpmu_pmu->write_count(slot, 0);
+	rawpmu_counters_run(BIT_ULL(slot));
+	rawpmu_pmu->write_select(slot, select);
+	udelay(10);
+	counted = rawpmu_pmu->read_count(slot);
+
+	stop_at(slot, found_count);
+	rawpmu_pmu->write_select(slot, found_select);
+	rawpmu_pmu->write_control(found_control);
+	return counted;
 }

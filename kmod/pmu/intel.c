@@ -33,6 +33,9 @@
 #define FIXED_FIELD 0xfULL
 
 #define GENERAL_SLOTS GENMASK_ULL(RPMU_SLOT_FIXED - 1, 0)
+#define FIXED_SLOTS (RPMU_COUNTER_SLOTS & ~GENERAL_SLOTS)
+
+#define EVENT_CYCLES 0x3c
 
 /* The only MSRs whose values come from user space, from RPMU_SLOT_EXTRA on. */
 static const struct {
@@ -252,8 +255,15 @@ static void intel_probe(struct rpmu_core_type *core)
 	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT) && boot_cpu_has(X86_FEATURE_RTM))
 		core->slots &= ~BIT_ULL(3);
 	core->slots = version ? slots_that_answer(core->slots) : 0;
-	if (!rawpmu_counters_exist(core->slots & GENERAL_SLOTS))
+	if (!rawpmu_counters_exist(core->slots & GENERAL_SLOTS)) {
 		core->slots = 0;
+		return;
+	}
+	core->flags |= x86_self_test(core->slots & GENERAL_SLOTS, EVENT_CYCLES);
+	/* A hypervisor may run the general counters alone. */
+	if (!(core->flags & RPMU_CORE_EVENTS_FROZEN) &&
+	    !rawpmu_counters_move(core->slots & FIXED_SLOTS, FIXED_USER | FIXED_KERNEL))
+		core->slots &= ~FIXED_SLOTS;
 }
 
 const struct rawpmu_pmu rawpmu_intel_pmu = {

@@ -81,5 +81,6 @@ bool rawpmu_counter_intact(int slot, const struct rawpmu_setting *setting);
 bool rawpmu_counter_stop(int slot, const struct rawpmu_setting *setting, u64 *counted);
 bool rawpmu_extra_accepts(const struct rawpmu_setting *setting);
 bool rawpmu_counters_exist(u64 counters);
+bool rawpmu_counters_move(u64 counters, u64 select);
 
 #endif

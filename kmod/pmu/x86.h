@@ -45,6 +45,14 @@ static inline u64 x86_select(u64 config, u32 mode)
 	       (mode & RPMU_MODE_KERNEL ? SELECT_KERNEL : 0);
 }
 
+/* Returns the flags for a core whose general @counters do not count its event for @cycles. */
+static inline u32 x86_self_test(u64 counters, u64 cycles)
+{
+	if (rawpmu_counters_move(counters, x86_select(cycles, RPMU_MODE_USER | RPMU_MODE_KERNEL)))
+		return 0;
+	return RPMU_CORE_EVENTS_FROZEN | RPMU_CORE_CYCLES_FROZEN;
+}
+
 static inline bool x86_select_interrupts(u64 select)
 {
 	return (select & SELECT_ENABLE) && (select & SELECT_INTERRUPT);

@@ -29,7 +29,7 @@
 #include <linux/types.h>
 
 /* Rises when something is added. Nothing is ever removed or changed. */
-#define RPMU_ABI_VERSION 1
+#define RPMU_ABI_VERSION 2
 
 #define RPMU_DEVICE "/dev/rawpmu"
 #define RPMU_MAX_CORE_TYPES 8
@@ -73,6 +73,7 @@ enum rpmu_holder {
 };
 
 #define RPMU_CORE_NO_FILTER 0x1 /* it counts user and kernel mode only together */
+/* x86 has the self-test from ABI version 2 on. */
 #define RPMU_CORE_EVENTS_FROZEN 0x2 /* its event counters failed the self-test */
 #define RPMU_CORE_CYCLES_FROZEN 0x4 /* its cycle counter did */
 #define RPMU_CORE_PAIRS 0x8 /* event RPMU_AMD_PAIRED_EVENT takes an even counter and the next */
@@ -138,14 +139,15 @@ struct rpmu_event {
  * Sets
  * ====
  *
- * Each ioctl takes a struct that starts with its own size, from that of this first version up to
- * 4096. A descriptor holds one set.
+ * Each ioctl takes a struct that starts with its own size, from that of its first version up to
+ * 4096. The reply fills no more than that size. A descriptor holds one set.
  */
 #define RPMU_IOC_TYPE 0xbe
 #define RPMU_IOC_INFO _IO(RPMU_IOC_TYPE, 0) /* struct rpmu_info */
 #define RPMU_IOC_OPEN _IO(RPMU_IOC_TYPE, 1) /* struct rpmu_open */
 #define RPMU_IOC_CONTROL _IO(RPMU_IOC_TYPE, 2) /* struct rpmu_control */
 #define RPMU_IOC_READ _IO(RPMU_IOC_TYPE, 3) /* struct rpmu_read */
+#define RPMU_IOC_ID _IO(RPMU_IOC_TYPE, 4) /* struct rpmu_id; from ABI version 2 on */
 
 enum rpmu_target {
 	RPMU_TARGET_THIS_THREAD, /* its id is 0 */
@@ -169,6 +171,9 @@ enum rpmu_target {
  * @nr_types: the core types seen so far; one that comes online later is appended
  * @free: the slots that a new set on that target may use, on the types that have them
  * @types: the core types
+ * @holder_pid: a process that opened a set which takes slots from that target, or 0 if the caller
+ *	can see none. From ABI version 2 on
+ * @reserved: 0
  */
 struct rpmu_info {
 	__u32 size;
@@ -181,17 +186,20 @@ struct rpmu_info {
 	__u32 nr_types;
 	__aligned_u64 free;
 	struct rpmu_core_type types[RPMU_MAX_CORE_TYPES];
+	__u32 holder_pid;
+	__u32 reserved;
 };
 
 #define RPMU_OPEN_INHERIT 0x1 /* count the task's future threads and children too */
 #define RPMU_OPEN_FROM_EXEC 0x2 /* count each task only from its next exec */
+#define RPMU_OPEN_PIN_FIRST 0x4 /* group 0 stays on, and shares no register with the other groups */
 
 /**
  * struct rpmu_open - give this descriptor a set, stopped
  * @size: sizeof this struct
  * @target: an enum rpmu_target
  * @id: the thread or CPU
- * @flags: RPMU_OPEN_*, for a thread or task
+ * @flags: RPMU_OPEN_*; a CPU takes only RPMU_OPEN_PIN_FIRST
  * @nr_events: 1 to RPMU_MAX_EVENTS
  * @event_size: sizeof(struct rpmu_event)
  * @events: the address of the array
@@ -202,10 +210,10 @@ struct rpmu_info {
  * Counting kernel mode, or the sibling hyperthread, needs CAP_PERFMON or CAP_SYS_ADMIN unless the
  * module has kernel=1. Before PMUv3, Arm is exempt.
  *
- * Only a this-thread set with no flags can be readable, and it ends when the thread execs. Any set
- * ends when its last task exits, at RPMU_CONTROL_END, or with its last descriptor and mapping. An
- * unprivileged set stops following a task that gains privilege by exec. While any set lasts, perf
- * cannot use the PMU.
+ * Only a this-thread set with neither RPMU_OPEN_INHERIT nor RPMU_OPEN_FROM_EXEC can be readable, and
+ * it ends when the thread execs. Any set ends when its last task exits, at RPMU_CONTROL_END, or with
+ * its last descriptor and mapping. An unprivileged set stops counting a task that gains privilege by
+ * exec, and that task's children. While any set lasts, perf cannot use the PMU.
  */
 struct rpmu_open {
 	__u32 size;
@@ -236,11 +244,17 @@ struct rpmu_control {
 #define RPMU_VALUE_DISTURBED 0x2 /* its registers were rewritten, or wrapped unseen */
 #define RPMU_VALUE_REJECTED 0x4 /* a core refused its encoding */
 
+/* What made a value partial. A reset leaves the second as long as any such task lives. */
+#define RPMU_MISSED_CORE_TYPE 0x1 /* the target ran on a type of core with no encoding */
+#define RPMU_MISSED_PRIVILEGED_TASK 0x2 /* a task gained privilege by exec */
+#define RPMU_MISSED_NEW_TASK 0x4 /* there was no memory or no counter for a new task */
+
+/* This one cannot grow, since arrays of it are passed without its size. */
 struct rpmu_value {
 	__aligned_u64 count;
 	__aligned_u64 time_running; /* nanoseconds on a counter */
 	__u32 flags;
-	__u32 reserved;
+	__u32 missed; /* RPMU_MISSED_*; 0 before ABI version 2 */
 };
 
 /**
@@ -259,6 +273,18 @@ struct rpmu_read {
 	__u32 reserved;
 	__aligned_u64 values;
 	__aligned_u64 time_enabled;
+};
+
+/**
+ * struct rpmu_id - tell this open file from any other that has since taken its descriptor's number
+ * @size: sizeof this struct
+ * @reserved: 0
+ * @id: out: never 0, and never the same for two opens of the device
+ */
+struct rpmu_id {
+	__u32 size;
+	__u32 reserved;
+	__aligned_u64 id;
 };
 
 /**
@@ -295,8 +321,8 @@ struct rpmu_page_entry {
  * CAP_SYS_ADMIN in the initial user namespace.
  *
  * RPMU_CMD_GET_STATUS
- *	Replies with INFO (whose free slots are those open to RPMU_CMD_PROGRAM), HOLDER, NR_SETS,
- *	NR_CPUS, and WATCHDOG_PAUSED if set.
+ *	Replies with INFO (whose free slots are those open to RPMU_CMD_PROGRAM, and whose holder
+ *	may be any set's), HOLDER, NR_SETS, NR_CPUS, and WATCHDOG_PAUSED if set.
  * RPMU_CMD_GET_CPU, with CPU
  *	Replies with CPU_STATE, and an EVENT for each one programmed there.
  * RPMU_CMD_SET_ACCESS, with ACCESS

@@ -49,9 +49,11 @@ FIXTURE_TEARDOWN(uapi)
 {
 }
 
+#define FIRST_INFO_SIZE 360
+
 TEST(has_one_layout_for_every_program)
 {
-	EXPECT_EQ(360, sizeof(struct rpmu_info));
+	EXPECT_EQ(368, sizeof(struct rpmu_info));
 	EXPECT_EQ(200, sizeof(struct rpmu_event));
 	EXPECT_EQ(256, sizeof(struct rpmu_open));
 	EXPECT_EQ(32, sizeof(struct rpmu_read));
@@ -71,7 +73,7 @@ TEST_F(uapi, takes_structs_by_their_size)
 	struct rpmu_info *info = (void *)(edge + page - sizeof(*info) - 8);
 
 	ASSERT_EQ(0, munmap(edge + page, page));
-	for (uint32_t size = 0; size < sizeof(*info); size += 4) {
+	for (uint32_t size = 0; size < FIRST_INFO_SIZE; size += 4) {
 		info->size = size;
 		ASSERT_EQ(EINVAL, call(self->fd, RPMU_IOC_INFO, info));
 	}
@@ -90,6 +92,44 @@ TEST_F(uapi, takes_structs_by_their_size)
 	ASSERT_EQ(0, mprotect(edge, page, PROT_READ));
 	EXPECT_EQ(EFAULT, call(self->fd, RPMU_IOC_OPEN, edge));
 	EXPECT_EQ(0, machine_status().nr_sets);
+}
+
+TEST_F(uapi, takes_a_struct_from_before_it_grew)
+{
+	struct rpmu_info info = { .size = FIRST_INFO_SIZE, .holder_pid = 7, .reserved = 7 };
+
+	ASSERT_EQ(0, call(self->fd, RPMU_IOC_OPEN, &self->open));
+	ASSERT_EQ(0, call(self->fd, RPMU_IOC_INFO, &info));
+	EXPECT_EQ(self->info.pmu, info.pmu);
+	EXPECT_EQ(7, info.holder_pid);
+
+	info = (struct rpmu_info){ .size = sizeof(info) };
+	ASSERT_EQ(0, call(self->fd, RPMU_IOC_INFO, &info));
+	EXPECT_EQ(getpid(), info.holder_pid);
+}
+
+TEST_F(uapi, tells_open_files_apart)
+{
+	struct rpmu_id first = { sizeof(first) }, copy = first, second = first;
+
+	ASSERT_EQ(0, call(self->fd, RPMU_IOC_ID, &first));
+	ASSERT_EQ(0, call(dup(self->fd), RPMU_IOC_ID, &copy));
+	ASSERT_EQ(0, call(open(RPMU_DEVICE, O_RDONLY), RPMU_IOC_ID, &second));
+	EXPECT_EQ(first.id, copy.id);
+	EXPECT_NE(first.id, second.id);
+}
+
+TEST_F(uapi, keeps_a_pinned_groups_counter_from_the_others)
+{
+	struct rpmu_event events[] = { self->event, self->event };
+
+	events[1].group = 1;
+	self->open.events = (uintptr_t)events;
+	self->open.nr_events = 2;
+	self->open.flags = RPMU_OPEN_PIN_FIRST;
+	EXPECT_EQ(EINVAL, call(self->fd, RPMU_IOC_OPEN, &self->open));
+	self->open.flags = 0;
+	EXPECT_EQ(0, call(self->fd, RPMU_IOC_OPEN, &self->open));
 }
 
 TEST_F(uapi, holds_one_set_for_each_descriptor)
@@ -181,7 +221,7 @@ static void spoil_open(struct rpmu_open *open)
 		open->id = high_bits(0);
 		break;
 	case 3:
-		open->flags = high_bits(2);
+		open->flags = high_bits(3);
 		break;
 	case 4:
 		open->nr_events = random() % 2 ? 0 : RPMU_MAX_EVENTS + 1 + random();

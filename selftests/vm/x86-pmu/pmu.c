@@ -8,6 +8,7 @@
  *			version 2 is PerfMonV2.
  * pmu-hybrid		Odd-numbered CPUs are Atom cores with 6 and 3 counters.
  * pmu-extras-fault	Intel's extra MSRs fault, as under some hypervisors.
+ * pmu-frozen		The counters keep what is written to them, but never count.
  */
 #include "qemu/osdep.h"
 #include "qemu/main-loop.h"
@@ -137,6 +138,8 @@ static uint64_t rate(CPUX86State *env, unsigned int i, bool user)
 	unsigned int extra;
 
 	if (!(select & SELECT_ENABLE) || !(select & (user ? SELECT_USER : SELECT_KERNEL)))
+		return 0;
+	if (env_archcpu(env)->pmu_frozen)
 		return 0;
 	if (i >= PMU_FIXED)
 		return model_fixed_rate(i - PMU_FIXED);
