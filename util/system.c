@@ -8,6 +8,32 @@
 
 #include "util/system.h"
 
+static _Thread_local unsigned int nr_shortages;
+static _Thread_local int last_shortage;
+
+bool rp_is_shortage(int err)
+{
+	return err == EMFILE || err == ENFILE || err == ENOMEM;
+}
+
+void rp_shortage_note(int err)
+{
+	if (!rp_is_shortage(err))
+		return;
+	nr_shortages++;
+	last_shortage = err;
+}
+
+unsigned int rp_shortage_mark(void)
+{
+	return nr_shortages;
+}
+
+int rp_shortage_since(unsigned int mark)
+{
+	return mark == nr_shortages ? 0 : last_shortage;
+}
+
 int rp_read_line(const char *path, char *line, size_t size)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -15,13 +41,17 @@ int rp_read_line(const char *path, char *line, size_t size)
 	int err;
 
 	line[0] = '\0';
-	if (fd < 0)
+	if (fd < 0) {
+		rp_shortage_note(errno);
 		return -errno;
+	}
 	length = read(fd, line, size - 1);
 	err = errno;
 	close(fd);
-	if (length < 0)
+	if (length < 0) {
+		rp_shortage_note(err);
 		return -err;
+	}
 	line[length] = '\0';
 	line[strcspn(line, "\n")] = '\0';
 	return 0;

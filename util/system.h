@@ -3,6 +3,7 @@
 #ifndef RP_UTIL_SYSTEM_H
 #define RP_UTIL_SYSTEM_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Reads the first line of a small file, as in sysfs. Gives 0 or -errno. */
@@ -10,6 +11,16 @@ int rp_read_line(const char *path, char *line, size_t size);
 
 /* The number in such a file, or @absent. */
 long rp_read_number(const char *path, long absent);
+
+/*
+ * A file that cannot be read is often an answer: the kernel lacks that feature. It is none if the
+ * process was out of descriptors or memory. So readers note each errno, and whoever is about to
+ * keep or use their findings asks for the last such shortage on this thread since a mark, or 0.
+ */
+bool rp_is_shortage(int err);
+void rp_shortage_note(int err);
+unsigned int rp_shortage_mark(void);
+int rp_shortage_since(unsigned int mark);
 
 /* Seconds on the monotonic clock. */
 double rp_now(void);

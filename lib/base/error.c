@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "util/system.h"
 
 static _Thread_local char last_error[RP_ERROR_MAX];
 
@@ -16,6 +17,22 @@ void rp_set_error(const char *format, ...)
 	vsnprintf(text, sizeof(text), format, args);
 	va_end(args);
 	memcpy(last_error, text, sizeof(text));
+}
+
+int rp_fail_shortage(int err)
+{
+	if (err == EMFILE)
+		return rp_fail(EMFILE, "out of file descriptors; raise the limit with 'ulimit -n'");
+	if (err == ENFILE)
+		return rp_fail(ENFILE, "the system is out of open files; raise fs.file-max");
+	return rp_no_memory();
+}
+
+int rp_unless_short(unsigned int mark, int result)
+{
+	int shortage = rp_shortage_since(mark);
+
+	return shortage ? rp_fail_shortage(shortage) : result;
 }
 
 const char *rawpmu_last_error(void)

@@ -20,4 +20,14 @@ void rp_set_error(const char *format, ...) __attribute__((format(printf, 1, 2), 
 
 #define rp_no_memory() rp_fail(ENOMEM, "out of memory")
 
+#define RP_LOST_DESCRIPTOR(owner)    \
+	"a descriptor of the " owner \
+	" was closed by other code, such as closefrom(); close the " owner " and open another"
+
+/* Fails for @err, which is EMFILE, ENFILE or ENOMEM. */
+int rp_fail_shortage(int err);
+
+/* Gives @result, unless this thread has run short of something since rp_shortage_mark(). */
+int rp_unless_short(unsigned int mark, int result);
+
 #endif

@@ -3,7 +3,18 @@
 
 const char *rawpmu_mode_name(uint32_t mode)
 {
-	if (mode == (RAWPMU_USER | RAWPMU_KERNEL))
+	switch (mode) {
+	case RAWPMU_KERNEL:
+		return "kernel";
+	case RAWPMU_USER | RAWPMU_KERNEL:
 		return "user+kernel";
-	return mode == RAWPMU_KERNEL ? "kernel" : "user";
+	case RAWPMU_HYPERVISOR:
+		return "hypervisor";
+	case RAWPMU_USER | RAWPMU_HYPERVISOR:
+		return "user+hypervisor";
+	case RAWPMU_KERNEL | RAWPMU_HYPERVISOR:
+		return "kernel+hypervisor";
+	default:
+		return "user";
+	}
 }

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include <ctype.h>
 #include <dirent.h>
-#include <stdbool.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/targets.h"
@@ -50,6 +52,8 @@ int rp_read_cpus(const char *path, cpu_set_t *cpus)
 	char list[4096];
 	int err = rp_read_line(path, list, sizeof(list));
 
+	if (rp_is_shortage(-err))
+		return rp_fail_shortage(-err);
 	if (err)
 		return rp_fail(-err, "cannot read %s: %s; is /sys mounted?", path, strerror(-err));
 	return rp_parse_cpus(list, cpus);
@@ -58,6 +62,25 @@ int rp_read_cpus(const char *path, cpu_set_t *cpus)
 int rp_online_cpus(cpu_set_t *cpus)
 {
 	return rp_read_cpus("/sys/devices/system/cpu/online", cpus);
+}
+
+void rp_present_cpus(cpu_set_t *cpus)
+{
+	if (!rp_read_cpus("/sys/devices/system/cpu/present", cpus))
+		return;
+	CPU_ZERO(cpus);
+	for (long cpu = sysconf(_SC_NPROCESSORS_CONF); cpu-- > 0;)
+		CPU_SET(cpu, cpus);
+}
+
+bool rp_is_own_thread(int id)
+{
+	return !syscall(SYS_tgkill, getpid(), id, 0);
+}
+
+bool rp_task_exists(int id)
+{
+	return !kill(id, 0) || errno != ESRCH;
 }
 
 static int is_number(const struct dirent *entry)
@@ -70,6 +93,8 @@ static int list_tasks(const char *folder, int **ids)
 	struct dirent **entries;
 	int count = scandir(folder, &entries, is_number, versionsort);
 
+	if (count < 0 && rp_is_shortage(errno))
+		return rp_fail_shortage(errno);
 	if (count < 0)
 		return rp_fail(errno, "cannot list %s: %s; is /proc mounted?", folder,
 			       strerror(errno));

@@ -8,10 +8,9 @@
 #include "base/error.h"
 #include "base/targets.h"
 #include "control/control.h"
+#include "control/holder.h"
 #include "control/netlink.h"
 #include "util/system.h"
-
-#define WATCHDOG "/proc/sys/kernel/nmi_watchdog"
 
 _Static_assert(RAWPMU_ACCESS_ALL == (int)RPMU_ACCESS_ALL && RAWPMU_KERNEL == RPMU_MODE_KERNEL,
 	       "policies and modes go to the module as they are");
@@ -24,25 +23,9 @@ int rawpmu_set_access(enum rawpmu_access access)
 	return rp_request_send(&request, NULL, NULL);
 }
 
-/* Where the kernel found no PMU for the watchdog, the file is read-only, whatever it says. */
-bool rp_watchdog_holds_pmu(void)
-{
-	struct stat file;
-
-	return !stat(WATCHDOG, &file) && file.st_mode & S_IWUSR && rp_read_number(WATCHDOG, 0) > 0;
-}
-
-int rp_blame_watchdog(int err, const char *cure)
-{
-	if (err == -EBUSY && strstr(rawpmu_last_error(), "perf is using") &&
-	    rp_watchdog_holds_pmu())
-		rp_set_error("the NMI watchdog is using the PMU; %s", cure);
-	return err;
-}
-
 static int run_watchdog(bool run)
 {
-	int fd = open(WATCHDOG, O_WRONLY | O_CLOEXEC);
+	int fd = open(RP_WATCHDOG, O_WRONLY | O_CLOEXEC);
 	int err = fd < 0 || write(fd, run ? "1" : "0", 1) != 1 ? errno : 0;
 
 	if (fd >= 0)
@@ -91,7 +74,8 @@ int rp_program(const struct rpmu_event *events, size_t count, const char *cpus, 
 	int err = send_program(events, count, cpus, false);
 
 	if (err != -EBUSY || !(flags & RAWPMU_STOP_WATCHDOG) || !rp_watchdog_holds_pmu())
-		return rp_blame_watchdog(err, "add --stop-watchdog to pause it until --clear");
+		return rp_blame_perf_users(
+			rp_blame_watchdog(err, "add --stop-watchdog to pause it until --clear"));
 
 	err = run_watchdog(false);
 	if (err)

@@ -16,18 +16,10 @@ struct rp_machine {
 
 int rp_get_machine(struct rp_machine *machine);
 
-/* Fails with -EBUSY if the module is loaded and holds the PMU. */
-int rp_need_module_idle(void);
-
 /* Describes @event as the core type in position @type counts it. */
 struct rawpmu_programmed rp_describe_programmed(const struct rpmu_event *event, unsigned int type);
 
 /* As rawpmu_program(), for events that have their counters. */
 int rp_program(const struct rpmu_event *events, size_t count, const char *cpus, uint32_t flags);
-
-bool rp_watchdog_holds_pmu(void);
-
-/* The module sees only perf, where it is the NMI watchdog that holds the PMU. Returns @err. */
-int rp_blame_watchdog(int err, const char *cure);
 
 #endif

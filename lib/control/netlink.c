@@ -4,8 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "base/error.h"
 #include "control/netlink.h"
+#include "util/system.h"
 
 struct reply {
 	mnl_attr_cb_t attribute;
@@ -115,12 +117,14 @@ static int talk(struct mnl_socket *socket, struct rp_request *request, struct re
 
 int rp_request_send(struct rp_request *request, mnl_attr_cb_t attribute, void *arg)
 {
+	RP_DEFER_CANCELLATION;
 	struct mnl_socket *socket = mnl_socket_open2(NETLINK_GENERIC, SOCK_CLOEXEC);
 	struct reply reply = { .attribute = attribute, .arg = arg };
 	int err = socket ? talk(socket, request, &reply) : -errno;
 
 	if (socket)
 		mnl_socket_close(socket);
+	rp_shortage_note(-err);
 	if (err && reply.why)
 		return rp_fail(-err, "%s", reply.why);
 	return err ? rp_fail(-err, "cannot talk to rawpmu.ko: %s", strerror(-err)) : 0;

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "control/control.h"
+#include "control/holder.h"
 #include "control/netlink.h"
 #include "util/macros.h"
 
@@ -53,22 +54,6 @@ int rp_get_machine(struct rp_machine *machine)
 	memset(machine, 0, sizeof(*machine));
 	rp_request_start(&request, RPMU_CMD_GET_STATUS);
 	return rp_request_send(&request, on_machine_attribute, machine);
-}
-
-int rp_need_module_idle(void)
-{
-	struct rp_machine machine;
-
-	/* Asking netlink for a family that is not there makes the kernel run modprobe. */
-	if (!rp_module_is_loaded() || rp_get_machine(&machine) ||
-	    machine.holder == RPMU_HOLDER_NONE)
-		return 0;
-	if (machine.holder == RPMU_HOLDER_PROGRAM)
-		return rp_fail(EBUSY,
-			       "'rawpmu program' holds the PMU; run 'rawpmu program --clear'");
-	return rp_fail(
-		EBUSY,
-		"sets on the direct back end hold the PMU; use that too, or end the programs that 'fuser /dev/rawpmu' lists");
 }
 
 static int on_cpu_attribute(const struct nlattr *attribute, void *arg)

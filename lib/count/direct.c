@@ -6,22 +6,31 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
-#include "control/control.h"
+#include "control/holder.h"
 #include "control/netlink.h"
 #include "count/assign.h"
 #include "count/handle.h"
 #include "count/part.h"
 #include "count/schedule.h"
 #include "count/stub.h"
+#include "util/macros.h"
+#include "util/system.h"
 
 #define INTEL_SHARED_VERSION 6 /* from here on, perf may take a set's register */
 #define GONE (-1)
+#define ABI_WITH_EVIDENCE 2 /* from here on, it has ids, pins, and x86's self-test */
 
 /* Another set may take a counter between our asking and our opening. */
 #define OPEN_ATTEMPTS 8
+
+struct device {
+	int fd; /* or GONE */
+	uint64_t id; /* from the module, or from an old one only its device number */
+};
 
 struct direct {
 	struct rpmu_info info; /* with the slots that are free on every target */
@@ -29,8 +38,8 @@ struct direct {
 	struct rpmu_event *events; /* in the module's order, which is by group; likewise */
 	uint8_t position[RAWPMU_MAX_EVENTS]; /* in that order, by member */
 	bool sifting; /* the module has refused some event, and the set can do without it */
-	size_t nr_fds;
-	int fds[]; /* by target */
+	size_t nr_devices;
+	struct device devices[]; /* by target */
 };
 
 static int open_device(void)
@@ -44,14 +53,47 @@ static int open_device(void)
 			EACCES,
 			"no permission for %s; join the group rawpmu ('sudo usermod -aG rawpmu $USER', then log in again), or run as root",
 			RPMU_DEVICE);
-	if (errno == EMFILE)
-		return rp_fail(EMFILE, "out of file descriptors; raise the limit with 'ulimit -n'");
+	if (rp_is_shortage(errno))
+		return rp_fail_shortage(errno);
 	if (errno != ENOENT && errno != ENODEV && errno != ENXIO)
 		return rp_fail(errno, "cannot open %s: %m", RPMU_DEVICE);
 	if (!rp_module_is_loaded())
 		return rp_fail(ENODEV, RP_NO_MODULE);
 	return rp_fail(ENODEV, "rawpmu.ko is loaded, but %s is missing; pass it into the container",
 		       RPMU_DEVICE);
+}
+
+/* Gives 0 for a file that is not the module's. */
+static uint64_t identify(int fd)
+{
+	struct rpmu_id request = { .size = sizeof(request) };
+	struct stat file;
+
+	if (!ioctl(fd, RPMU_IOC_ID, &request))
+		return request.id;
+	/* The top bit keeps the two kinds of number apart. */
+	return !fstat(fd, &file) && S_ISCHR(file.st_mode) ? file.st_rdev | BIT64(63) : 0;
+}
+
+/* A program may close our descriptor, and get its number back for a file of its own. */
+static bool is_ours(const struct device *device)
+{
+	return device->fd != GONE && identify(device->fd) == device->id;
+}
+
+static int direct_check(const struct rawpmu_set *set)
+{
+	struct rpmu_info info = { .size = sizeof(info) };
+	int err, fd = open_device();
+
+	if (fd < 0)
+		return fd;
+	if (ioctl(fd, RPMU_IOC_INFO, &info))
+		err = rp_fail(errno, "cannot ask rawpmu.ko about the PMU: %m");
+	else
+		err = rp_need_pmu(&info);
+	close(fd);
+	return err;
 }
 
 /* Naming ourselves by number would take privilege. */
@@ -71,8 +113,8 @@ static bool forget_if_gone(struct rp_part *part, size_t target, int err)
 
 	if (err != ESRCH || !part->set->targets[target].may_be_gone)
 		return false;
-	close(direct->fds[target]);
-	direct->fds[target] = GONE;
+	close(direct->devices[target].fd);
+	direct->devices[target].fd = GONE;
 	return true;
 }
 
@@ -80,13 +122,15 @@ static int find_free_slots(struct rp_part *part)
 {
 	struct direct *direct = part->state;
 	uint64_t free = UINT64_MAX;
+	uint32_t holder = 0;
 
-	for (size_t target = 0; target < direct->nr_fds; target++) {
+	for (size_t target = 0; target < direct->nr_devices; target++) {
 		struct rpmu_info info = { .size = sizeof(info) };
 
 		name_target(part->set, target, &info.target, &info.id);
-		if (!ioctl(direct->fds[target], RPMU_IOC_INFO, &info)) {
+		if (!ioctl(direct->devices[target].fd, RPMU_IOC_INFO, &info)) {
 			free &= info.free;
+			holder = info.holder_pid ? info.holder_pid : holder;
 			direct->info = info;
 		} else if (errno == EACCES) {
 			return rp_fail(
@@ -99,7 +143,8 @@ static int find_free_slots(struct rp_part *part)
 		}
 	}
 	direct->info.free = free;
-	return direct->info.size ? rp_need_pmu(&direct->info) : rp_fail_no_target(part->set, 0);
+	direct->info.holder_pid = holder;
+	return direct->info.size ? 0 : rp_fail_no_target(part->set, 0);
 }
 
 /* Only the module knows every bit that a core's registers lack. */
@@ -133,26 +178,63 @@ static int prepare(struct rp_part *part, struct rp_member *member)
 				 rp_set_has(part->set, RAWPMU_PERF_MODES));
 
 	member->mode = demand->mode;
-	member->doubtful = demand->disowned;
+	/* The counters that failed the module's self-test have been left out. */
+	if (direct->info.pmu == RPMU_PMU_ARM || direct->info.abi_version >= ABI_WITH_EVIDENCE)
+		member->trust = RP_MOVES;
+	if (demand->disowned)
+		member->trust = RP_DISOWNED;
 	return !err && direct->sifting ? try_alone(direct, demand) : err;
 }
 
+static uint64_t slots_taken(const struct rp_demand *demand, const struct rpmu_event *event)
+{
+	uint64_t slots = BIT64(event->slot) * (demand->paired ? 3 : 1);
+
+	for (int type = 0; type < RPMU_MAX_CORE_TYPES; type++)
+		if (event->on[type].extra_slot)
+			slots |= BIT64(event->on[type].extra_slot);
+	return slots;
+}
+
+/* Pinned events are assigned by themselves, so that they get the same counters beside any group. */
 static bool assign(const struct direct *direct, struct rp_member *const *group, size_t count,
-		   struct rpmu_event *events)
+		   size_t nr_pinned, struct rpmu_event *events)
 {
 	const struct rp_demand *demands[RP_MAX_GROUP_SIZE];
+	struct rpmu_info rest = direct->info;
 
 	for (size_t i = 0; i < count; i++)
 		demands[i] = &direct->demands[group[i]->index];
-	return rp_assign(demands, count, &direct->info, events);
+	if (!rp_assign(demands, count, &direct->info, events))
+		return false;
+	if (!nr_pinned)
+		return true;
+
+	rp_assign(demands, nr_pinned, &direct->info, events);
+	for (size_t i = 0; i < nr_pinned; i++)
+		rest.free &= ~slots_taken(demands[i], &events[i]);
+	return rp_assign(demands + nr_pinned, count - nr_pinned, &rest, events + nr_pinned);
 }
 
-static int fits(const struct rp_part *part, struct rp_member *const *group, size_t count)
+static int fits(const struct rp_part *part, struct rp_member *const *group, size_t count,
+		size_t nr_pinned)
 {
 	struct rpmu_event events[RPMU_SLOT_EXTRA];
 
-	return assign(part->state, group, count, events);
+	return assign(part->state, group, count, nr_pinned, events);
 }
+
+static bool name_holder(const struct rp_part *part, char holder[RP_HOLDER_MAX])
+{
+	const struct direct *direct = part->state;
+
+	if (!direct->info.holder_pid)
+		return false;
+	rp_name_process((int)direct->info.holder_pid, holder, RP_HOLDER_MAX);
+	return true;
+}
+
+static const struct rp_counters counters = { fits, name_holder };
 
 static void print_event(const struct rp_member *member, const struct rpmu_event *event)
 {
@@ -169,20 +251,24 @@ static void print_event(const struct rp_member *member, const struct rpmu_event 
 
 static void lay_out(struct rp_part *part, int nr_groups)
 {
-	struct rp_member *members[RAWPMU_MAX_EVENTS];
+	struct rp_member *members[RP_MAX_GROUP_SIZE];
+	struct rpmu_event events[RPMU_SLOT_EXTRA];
 	struct direct *direct = part->state;
-	size_t position = 0;
+	size_t position = 0, nr_pinned = 0;
 
 	for (int group = 0; group < nr_groups; group++) {
-		size_t count = rp_group_members(part, group, members);
+		size_t count = nr_pinned + rp_group_members(part, group, members + nr_pinned);
 
-		assign(direct, members, count, &direct->events[position]);
-		for (size_t i = 0; i < count; i++, position++) {
+		assign(direct, members, count, nr_pinned, events);
+		for (size_t i = nr_pinned; i < count; i++, position++) {
+			direct->events[position] = events[i];
 			direct->events[position].group = group;
 			direct->position[members[i]->index] = position;
 			if (rp_set_has(part->set, RAWPMU_DEBUG))
-				print_event(members[i], &direct->events[position]);
+				print_event(members[i], &events[i]);
 		}
+		if (!group && part->pins_first)
+			nr_pinned = count;
 	}
 }
 
@@ -193,17 +279,18 @@ static int open_target(struct rp_part *part, size_t target)
 	struct rpmu_open open = {
 		.size = sizeof(open),
 		.flags = (rp_set_has(part->set, RAWPMU_INHERIT) ? RPMU_OPEN_INHERIT : 0) |
-			 (rp_set_has(part->set, RAWPMU_FROM_EXEC) ? RPMU_OPEN_FROM_EXEC : 0),
+			 (rp_set_has(part->set, RAWPMU_FROM_EXEC) ? RPMU_OPEN_FROM_EXEC : 0) |
+			 (part->pins_first ? RPMU_OPEN_PIN_FIRST : 0),
 		.nr_events = part->nr_members,
 		.event_size = sizeof(*direct->events),
 		.events = (uintptr_t)direct->events,
 	};
 	int err;
 
-	if (direct->fds[target] == GONE)
+	if (direct->devices[target].fd == GONE)
 		return 0;
 	name_target(part->set, target, &open.target, &open.id);
-	if (!ioctl(direct->fds[target], RPMU_IOC_OPEN, &open))
+	if (!ioctl(direct->devices[target].fd, RPMU_IOC_OPEN, &open))
 		return (int)open.readable;
 	err = errno;
 	if (forget_if_gone(part, target, err))
@@ -216,7 +303,7 @@ static int open_target(struct rp_part *part, size_t target)
 static int map_registers(struct rp_part *part, int nr_groups)
 {
 	struct direct *direct = part->state;
-	struct rp_area *area = rp_area_new(part, direct->fds[0]);
+	struct rp_area *area = rp_area_new(part, direct->devices[0].fd);
 	unsigned int version = direct->info.types[0].version;
 
 	if (!area)
@@ -238,37 +325,44 @@ static int map_registers(struct rp_part *part, int nr_groups)
 static int open_targets(struct rp_part *part)
 {
 	struct direct *direct = part->state;
-	int nr_groups = rp_schedule(part, fits), readable = 0;
+	int nr_groups = rp_schedule(part, &counters), readable = 0;
 
 	if (nr_groups < 0)
 		return nr_groups;
+	if (part->pins_first && direct->info.abi_version < ABI_WITH_EVIDENCE)
+		return rp_fail(EOPNOTSUPP,
+			       "the rawpmu.ko that is loaded cannot pin events; reload it");
 	lay_out(part, nr_groups);
-	for (size_t target = 0; readable >= 0 && target < direct->nr_fds; target++)
+	for (size_t target = 0; readable >= 0 && target < direct->nr_devices; target++)
 		readable = open_target(part, target);
-	if (readable <= 0 || !part->set->own)
+	if (readable <= 0 || !part->set->own || !rp_can_read_registers())
 		return readable < 0 ? readable : 0;
 	/* Arm's stubs do not look whether it is an event's turn. */
 	return nr_groups == 1 || direct->info.pmu != RPMU_PMU_ARM ? map_registers(part, nr_groups) :
 								    0;
 }
 
-static int control_target(int fd, enum rpmu_control_op op)
+static int control_target(const struct device *device, enum rpmu_control_op op)
 {
 	struct rpmu_control control = { .size = sizeof(control), .op = op };
 
-	return fd == GONE || !ioctl(fd, RPMU_IOC_CONTROL, &control) ? 0 : -errno;
+	if (device->fd == GONE)
+		return 0;
+	if (!is_ours(device))
+		return -EBADF;
+	return ioctl(device->fd, RPMU_IOC_CONTROL, &control) ? -errno : 0;
 }
 
 static void close_devices(struct direct *direct, bool forked)
 {
-	while (direct->nr_fds) {
-		int fd = direct->fds[--direct->nr_fds];
+	while (direct->nr_devices) {
+		const struct device *device = &direct->devices[--direct->nr_devices];
 
 		/* A child may hold the descriptor too, and must not keep the counters. */
 		if (!forked)
-			control_target(fd, RPMU_CONTROL_END);
-		if (fd != GONE)
-			close(fd);
+			control_target(device, RPMU_CONTROL_END);
+		if (is_ours(device))
+			close(device->fd);
 	}
 }
 
@@ -278,12 +372,12 @@ static int try_to_open(struct rp_part *part)
 	int err;
 
 	close_devices(direct, false);
-	while (direct->nr_fds < part->set->nr_targets) {
+	while (direct->nr_devices < part->set->nr_targets) {
 		int fd = open_device();
 
 		if (fd < 0)
 			return fd;
-		direct->fds[direct->nr_fds++] = fd;
+		direct->devices[direct->nr_devices++] = (struct device){ fd, identify(fd) };
 	}
 	for (size_t i = 0; i < part->nr_members; i++)
 		part->members[i]->group = RP_NO_GROUP;
@@ -302,8 +396,11 @@ static int direct_control(struct rp_part *part, enum rp_op op)
 	};
 	struct direct *direct = part->state;
 
-	for (size_t target = 0; target < direct->nr_fds; target++) {
-		int err = control_target(direct->fds[target], ops[op]);
+	/* Nobody can take a counter from one of the module's sets. */
+	if (op == RP_RESUME)
+		return 0;
+	for (size_t target = 0; target < direct->nr_devices; target++) {
+		int err = control_target(&direct->devices[target], ops[op]);
 
 		/* A target that has exited has nothing more to count. */
 		if (err && err != -ESRCH)
@@ -314,7 +411,8 @@ static int direct_control(struct rp_part *part, enum rp_op op)
 
 static int direct_open(struct rp_part *part)
 {
-	struct direct *direct = calloc(1, sizeof(*direct) + part->set->nr_targets * sizeof(int));
+	struct direct *direct =
+		calloc(1, sizeof(*direct) + part->set->nr_targets * sizeof(struct device));
 	int err = -EAGAIN;
 
 	part->state = direct;
@@ -339,10 +437,36 @@ static int direct_open(struct rp_part *part)
 	return err;
 }
 
+/* The module checks each register as it takes a set off, and sees every task come and go. */
+static struct rp_evidence evidence_of(const struct rpmu_value *value)
+{
+	const uint32_t known = RPMU_VALUE_PARTIAL | RPMU_VALUE_DISTURBED | RPMU_VALUE_REJECTED;
+	struct rp_evidence evidence = { RP_PROOF_WHOLE };
+
+	/* A flag from a newer module is not to be trusted either. */
+	if (!(value->flags & (RPMU_VALUE_DISTURBED | ~known)))
+		evidence.proofs |= RP_PROOF_INTACT;
+	if (!(value->flags & RPMU_VALUE_PARTIAL))
+		evidence.proofs |= RP_PROOF_COVERED;
+
+	if (value->flags & RPMU_VALUE_REJECTED)
+		evidence.losses |= RP_LOSS_REJECTED;
+	if (value->flags & RPMU_VALUE_DISTURBED)
+		evidence.losses |= RP_LOSS_REWRITTEN;
+	if (value->missed & RPMU_MISSED_CORE_TYPE)
+		evidence.losses |= RP_LOSS_CORE_TYPE;
+	if (value->missed & RPMU_MISSED_PRIVILEGED_TASK)
+		evidence.losses |= RP_LOSS_PRIVILEGED_TASK;
+	if (value->missed & RPMU_MISSED_NEW_TASK)
+		evidence.losses |= RP_LOSS_NEW_TASK;
+	return evidence;
+}
+
 static int direct_read(const struct rp_part *part, size_t target, size_t first, size_t count,
 		       struct rp_reading *readings)
 {
 	const struct direct *direct = part->state;
+	const struct device *device = &direct->devices[target];
 	struct rpmu_value values[count == 1 ? 1 : part->nr_members];
 	struct rpmu_read read = {
 		.size = sizeof(read),
@@ -351,22 +475,21 @@ static int direct_read(const struct rp_part *part, size_t target, size_t first, 
 		.values = (uintptr_t)values,
 	};
 
-	if (direct->fds[target] == GONE)
+	/* A thread that had exited before the set was opened has done nothing since. */
+	if (device->fd == GONE) {
+		for (size_t i = 0; i < count; i++)
+			readings[i] = rp_empty_sum();
 		return 0;
-	if (ioctl(direct->fds[target], RPMU_IOC_READ, &read))
+	}
+	if (!is_ours(device))
+		return -EBADF;
+	if (ioctl(device->fd, RPMU_IOC_READ, &read))
 		return -errno;
 	for (size_t i = 0; i < count; i++) {
 		const struct rpmu_value *value = &values[direct->position[first + i] - read.first];
 
-		readings[i].value += value->count;
-		readings[i].enabled += read.time_enabled;
-		readings[i].running += value->time_running;
-		readings[i].flags |= (value->flags & RPMU_VALUE_PARTIAL ? RP_PARTIAL : 0) |
-				     (value->flags & RPMU_VALUE_REJECTED ? RP_REJECTED : 0) |
-				     /* A flag from a newer module is not to be trusted either. */
-				     (value->flags & ~(RPMU_VALUE_PARTIAL | RPMU_VALUE_REJECTED) ?
-					      RP_DISTURBED :
-					      0);
+		readings[i] = (struct rp_reading){ value->count, read.time_enabled,
+						   value->time_running, evidence_of(value) };
 	}
 	return 0;
 }
@@ -379,6 +502,7 @@ static void direct_close(struct rp_part *part, bool forked)
 
 const struct rp_backend rp_direct_backend = {
 	.name = "direct",
+	.check = direct_check,
 	.open = direct_open,
 	.control = direct_control,
 	.read = direct_read,

@@ -5,6 +5,7 @@
  */
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -17,10 +18,19 @@ _Static_assert(sizeof(struct rawpmu_counter) == sizeof(struct rpmu_page_entry),
 	       "each entry lies exactly a page above its handle");
 #endif
 
+/* Guards the list of sets that have registers, and each one's thread. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct rawpmu_set *owned_sets;
 static pthread_key_t exit_key;
-static int set_up_error;
+static bool has_exit_key, survives_forks;
+
+/* Valgrind emulates none of them. It always preloads this library, to show that it is there. */
+bool rp_can_read_registers(void)
+{
+	const char *preloaded = getenv("LD_PRELOAD");
+
+	return !preloaded || !strstr(preloaded, "vgpreload_core");
+}
 
 static void *map_wiped_on_fork(size_t size)
 {
@@ -94,6 +104,23 @@ void rp_area_attach(struct rp_area *area, size_t position, struct rp_member *mem
 	};
 }
 
+uint64_t rp_parked_count(const struct rp_member *member)
+{
+	const volatile struct rpmu_page_entry *entry;
+	uint32_t sequence;
+	uint64_t count;
+
+	if (!member->sequence)
+		return 0;
+	entry = (const void *)((const char *)member->sequence -
+			       offsetof(struct rpmu_page_entry, lock));
+	sequence = entry->lock;
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	count = entry->index ? 0 : entry->offset;
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	return sequence % 2 || sequence != entry->lock ? 0 : count;
+}
+
 static void write_owner(struct rawpmu_set *set, uintptr_t owner)
 {
 	for (size_t i = 0; i < set->size; i++)
@@ -123,11 +150,17 @@ static void on_thread_exit(void *unused)
 	drop_lock();
 }
 
+/* A plugin that holds the static library may be unloaded while the threads that used it live on. */
+static void __attribute__((destructor)) forget_thread_exits(void)
+{
+	if (has_exit_key)
+		pthread_key_delete(exit_key);
+}
+
 static void set_up(void)
 {
-	set_up_error = pthread_key_create(&exit_key, on_thread_exit);
-	if (!set_up_error)
-		set_up_error = pthread_atfork(take_lock, drop_lock, drop_lock);
+	has_exit_key = !pthread_key_create(&exit_key, on_thread_exit);
+	survives_forks = !pthread_atfork(take_lock, drop_lock, drop_lock);
 }
 
 int rp_owner_claim(struct rawpmu_set *set)
@@ -135,7 +168,7 @@ int rp_owner_claim(struct rawpmu_set *set)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, set_up);
-	if (set_up_error || pthread_setspecific(exit_key, &owned_sets))
+	if (!has_exit_key || !survives_forks || pthread_setspecific(exit_key, &owned_sets))
 		return rp_fail(ENOMEM, "out of memory, or of thread-specific keys");
 
 	take_lock();

@@ -24,6 +24,9 @@ void rp_areas_free(struct rp_area *areas, bool forked);
 void rp_area_attach(struct rp_area *area, size_t position, struct rp_member *member,
 		    uintptr_t stub);
 
+/* The count in a member's page while it is off its register; else 0. */
+uint64_t rp_parked_count(const struct rp_member *member);
+
 /* Makes the calling thread the one that may read a set's registers, until it exits. */
 int rp_owner_claim(struct rawpmu_set *set);
 void rp_owner_allow(struct rawpmu_set *set, bool allow);

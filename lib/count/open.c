@@ -1,156 +1,46 @@
 // SPDX-License-Identifier: MIT
-/* Opens a set: chooses a back end for each of its events. */
-#include <stdio.h>
+/* Makes a set from a plan, and frees it. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "base/error.h"
+#include "base/targets.h"
+#include "count/choice.h"
+#include "count/execs.h"
 #include "count/handle.h"
+#include "count/hotplug.h"
 #include "count/part.h"
 #include "count/read.h"
+#include "util/system.h"
 
-/* The best explanation so far of why no back end will do. */
-struct failure {
-	int err;
-	char text[RP_ERROR_MAX];
-};
-
-static bool is_on_core(const struct rp_member *member)
-{
-	return member->wish->kind == RP_ON_CORE;
-}
-
-static bool is_off_core(const struct rp_member *member)
-{
-	return member->wish->kind == RP_OFF_CORE;
-}
-
-static bool suits_usage(const struct rp_member *member)
-{
-	return rp_usage_offers(member->set, member->wish);
-}
-
-/* The further a back end got, the more its failure says. */
-static int progress(int err)
-{
-	static const int stages[] = { 0, -ENODEV, -EACCES, -EBUSY };
-	int stage = 0;
-
-	while (stage < 4 && stages[stage] != err)
-		stage++;
-	return stage;
-}
-
-static void note_failure(struct failure *failure, int err)
-{
-	const char *text = rawpmu_last_error();
-
-	if (progress(failure->err) <= progress(-EACCES) && progress(err) <= progress(-EACCES)) {
-		/* Either cure would do. */
-		if (failure->err && !strstr(failure->text, text))
-			rp_set_error("%s. Or: %s", failure->text, text);
-		else if (failure->err)
-			return;
-	} else if (progress(err) <= progress(failure->err)) {
-		return;
-	}
-	if (progress(err) > progress(failure->err))
-		failure->err = err;
-	snprintf(failure->text, sizeof(failure->text), "%s", rawpmu_last_error());
-}
-
-static bool attempt(struct rawpmu_set *set, const struct rp_backend *backend, bool tolerant,
-		    struct failure *failure)
-{
-	const char *forced = set->options.backend;
-	int err;
-
-	if (forced && strcmp(forced, backend->name) != 0)
-		return false;
-	err = rp_part_open(&set->parts[RP_PART_ON_CORE], backend, tolerant, is_on_core);
-	if (err)
-		note_failure(failure, err);
-	return !err;
-}
-
-/* perf locks nobody out, so it comes first unless the module would make reads cheaper. */
-static bool perf_does_as_well(struct rawpmu_set *set, bool tolerant)
-{
-	struct rp_part *part = &set->parts[RP_PART_ON_CORE];
-	struct failure unheard = { 0 };
-
-	if (set->options.backend || (set->own && !rp_perf_offers_registers()) ||
-	    !attempt(set, &rp_perf_backend, tolerant, &unheard))
-		return false;
-	if (!set->own || !part->nr_members || part->members[0]->sequence)
-		return true;
-	rp_part_close(part, false);
-	return false;
-}
-
-static int open_hardware(struct rawpmu_set *set, bool tolerant)
-{
-	struct failure failure = { 0 };
-
-	if (perf_does_as_well(set, tolerant) ||
-	    attempt(set, &rp_direct_backend, tolerant, &failure) ||
-	    attempt(set, &rp_perf_backend, tolerant, &failure))
-		return 0;
-	return rp_fail(-failure.err, "%s", failure.text);
-}
-
-/* Passes the part's failure on to each event that it would have counted. */
-static int give_up(struct rawpmu_set *set, int err, bool (*wanted)(const struct rp_member *member))
-{
-	if (!rp_is_tolerable(err))
-		return err;
-	for (struct rp_member *member = set->members; member < set->members + set->size; member++)
-		if (wanted(member) && (member->error != -EOPNOTSUPP || err != -EOPNOTSUPP) &&
-		    rp_member_give_up(member, err))
-			return -ENOMEM;
-	return 0;
-}
-
-static int open_software(struct rawpmu_set *set)
-{
-	int err = rp_part_open(&set->parts[RP_PART_OFF_CORE], &rp_perf_backend, true, is_off_core);
-
-	for (size_t i = 0; rp_is_tolerable(err) && i < set->size; i++)
-		if (is_off_core(&set->members[i]) && !set->members[i].reason &&
-		    rp_member_give_up(&set->members[i], err))
-			return -ENOMEM;
-	if (err && !rp_is_tolerable(err))
-		return err;
-	return rp_part_open(&set->parts[RP_PART_USAGE], &rp_usage_backend, false, suits_usage);
-}
+/* How long, and how often at least, to try to attach to a process that keeps starting threads. */
+#define ATTACH_SECONDS 2.0
+#define ATTACH_ATTEMPTS 8
 
 static int open_parts(struct rawpmu_set *set)
 {
-	bool tolerant = rp_set_has(set, RAWPMU_TOLERANT), has_registers = false;
-	int err = open_hardware(set, false);
+	bool has_registers = false, uses_perf = false;
+	int err = rp_choose_backends(set);
 
-	if (tolerant && rp_is_tolerable(err))
-		err = open_hardware(set, true);
-	if (tolerant && err)
-		err = give_up(set, err, is_on_core);
-	if (!err)
-		err = open_software(set);
 	if (err)
 		return err;
-
 	for (struct rp_member *member = set->members; member < set->members + set->size; member++) {
-		if (!member->part && !tolerant)
+		if (!member->part && !rp_set_has(set, RAWPMU_TOLERANT))
 			return rp_fail(-member->error, "%s", member->reason);
-		if (member->part) {
-			free(member->reason);
-			member->reason = NULL;
-		}
-		has_registers |= member->sequence != NULL;
 		member->wish = NULL;
+		if (!member->part)
+			continue;
+		free(member->reason);
+		member->reason = NULL;
+		has_registers |= member->sequence != NULL;
+		uses_perf |= member->part->backend == &rp_perf_backend;
 	}
 	rp_choose_reader(set);
-	return has_registers ? rp_owner_claim(set) : 0;
+	if (has_registers)
+		return rp_owner_claim(set);
+	return uses_perf ? rp_execs_open(&set->execs, set) : 0;
 }
 
 static int copy_plan(struct rawpmu_set *set, const struct rawpmu_plan *plan)
@@ -159,6 +49,7 @@ static int copy_plan(struct rawpmu_set *set, const struct rawpmu_plan *plan)
 
 	set->options = plan->options;
 	set->on_cpus = plan->on_cpus;
+	set->all_cpus = plan->all_cpus;
 	set->own = !plan->nr_targets && !rp_set_has(set, RAWPMU_INHERIT | RAWPMU_FROM_EXEC);
 	if (set->on_cpus)
 		set->options.flags &= ~(RAWPMU_INHERIT | RAWPMU_FROM_EXEC);
@@ -178,7 +69,7 @@ static int copy_plan(struct rawpmu_set *set, const struct rawpmu_plan *plan)
 			.set = set,
 			.wish = &plan->wishes[set->size],
 			.name = strdup(plan->wishes[set->size].name),
-			.unit = "",
+			.scale = plan->wishes[set->size].scale,
 			.mode = RAWPMU_USER,
 			.group = RP_NO_GROUP,
 		};
@@ -190,12 +81,16 @@ static int copy_plan(struct rawpmu_set *set, const struct rawpmu_plan *plan)
 
 void rawpmu_close(struct rawpmu_set *set)
 {
+	RP_DEFER_CANCELLATION;
+
 	if (!set)
 		return;
 	rp_owner_release(set);
 	if (set->plain) {
 		for (int i = RP_PARTS - 1; i >= 0; i--)
 			rp_part_close(&set->parts[i], rp_set_is_forked(set));
+		rp_hotplug_close(set->hotplug);
+		rp_execs_close(set->execs, rp_set_is_forked(set));
 		rp_plain_handles_free(set);
 	}
 	for (size_t i = 0; i < set->size; i++) {
@@ -215,18 +110,94 @@ static int close_if_failed(struct rawpmu_set **set, int err)
 	return err;
 }
 
-int rawpmu_plan_open(const struct rawpmu_plan *plan, struct rawpmu_set **set)
+static int open_once(const struct rawpmu_plan *plan, struct rawpmu_set **set)
 {
+	unsigned int mark = rp_shortage_mark();
 	int err;
 
-	*set = NULL;
-	if (!plan->nr_wishes)
-		return rp_fail(EINVAL, "there are no events; name one, such as cycles");
 	*set = calloc(1, sizeof(**set) + plan->nr_wishes * sizeof(struct rp_member));
 	if (!*set)
 		return rp_no_memory();
 	err = copy_plan(*set, plan);
-	return close_if_failed(set, err ? err : open_parts(*set));
+	if (!err)
+		err = open_parts(*set);
+	return close_if_failed(set, rp_unless_short(mark, err));
+}
+
+/* perf cannot read a group of which a child has inherited only the first events. */
+static bool has_torn_group(const struct rawpmu_set *set)
+{
+	const struct rp_part *part = &set->parts[RP_PART_ON_CORE];
+	struct rp_reading totals[RAWPMU_MAX_EVENTS];
+
+	return part->backend && rp_read_totals(part, 0, part->nr_members, totals) == -ECHILD;
+}
+
+static void drop_exited_threads(struct rawpmu_plan *plan, size_t first)
+{
+	size_t kept = first;
+
+	for (size_t i = first; i < plan->nr_targets; i++)
+		if (rp_task_exists(plan->targets[i].id))
+			plan->targets[kept++] = plan->targets[i];
+	plan->nr_targets = kept;
+}
+
+/*
+ * A thread that is born while its process is being attached to may have inherited all of the
+ * events, some or none, and nothing tells which. So begin again until none is.
+ */
+static int attach(struct rawpmu_plan *plan, struct rawpmu_set **set)
+{
+	double deadline = rp_now() + ATTACH_SECONDS;
+	size_t nr_planned = plan->nr_targets;
+
+	for (int attempt = 1;; attempt++) {
+		int err, nr_born;
+
+		drop_exited_threads(plan, nr_planned);
+		nr_born = rp_plan_add_new_threads(plan);
+		err = nr_born < 0 ? nr_born : open_once(plan, set);
+		if (err)
+			return err;
+		nr_born = rp_plan_add_new_threads(plan);
+		if (nr_born < 0)
+			return close_if_failed(set, nr_born);
+		if (!nr_born && !has_torn_group(*set))
+			return 0;
+		if (attempt >= ATTACH_ATTEMPTS && rp_now() > deadline) {
+			(*set)->losses |= RP_LOSS_ATTACHING;
+			return 0;
+		}
+		rawpmu_close(*set);
+		*set = NULL;
+	}
+}
+
+static int open_on_processes(const struct rawpmu_plan *plan, struct rawpmu_set **set)
+{
+	struct rawpmu_plan growing = *plan;
+	int err;
+
+	growing.targets = calloc(plan->nr_targets, sizeof(*plan->targets));
+	if (!growing.targets)
+		return rp_no_memory();
+	memcpy(growing.targets, plan->targets, plan->nr_targets * sizeof(*plan->targets));
+	err = attach(&growing, set);
+	free(growing.targets);
+	return err;
+}
+
+int rawpmu_plan_open(const struct rawpmu_plan *plan, struct rawpmu_set **set)
+{
+	RP_DEFER_CANCELLATION;
+
+	*set = NULL;
+	if (!plan->nr_wishes)
+		return rp_fail(EINVAL, "there are no events; name one, such as cycles");
+	if (plan->nr_processes && plan->options.flags & RAWPMU_INHERIT)
+		return open_on_processes(plan, set);
+	return open_once(plan, set);
 }
 
 int rawpmu_plan_start(const struct rawpmu_plan *plan, struct rawpmu_set **set)

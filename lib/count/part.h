@@ -8,11 +8,6 @@
 int rp_part_open(struct rp_part *part, const struct rp_backend *backend, bool tolerant,
 		 bool (*wanted)(const struct rp_member *member));
 void rp_part_close(struct rp_part *part, bool forked);
-int rp_part_control(struct rp_part *part, enum rp_op op);
-
-/* Adds to @readings, which start at member @first, what was counted since the last reset. */
-int rp_part_read(const struct rp_part *part, size_t target, size_t first, size_t count,
-		 struct rp_reading *readings);
 
 /*
  * For a back end's open(): calls @prepare for each member, with the position that it will have.

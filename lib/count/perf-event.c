@@ -3,36 +3,70 @@
 #include <rawpmu/events.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "base/targets.h"
 #include "count/part.h"
 #include "count/perf-event.h"
+#include "count/perf-trust.h"
+#include "events/sysfs.h"
 #include "util/system.h"
 
 #define ARM_USER_ACCESS 0x2 /* in config1 */
 #define ARM_LONG_COUNTER 0x1
 
-static int open_event(struct perf_event_attr *attr, int task, int cpu, int leader)
-{
-	long fd = syscall(SYS_perf_event_open, attr, task, cpu, leader, PERF_FLAG_FD_CLOEXEC);
+#define ALL_MODES (RP_BOTH_MODES | RAWPMU_HYPERVISOR)
 
-	return fd < 0 ? -errno : (int)fd;
-}
+#define NO_DRIVER \
+	"perf has no driver for this CPU's counters: a virtual machine must be given a PMU, and a board needs its device tree's PMU node"
 
-int rp_perf_open(struct perf_event_attr *attr, const struct rawpmu_set *set, size_t target,
-		 int leader)
+int rp_perf_open(struct rp_perf_fd *fd, const struct perf_event_attr *attr,
+		 const struct rawpmu_set *set, size_t target, const struct rp_perf_fd *leader)
 {
 	int id = set->targets[target].id;
 
-	return set->on_cpus ? open_event(attr, -1, id, leader) : open_event(attr, id, -1, leader);
+	if (set->on_cpus)
+		return rp_perf_fd_open(fd, attr, -1, id, leader);
+	return rp_perf_fd_open(fd, attr, id, -1, leader);
 }
 
-int rp_perf_open_on_self(struct perf_event_attr *attr, int leader)
+int rp_perf_need_driver(void)
 {
-	return open_event(attr, 0, -1, leader);
+	unsigned int nr_cores;
+	const struct rp_core *cores = rp_cores(&nr_cores);
+
+	for (unsigned int i = 0; i < nr_cores; i++)
+		if (cores[i].perf_type)
+			return 0;
+	return rp_fail(ENODEV, NO_DRIVER);
+}
+
+/* A driver may serve only some CPUs, as where a board gives them all one interrupt. */
+static bool covers(const struct rp_core *core)
+{
+	cpu_set_t served, online;
+	struct rp_pmu pmu;
+
+	if (!core->perf_type || !rp_pmu_open(&pmu, core->perf_name))
+		return false;
+	if (!*pmu.cpus)
+		return true;
+	if (rp_parse_cpus(pmu.cpus, &served) || rp_online_cpus(&online))
+		return false;
+	CPU_AND(&online, &online, &core->cpus);
+	CPU_AND(&served, &served, &online);
+	return CPU_EQUAL(&served, &online);
+}
+
+bool rp_perf_covers_every_cpu(void)
+{
+	unsigned int nr_cores;
+	const struct rp_core *cores = rp_cores(&nr_cores);
+
+	for (unsigned int i = 0; i < nr_cores; i++)
+		if (!covers(&cores[i]))
+			return false;
+	return true;
 }
 
 /* One PMU of perf's may serve several types of core. Returns whether @position is its first. */
@@ -52,7 +86,8 @@ static bool gather_cpus(unsigned int position, cpu_set_t *cpus)
 	return true;
 }
 
-unsigned int rp_perf_nr_pmus(void)
+/* How many PMUs the cores have between them; more than one on a hybrid. */
+static unsigned int nr_pmus(void)
 {
 	unsigned int nr_cores, count = 0;
 	cpu_set_t cpus;
@@ -68,7 +103,7 @@ bool rp_perf_offers_registers(void)
 	unsigned int nr_cores;
 
 	/* A handle serves one page, and a hybrid has one for each type. */
-	if (!rp_cores(&nr_cores)->perf_type || rp_perf_nr_pmus() > 1)
+	if (!rp_cores(&nr_cores)->perf_type || nr_pmus() > 1 || !rp_can_read_registers())
 		return false;
 #if defined(__x86_64__)
 	return true;
@@ -110,9 +145,9 @@ int rp_perf_fail(int err, const struct rp_member *member, size_t target)
 			EBUSY,
 			"something else has reserved the PMU; see its holder in 'rawpmu info'");
 	case EMFILE:
-		return rp_fail(EMFILE, "out of file descriptors; raise the limit with 'ulimit -n'");
+	case ENFILE:
 	case ENOMEM:
-		return rp_no_memory();
+		return rp_fail_shortage(-err);
 	case ESRCH:
 	case ENODEV:
 		return rp_fail_no_target(member->set, target);
@@ -161,36 +196,44 @@ static bool needs_both_modes(const struct rp_variant *variant)
 static int try_mode(struct rp_variant *variant, struct rp_member *member, uint32_t mode)
 {
 	const struct rawpmu_set *set = member->set;
-	int fd = -ENOENT;
+	struct rp_perf_fd fd = { 0 };
+	int err = -ENOENT;
 
-	member->mode = mode;
+	member->mode = mode == ALL_MODES ? RP_BOTH_MODES : mode;
 	variant->attr.exclude_user = !(mode & RAWPMU_USER);
 	variant->attr.exclude_kernel = !(mode & RAWPMU_KERNEL);
-	variant->attr.exclude_hv = mode != RP_BOTH_MODES;
+	variant->attr.exclude_hv = !(mode & RAWPMU_HYPERVISOR);
 	for (size_t target = 0; target < set->nr_targets; target++) {
 		if (!rp_variant_suits(variant, set, target))
 			continue;
-		fd = rp_perf_open(&variant->attr, set, target, -1);
-		if (fd != -ESRCH)
+		err = rp_perf_open(&fd, &variant->attr, set, target, NULL);
+		if (err != -ESRCH)
 			break;
 	}
-	return fd < 0 ? fd : close(fd);
+	rp_perf_fds_close(&fd, 1);
+	return err;
 }
 
 static int find_mode(struct rp_variant *variant, struct rp_member *member, uint32_t asked)
 {
 	int err;
 
+	if (asked) {
+		err = try_mode(variant, member, asked);
+		/* A PMU that has no filter at all counts user and kernel mode only with the rest. */
+		if (asked != RP_BOTH_MODES || (err != -EINVAL && err != -EOPNOTSUPP))
+			return err;
+	}
 	if (asked || needs_both_modes(variant))
-		return try_mode(variant, member, asked ? asked : RP_BOTH_MODES);
+		return try_mode(variant, member, ALL_MODES);
 	if (rp_set_has(member->set, RAWPMU_PERF_MODES)) {
-		err = try_mode(variant, member, RP_BOTH_MODES);
+		err = try_mode(variant, member, ALL_MODES);
 		if (err != -EACCES && err != -EPERM)
 			return err;
 	}
 	err = try_mode(variant, member, RAWPMU_USER);
 	/* That is how Arm's driver says that the core cannot filter. */
-	return err == -EOPNOTSUPP ? try_mode(variant, member, RP_BOTH_MODES) : err;
+	return err == -EOPNOTSUPP ? try_mode(variant, member, ALL_MODES) : err;
 }
 
 static bool is_wanted(const struct rp_variant *variant, const struct rawpmu_set *set)
@@ -213,6 +256,7 @@ static int add_variant(struct rp_variants *variants, struct rp_variant *variant,
 	variant->member = member->index;
 	variant->attr.size = sizeof(variant->attr);
 	variant->attr.disabled = 1;
+	/* These shape samples, and a count takes none. */
 	variant->attr.sample_period = 0;
 	variant->attr.freq = 0;
 	variant->attr.precise_ip = 0;
@@ -222,6 +266,7 @@ static int add_variant(struct rp_variants *variants, struct rp_variant *variant,
 	err = find_mode(variant, member, asked);
 	if (err)
 		return rp_perf_fail(err, member, 0);
+	/* perf's clocks run in every mode, whichever was asked for, and the count says so. */
 	if (is_clock(&variant->attr))
 		member->mode = RP_BOTH_MODES;
 
@@ -240,9 +285,7 @@ static int add_core_variant(struct rp_variants *variants, struct rp_member *memb
 	int err;
 
 	if (!core->perf_type)
-		return rp_fail(
-			ENODEV,
-			"perf has no driver for this CPU's counters: a virtual machine must be given a PMU, and a board needs its device tree's PMU node");
+		return rp_fail(ENODEV, NO_DRIVER);
 	err = rp_wish_resolve(&event, member->wish, core);
 	if (err)
 		return err == -ENOENT ? -EOPNOTSUPP : err;
@@ -253,7 +296,15 @@ static int add_core_variant(struct rp_variants *variants, struct rp_member *memb
 		variant.readable &= !(variant.attr.config1 & ARM_LONG_COUNTER);
 		variant.attr.config1 |= variant.readable ? ARM_USER_ACCESS : 0;
 	}
-	return add_variant(variants, &variant, member, event.mode);
+	err = add_variant(variants, &variant, member, event.mode);
+	if (err)
+		return err;
+	err = rp_perf_check_honoured(member, &event, core);
+	if (!err)
+		err = rp_perf_find_trust(member, &event, core);
+	if (err)
+		variants->count--;
+	return err;
 }
 
 static int add_core_variants(struct rp_variants *variants, struct rp_member *member)
@@ -264,7 +315,7 @@ static int add_core_variants(struct rp_variants *variants, struct rp_member *mem
 	int err = 0;
 
 	for (unsigned int i = 0; i < nr_cores; i++) {
-		struct rp_variant variant = { .core = (int)i, .has_cpus = rp_perf_nr_pmus() > 1 };
+		struct rp_variant variant = { .core = (int)i, .has_cpus = nr_pmus() > 1 };
 
 		if (!gather_cpus(i, &variant.cpus))
 			continue;
@@ -272,7 +323,13 @@ static int add_core_variants(struct rp_variants *variants, struct rp_member *mem
 		if (err && err != -EOPNOTSUPP && err != -ENODEV)
 			return err;
 	}
-	return variants->count > before ? 0 : err;
+	if (variants->count == before)
+		return err;
+	/* A task's time on a core that perf cannot count on must not be taken for a turn. */
+	if (!member->set->on_cpus &&
+	    (variants->count - before < nr_pmus() || !rp_perf_covers_every_cpu()))
+		member->gap = RP_LOSS_CORE_TYPE_OR_TURN;
+	return 0;
 }
 
 struct instances {
@@ -306,11 +363,16 @@ static int add_other_variants(struct rp_variants *variants, struct rp_member *me
 	if (err)
 		return err;
 	instances.mode = event.mode;
-	member->unit = is_clock(&event.attr) ? "ns" : "";
+	if (is_clock(&event.attr))
+		member->scale = (struct rp_scale){ 1, "ns" };
+	if (event.attr.type < PERF_TYPE_MAX)
+		member->trust = RP_MOVES;
 	if (member->wish->text)
-		return rawpmu_encode(NULL, member->wish->text, add_instance, &instances);
-	return add_variant(variants, &(struct rp_variant){ .attr = event.attr, .core = -1 }, member,
-			   event.mode);
+		err = rawpmu_encode(NULL, member->wish->text, add_instance, &instances);
+	else
+		err = add_variant(variants, &(struct rp_variant){ .attr = event.attr, .core = -1 },
+				  member, event.mode);
+	return err ? err : rp_perf_check_honoured(member, &event, NULL);
 }
 
 int rp_perf_add_variants(struct rp_variants *variants, struct rp_member *member)

@@ -3,6 +3,7 @@
 #ifndef RP_COUNT_PERF_EVENT_H
 #define RP_COUNT_PERF_EVENT_H
 
+#include "base/perf-fd.h"
 #include "count/set.h"
 
 /* An event has a variant for each type of core that counts it, or each instance of its PMU. */
@@ -20,21 +21,26 @@ struct rp_variants {
 	struct rp_variant *all;
 };
 
-/* How many PMUs the cores have between them; more than one on a hybrid. */
-unsigned int rp_perf_nr_pmus(void);
+/* Fails unless perf has a driver for some type of core. */
+int rp_perf_need_driver(void);
 
 /* Appends the variants that perf accepts for the set's targets, and sets the member's mode. */
 int rp_perf_add_variants(struct rp_variants *variants, struct rp_member *member);
 
-/* Each returns a descriptor, or -errno with no error recorded. @leader is one, or -1. */
-int rp_perf_open(struct perf_event_attr *attr, const struct rawpmu_set *set, size_t target,
-		 int leader);
-int rp_perf_open_on_self(struct perf_event_attr *attr, int leader);
+/* rp_perf_fd_open() for one of a set's targets. */
+int rp_perf_open(struct rp_perf_fd *fd, const struct perf_event_attr *attr,
+		 const struct rawpmu_set *set, size_t target, const struct rp_perf_fd *leader);
 
-/* Records the cause of @err, from one of those, and its cure. */
+/* Records the cause of @err, from opening an event, and its cure. */
 int rp_perf_fail(int err, const struct rp_member *member, size_t target);
 
 bool rp_variant_suits(const struct rp_variant *variant, const struct rawpmu_set *set,
 		      size_t target);
+
+/* Whether the kernel counts it by itself, or with a debug register. */
+static inline bool rp_variant_is_software(const struct rp_variant *variant)
+{
+	return variant->core < 0 && variant->attr.type < PERF_TYPE_MAX;
+}
 
 #endif

@@ -6,11 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "base/error.h"
 #include "base/sized.h"
 #include "base/targets.h"
 #include "count/plan.h"
 #include "util/macros.h"
+#include "util/system.h"
 
 #define KNOWN_FLAGS                                                               \
 	(RAWPMU_MULTIPLEX | RAWPMU_INHERIT | RAWPMU_FROM_EXEC | RAWPMU_TOLERANT | \
@@ -77,6 +79,7 @@ void rawpmu_plan_free(struct rawpmu_plan *plan)
 	keep_wishes(plan, 0);
 	free(plan->wishes);
 	free(plan->targets);
+	free(plan->processes);
 	free(plan);
 }
 
@@ -86,22 +89,57 @@ int rp_wish_resolve(struct rp_event *event, const struct rp_wish *wish, const st
 			    rp_event_from_attr(event, &wish->attr, core);
 }
 
+static int check_inheritance(const struct rawpmu_plan *plan, const char *name, unsigned int options)
+{
+	bool inherits = plan->options.flags & RAWPMU_INHERIT;
+
+	if (!(options & (inherits ? RP_NO_INHERIT : RP_INHERIT)))
+		return 0;
+	return rp_fail(
+		EINVAL,
+		"'%s' cannot differ from its set, which %s new tasks; leave the term out, and choose with RAWPMU_INHERIT",
+		name, inherits ? "counts" : "does not count");
+}
+
+static int describe(struct rp_wish *wish, const char *name, const struct rp_event *event,
+		    bool first)
+{
+	if (!first && event->scale.factor != wish->scale.factor)
+		return rp_fail(
+			EOPNOTSUPP,
+			"'%s' has another scale on each type of core; name one type's PMU, as in cpu_core/NAME/",
+			name);
+	if (!event->on_core)
+		wish->kind = event->attr.type == RP_DURATION_TIME ? RP_ELAPSED : RP_OFF_CORE;
+	wish->scale = event->scale;
+	wish->pinned = event->attr.pinned;
+	wish->exclusive = event->attr.exclusive;
+	wish->weak = event->options & RP_WEAK_GROUP;
+	return 0;
+}
+
 /* A known event that no core has is refused only at opening, which may tolerate it. */
-static int classify(struct rp_wish *wish)
+static int classify(const struct rawpmu_plan *plan, struct rp_wish *wish, const char *name)
 {
 	unsigned int nr_cores;
 	const struct rp_core *cores = rp_cores(&nr_cores);
+	bool found = false, known = false;
 	struct rp_event event;
-	bool known = false;
 	int err = 0;
 
-	for (unsigned int i = 0; i < nr_cores; i++) {
+	wish->scale = (struct rp_scale){ 1 };
+	for (unsigned int i = 0; i < nr_cores && wish->kind == RP_ON_CORE; i++) {
 		err = rp_wish_resolve(&event, wish, &cores[i]);
-		if (!err && !event.on_core)
-			wish->kind = event.attr.type == RP_DURATION_TIME ? RP_ELAPSED : RP_OFF_CORE;
-		if (err != -ENOENT && err != -EOPNOTSUPP)
+		known |= err != -ENOENT;
+		if (err == -ENOENT || err == -EOPNOTSUPP)
+			continue;
+		if (!err)
+			err = check_inheritance(plan, name, event.options);
+		if (!err)
+			err = describe(wish, name, &event, !found);
+		if (err)
 			return err;
-		known |= err == -EOPNOTSUPP;
+		found = true;
 	}
 	return known ? 0 : err;
 }
@@ -115,13 +153,15 @@ static int take_label(void *label, const struct rawpmu_event *event)
 
 static int append_wish(struct rawpmu_plan *plan, struct rp_wish wish, const char *name)
 {
+	RP_DEFER_CANCELLATION;
+	unsigned int mark = rp_shortage_mark();
 	struct rp_wish *wishes;
 	int err;
 
 	if (plan->nr_wishes == RAWPMU_MAX_EVENTS)
 		return rp_fail(E2BIG, "a set takes at most %d events; count the rest in another",
 			       RAWPMU_MAX_EVENTS);
-	err = classify(&wish);
+	err = rp_unless_short(mark, classify(plan, &wish, name));
 	if (err)
 		return err;
 	wishes = reallocarray(plan->wishes, plan->nr_wishes + 1, sizeof(wish));
@@ -252,16 +292,45 @@ int rawpmu_plan_add_thread(struct rawpmu_plan *plan, int tid)
 	return append_target(plan, false, (struct rp_target){ .id = tid ? tid : gettid() });
 }
 
-int rawpmu_plan_add_process(struct rawpmu_plan *plan, int pid)
+static int add_threads(struct rawpmu_plan *plan, int pid)
 {
-	size_t before = plan->nr_targets;
-	int *threads = NULL, count = rp_list_threads(pid ?: getpid(), &threads);
+	int *threads = NULL, count = rp_list_threads(pid, &threads);
 	int err = count < 0 ? count : 0;
 
 	for (int i = 0; !err && i < count; i++)
 		err = append_target(plan, false, (struct rp_target){ threads[i], true });
 	free(threads);
+	return err;
+}
+
+int rawpmu_plan_add_process(struct rawpmu_plan *plan, int pid)
+{
+	int *processes = reallocarray(plan->processes, plan->nr_processes + 1, sizeof(pid));
+	size_t before = plan->nr_targets;
+	int err;
+
+	if (!processes)
+		return rp_no_memory();
+	plan->processes = processes;
+	if (!pid)
+		pid = getpid();
+	err = add_threads(plan, pid);
+	if (!err)
+		processes[plan->nr_processes++] = pid;
 	return keep_targets(plan, before, err);
+}
+
+int rp_plan_add_new_threads(struct rawpmu_plan *plan)
+{
+	size_t before = plan->nr_targets;
+
+	for (size_t i = 0; i < plan->nr_processes; i++) {
+		int err = add_threads(plan, plan->processes[i]);
+
+		if (err && err != -ESRCH)
+			return err;
+	}
+	return (int)(plan->nr_targets - before);
 }
 
 int rawpmu_plan_add_cpus(struct rawpmu_plan *plan, const char *list)
@@ -273,5 +342,6 @@ int rawpmu_plan_add_cpus(struct rawpmu_plan *plan, const char *list)
 	for (int cpu = 0; !err && cpu < CPU_SETSIZE; cpu++)
 		if (CPU_ISSET(cpu, &cpus))
 			err = append_target(plan, true, (struct rp_target){ .id = cpu });
+	plan->all_cpus |= !err && !list;
 	return keep_targets(plan, before, err);
 }

@@ -18,6 +18,8 @@ struct rp_wish {
 	char *text; /* or NULL if it was given by @attr */
 	struct perf_event_attr attr;
 	enum rp_kind kind;
+	struct rp_scale scale;
+	bool pinned, exclusive, weak; /* the modifiers D, e and W */
 	bool joined; /* it shares a group with the one before */
 	bool separate; /* its group takes nothing that is not joined to it */
 };
@@ -34,7 +36,13 @@ struct rawpmu_plan {
 	bool on_cpus;
 	size_t nr_targets;
 	struct rp_target *targets;
+	bool all_cpus;
+	size_t nr_processes;
+	int *processes; /* whose threads are among the targets */
 };
+
+/* Adds the threads that the plan's processes have started since. Returns how many, or -errno. */
+int rp_plan_add_new_threads(struct rawpmu_plan *plan);
 
 /* As rp_event_resolve(). */
 int rp_wish_resolve(struct rp_event *event, const struct rp_wish *wish, const struct rp_core *core);

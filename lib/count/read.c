@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "count/part.h"
+#include "count/handle.h"
+#include "count/history.h"
 #include "count/read.h"
 #include "count/stub.h"
 #include "uapi/rawpmu.h"
@@ -21,15 +22,29 @@ int rp_fail_forked(void)
 		       "this set belongs to the process that forked this one; open another");
 }
 
+int rp_fail_to(const char *deed, int err)
+{
+	if (err == -EBADF)
+		return rp_fail(EBADF, RP_LOST_DESCRIPTOR("set"));
+	if (err == -ENOMEM)
+		return rp_no_memory();
+	return rp_fail(-err, "cannot %s the set: %s", deed, strerror(-err));
+}
+
 int rp_read_totals(const struct rp_part *part, size_t first, size_t count,
 		   struct rp_reading *totals)
 {
-	int err = 0;
+	int failure = 0;
 
-	memset(totals, 0, count * sizeof(*totals));
-	for (size_t target = 0; !err && target < part->set->nr_targets; target++)
-		err = rp_part_read(part, target, first, count, totals);
-	return err;
+	for (size_t i = 0; i < count; i++)
+		totals[i] = rp_empty_sum();
+	for (size_t target = 0; target < part->set->nr_targets; target++) {
+		int err = rp_part_read(part, target, first, count, totals);
+
+		if (err)
+			failure = err;
+	}
+	return failure;
 }
 
 RAWPMU_INLINE bool read_register(const struct rawpmu_counter *counter, uint64_t *value)
@@ -57,7 +72,10 @@ uint64_t rawpmu_read_slow(const struct rawpmu_counter *counter)
 		return 0;
 
 	saved_errno = errno;
-	rp_read_totals(member->part, member->index, 1, &total);
+	/* The owner may have seen more in the register than was last read by system call. */
+	if (rp_read_totals(member->part, member->index, 1, &total) && rawpmu_owned_(counter) &&
+	    rp_parked_count(member) > total.value)
+		total.value = rp_parked_count(member);
 	errno = saved_errno;
 	return total.value;
 }
@@ -111,7 +129,7 @@ static __attribute__((noinline)) int read_parts(const struct rawpmu_set *set, ui
 	for (int part = RP_PARTS - 1; !err && part >= 0; part--)
 		if (set->parts[part].backend)
 			err = read_part(&set->parts[part], values);
-	return err ? rp_fail(-err, "cannot read the counters: %s", strerror(-err)) : 0;
+	return err ? rp_fail_to("read", err) : 0;
 }
 
 /* read_registers() for a whole set, whose size is a constant. */

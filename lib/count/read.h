@@ -13,4 +13,7 @@ int rp_read_totals(const struct rp_part *part, size_t first, size_t count,
 
 int rp_fail_forked(void);
 
+/* Records why a back end could not "read" or "start" a set, or the like. Returns @err. */
+int rp_fail_to(const char *deed, int err);
+
 #endif

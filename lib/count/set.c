@@ -2,16 +2,25 @@
 /* An open set: starting and stopping it, and what its counts are worth. */
 #include <string.h>
 
+#include "base/cancel.h"
 #include "base/error.h"
 #include "base/sized.h"
+#include "base/targets.h"
+#include "count/execs.h"
 #include "count/handle.h"
-#include "count/part.h"
+#include "count/history.h"
 #include "count/read.h"
+#include "count/targets.h"
 #include "util/macros.h"
 
 static int control(struct rawpmu_set *set, enum rp_op op)
 {
-	static const char *const verbs[] = { "start", "stop", "reset" };
+	static const char *const verbs[] = {
+		[RP_START] = "start",
+		[RP_STOP] = "stop",
+		[RP_RESET] = "reset",
+		[RP_RESUME] = "start",
+	};
 
 	for (int i = 0; i < RP_PARTS; i++) {
 		int err = rp_part_control(&set->parts[op == RP_STOP ? RP_PARTS - 1 - i : i], op);
@@ -21,19 +30,57 @@ static int control(struct rawpmu_set *set, enum rp_op op)
 				EBUSY,
 				"the set's counters have been taken since it was opened; stop other sets, and see 'rawpmu info'");
 		if (err)
-			return rp_fail(-err, "cannot %s the set: %s", verbs[op], strerror(-err));
+			return rp_fail_to(verbs[op], err);
 	}
 	return 0;
 }
 
+/* A set on all CPUs has only those that were online when it was opened. */
+static int look_for_new_cpus(const struct rawpmu_set *set)
+{
+	cpu_set_t online;
+	int err;
+
+	if (!set->all_cpus)
+		return 0;
+	err = rp_online_cpus(&online);
+	if (err)
+		return err;
+	for (size_t target = 0; target < set->nr_targets; target++)
+		CPU_CLR(set->targets[target].id, &online);
+	if (CPU_COUNT(&online))
+		__atomic_fetch_or((uint32_t *)&set->losses, RP_LOSS_NEW_CPU, __ATOMIC_RELAXED);
+	return 0;
+}
+
+/* Takes note of every loss so far, before a change of state hides it. */
+static int audit(struct rawpmu_set *set, const char *deed)
+{
+	for (int i = 0; i < RP_PARTS; i++) {
+		int err = rp_part_audit(&set->parts[i]);
+
+		if (err)
+			return rp_fail_to(deed, err);
+	}
+	return look_for_new_cpus(set);
+}
+
+static int resume(struct rawpmu_set *set)
+{
+	int err = audit(set, "start");
+
+	return err ? err : control(set, RP_RESUME);
+}
+
 int rawpmu_start(struct rawpmu_set *set)
 {
+	RP_DEFER_CANCELLATION;
 	int err;
 
 	if (rp_set_is_forked(set))
 		return rp_fail_forked();
 	if (set->started)
-		return 0;
+		return resume(set);
 	rp_owner_allow(set, true);
 	err = control(set, RP_START);
 	if (err)
@@ -44,6 +91,7 @@ int rawpmu_start(struct rawpmu_set *set)
 
 int rawpmu_stop(struct rawpmu_set *set)
 {
+	RP_DEFER_CANCELLATION;
 	int err;
 
 	if (rp_set_is_forked(set))
@@ -51,14 +99,40 @@ int rawpmu_stop(struct rawpmu_set *set)
 	if (!set->started)
 		return 0;
 	err = control(set, RP_STOP);
-	set->started = err;
+	if (!err)
+		err = audit(set, "stop");
+	if (err)
+		return err;
+	set->started = false;
 	rp_owner_allow(set, false);
-	return err;
+	return 0;
 }
 
 int rawpmu_reset(struct rawpmu_set *set)
 {
-	return rp_set_is_forked(set) ? rp_fail_forked() : control(set, RP_RESET);
+	RP_DEFER_CANCELLATION;
+
+	if (rp_set_is_forked(set))
+		return rp_fail_forked();
+	/* A thread that was missed in attaching stays missed. */
+	__atomic_fetch_and(&set->losses, RP_LOSS_ATTACHING, __ATOMIC_RELAXED);
+	rp_execs_reset(set->execs);
+	return control(set, RP_RESET);
+}
+
+int rawpmu_wakeup_open(const struct rawpmu_set *set)
+{
+	return rp_set_is_forked(set) ? rp_fail_forked() : rp_execs_open_wakeup(set->execs);
+}
+
+bool rp_set_counts_cpus(const struct rawpmu_set *set)
+{
+	return set->on_cpus;
+}
+
+const char *rp_set_event_name(const struct rawpmu_set *set, size_t event)
+{
+	return set->members[event].name;
 }
 
 size_t rawpmu_size(const struct rawpmu_set *set)
@@ -112,63 +186,89 @@ int rawpmu_target(const struct rawpmu_set *set, size_t target)
 		       set->nr_targets);
 }
 
-static const char *why_not_counted(const struct rp_member *member, const struct rp_reading *reading)
+static int examine_all(const struct rp_member *member, struct rp_reading *total)
 {
-	if (member->reason)
-		return member->reason;
-	if (reading->flags & RP_REJECTED)
-		return "the core refused this event's code; check that it is for this model";
-	if (reading->flags & RP_EVICTED)
-		return "another pinned event took its counter; close that one, and start the set again";
-	if (member->doubtful && reading->running && !reading->value)
-		return "it stayed at 0, and the core's PMCEID register says that it is not implemented, as under an emulator; choose another event";
-	if (reading->running || (!reading->enabled && !(reading->flags & RP_PARTIAL)))
-		return NULL;
-	if (reading->flags & RP_PARTIAL)
-		return "it ran only on cores that lack this event; pin it to the other type";
-	return "it never had a turn on a counter; measure for longer, or count fewer events";
-}
+	const struct rawpmu_set *set = member->set;
 
-static enum rawpmu_quality quality_of(const struct rp_reading *reading)
-{
-	if (reading->flags & RP_DISTURBED)
-		return RAWPMU_DISTURBED;
-	if (reading->flags & RP_PARTIAL)
-		return RAWPMU_PARTIAL;
-	return reading->running < reading->enabled ? RAWPMU_SCALED : RAWPMU_EXACT;
+	*total = rp_empty_sum();
+	for (size_t target = 0; target < set->nr_targets; target++) {
+		struct rp_reading reading;
+		int err = rp_part_examine(member->part, target, member->index, &reading);
+
+		if (err)
+			return err;
+		/* Some other target has this one's share. */
+		reading.evidence.losses &= ~RP_LOSS_OTHER_CPU;
+		rp_sum_add(total, &reading);
+	}
+	return 0;
 }
 
 /* With no @target, over all of them. */
+static int examine(const struct rp_member *member, const size_t *target, struct rp_reading *reading)
+{
+	const struct rawpmu_set *set = member->set;
+	/* Elapsed time and the kernel's accounts are the same for all targets. */
+	bool shared = member->part == &set->parts[RP_PART_USAGE];
+	int err;
+
+	if (target && !shared)
+		err = rp_part_examine(member->part, *target, member->index, reading);
+	else
+		err = examine_all(member, reading);
+	if (err)
+		return rp_fail_to("read", err);
+	if (shared || (target && set->on_cpus))
+		return 0;
+	err = set->started ? look_for_new_cpus(set) : 0;
+	reading->evidence.losses |= __atomic_load_n(&set->losses, __ATOMIC_RELAXED);
+	return err;
+}
+
+/* Programs that were built before the struct grew take any reason to mean "not counted". */
+static bool expects_reasons_for_all(const struct rawpmu_count *count)
+{
+	return count->size > offsetof(struct rawpmu_count, scale);
+}
+
 static int get_count(const struct rawpmu_set *set, const size_t *target, size_t event,
 		     struct rawpmu_count *count)
 {
+	RP_DEFER_CANCELLATION;
 	const struct rp_member *member = find_member(set, event);
 	struct rp_reading reading = { 0 };
+	struct rp_verdict verdict;
 	struct rawpmu_count ours;
-	int err = 0;
 
 	if (!member || (target && rawpmu_target(set, *target) < 0))
 		return -ENOENT;
 	if (rp_set_is_forked(set))
 		return rp_fail_forked();
-	/* What is not the kernel's to count per target is the same for all. */
-	if (member->part && (!target || member->part == &set->parts[RP_PART_USAGE]))
-		err = rp_read_totals(member->part, member->index, 1, &reading);
-	else if (member->part)
-		err = rp_part_read(member->part, *target, member->index, 1, &reading);
-	if (err)
-		return rp_fail(-err, "cannot read '%s': %s", member->name, strerror(-err));
+	rp_execs_update(set->execs);
+	verdict = (struct rp_verdict){ RAWPMU_NOT_COUNTED, member->reason };
+	if (member->part) {
+		int err = examine(member, target, &reading);
+
+		if (err)
+			return err;
+		verdict = rp_judge(&reading, member->trust, member->gap);
+	}
+	if (verdict.quality != RAWPMU_NOT_COUNTED && !expects_reasons_for_all(count))
+		verdict.reason = NULL;
 
 	ours = (struct rawpmu_count){
 		.name = member->name,
-		.reason = why_not_counted(member, &reading),
-		.unit = member->unit,
+		.reason = verdict.reason,
+		.unit = member->scale.unit,
 		.value = reading.value,
 		.time_enabled = reading.enabled,
-		.time_running = reading.running,
+		/* perf starts a hybrid's core types in turn, and the last one's time is the set's. */
+		.time_running = reading.running < reading.enabled ? reading.running :
+								    reading.enabled,
+		.quality = verdict.quality,
 		.mode = member->mode,
+		.scale = member->scale.factor,
 	};
-	ours.quality = ours.reason ? RAWPMU_NOT_COUNTED : quality_of(&reading);
 	return rp_struct_out(count, &ours, sizeof(ours));
 }
 

@@ -4,26 +4,17 @@
 #define RP_COUNT_SET_H
 
 #include "count/plan.h"
+#include "count/quality.h"
 
 #define RP_BOTH_MODES (RAWPMU_USER | RAWPMU_KERNEL)
 #define RP_NO_GROUP (-1)
-
-#define RP_PARTIAL 0x1 /* it missed a core type or a task */
-#define RP_DISTURBED 0x2
-#define RP_REJECTED 0x4 /* a core refused its encoding */
-#define RP_EVICTED 0x8 /* it lost its counter, and its count with it */
-
-struct rp_reading {
-	uint64_t value, enabled, running;
-	uint32_t flags;
-};
 
 /* One event of a set. */
 struct rp_member {
 	struct rawpmu_set *set;
 	const struct rp_wish *wish; /* only while the set is being opened */
 	char *name;
-	const char *unit;
+	struct rp_scale scale;
 	char *reason; /* why it is not counted, or NULL */
 	int error; /* that goes with @reason */
 
@@ -32,7 +23,8 @@ struct rp_member {
 	size_t index; /* in its part */
 	uint32_t mode;
 	int group;
-	bool doubtful; /* the core denies having it, so a zero means nothing */
+	enum rp_counter_trust trust;
+	uint32_t gap; /* as for rp_judge() */
 	struct rawpmu_counter *handle;
 	uintptr_t bare_reader; /* for rp_read_bare(), if its part has a row */
 	const volatile uint32_t *sequence; /* in the kernel's page, if it is read from a register */
@@ -42,18 +34,35 @@ enum rp_op {
 	RP_START,
 	RP_STOP,
 	RP_RESET,
+	RP_RESUME, /* of a started set: take back any counter that was lost */
 };
 
 struct rp_backend {
 	const char *name;
+	/* Optional: fails unless it can have the core's counters at all, whatever the events. */
+	int (*check)(const struct rawpmu_set *set);
 	/* Counts the part's members, less those that it drops. On failure, close() follows. */
 	int (*open)(struct rp_part *part);
+	/* Optional. Records no error. */
 	int (*control)(struct rp_part *part, enum rp_op op);
-	/* Adds to zeroed @readings, from member @first on. Async-signal-safe; records no error. */
+	/* Fills zeroed @readings, from member @first on. Async-signal-safe; records no error. */
 	int (*read)(const struct rp_part *part, size_t target, size_t first, size_t count,
 		    struct rp_reading *readings);
+	/* Optional: adds to zeroed @evidence what is too slow to find in every read. Likewise. */
+	int (*audit)(const struct rp_part *part, size_t target, size_t member,
+		     struct rp_evidence *evidence);
 	/* In a forked child, which shares the descriptors, it must only free memory and close them. */
 	void (*close)(struct rp_part *part, bool forked);
+};
+
+/* What is remembered of one member on one target. */
+struct rp_history {
+	struct rp_reading zero; /* what reads as zero, where the back end cannot make it so */
+	struct rp_reading held; /* what it read when it stopped, where the back end cannot stop */
+	struct rp_evidence stopped; /* the audit when it last stopped */
+	/* Any thread that reads may write these. */
+	uint64_t last_value, last_enabled, last_running; /* of the last whole read */
+	uint32_t losses; /* since the last reset */
 };
 
 struct rp_part {
@@ -63,14 +72,14 @@ struct rp_part {
 	bool tolerant;
 	size_t nr_members;
 	struct rp_member **members;
+	bool pins_first; /* group 0 stays on the counters, while the others take turns */
 	struct rp_area *areas;
 	/* The module's page, if each member has its own register all the time, and so no index. */
 	const struct rpmu_page_entry *row;
 
 	/* A back end sets these where it cannot zero all of a reading, or cannot stop. */
 	bool keeps_history, runs_freely;
-	/* Then, by target and member: what reads as zero, and what it read when it stopped. */
-	struct rp_reading *zero, *held;
+	struct rp_history *history; /* by target and member */
 };
 
 /* In the order of starting, so that the hardware counts as little of the library as it can. */
@@ -92,6 +101,12 @@ struct rawpmu_set {
 	bool started;
 	size_t nr_targets;
 	struct rp_target *targets;
+	bool all_cpus;
+	uint32_t losses; /* that are no one target's */
+
+	/* What the perf back end watches for, on behalf of all its parts. Either may be NULL. */
+	struct rp_hotplug *hotplug;
+	struct rp_execs *execs;
 
 	struct rawpmu_counter *plain; /* for members that have no register; a fork wipes them */
 	uintptr_t thread; /* that may read the registers, or 0 once it has exited */
@@ -113,6 +128,12 @@ static inline bool rp_set_has(const struct rawpmu_set *set, uint32_t flag)
 }
 
 extern const struct rp_backend rp_direct_backend, rp_perf_backend, rp_usage_backend;
+
+/* Whether this process can run the instructions that read a register. */
+bool rp_can_read_registers(void);
+
+/* Whether perf has a driver for every CPU that is online. */
+bool rp_perf_covers_every_cpu(void);
 
 /* Whether perf could give register reads here, as far as can be told without opening an event. */
 bool rp_perf_offers_registers(void);

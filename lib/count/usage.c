@@ -5,13 +5,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/error.h"
-#include "count/part.h"
+#include "count/history.h"
 
 #define ELAPSED UINT64_MAX
 
@@ -20,10 +21,8 @@ struct usage {
 	pid_t thread;
 	clockid_t clock;
 	char stat_path[48], status_path[48];
-	struct {
-		uint64_t config; /* PERF_COUNT_SW_*, or ELAPSED */
-		uint64_t last; /* what is left to say once the thread has exited */
-	} events[];
+	uint64_t children_time; /* in their accounts at the last reset */
+	uint64_t configs[]; /* PERF_COUNT_SW_*, or ELAPSED */
 };
 
 static bool counts_only_children(const struct rawpmu_set *set)
@@ -43,9 +42,9 @@ static bool software_config(const struct rp_wish *wish, uint64_t *config)
 	if (rp_wish_resolve(&event, wish, rp_cores(&nr_cores)))
 		return false;
 	*config = event.attr.config;
-	/* The accounts do not tell the modes apart. */
-	return event.attr.type == PERF_TYPE_SOFTWARE &&
-	       (!event.mode || event.mode == RP_BOTH_MODES);
+	/* The accounts do not tell the modes apart, or guest from host. */
+	return event.attr.type == PERF_TYPE_SOFTWARE && !event.attr.exclude_user &&
+	       !event.attr.exclude_kernel && !event.attr.exclude_host;
 }
 
 static bool is_clock(uint64_t config)
@@ -64,37 +63,6 @@ bool rp_usage_offers(const struct rawpmu_set *set, const struct rp_wish *wish)
 	return is_clock(config) || config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
 	       config == PERF_COUNT_SW_PAGE_FAULTS || config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
 	       config == PERF_COUNT_SW_PAGE_FAULTS_MAJ;
-}
-
-static int usage_open(struct rp_part *part)
-{
-	struct usage *usage = calloc(1,
-				     sizeof(*usage) + part->nr_members * sizeof(usage->events[0]));
-
-	part->state = usage;
-	if (!usage)
-		return rp_no_memory();
-	part->runs_freely = true;
-	usage->of_children = !part->set->own;
-	usage->thread = gettid();
-	pthread_getcpuclockid(pthread_self(), &usage->clock);
-	snprintf(usage->stat_path, sizeof(usage->stat_path), "/proc/self/task/%d/stat", gettid());
-	snprintf(usage->status_path, sizeof(usage->status_path), "/proc/self/task/%d/status",
-		 gettid());
-
-	for (size_t i = 0; i < part->nr_members; i++) {
-		struct rp_member *member = part->members[i];
-		uint64_t *config = &usage->events[i].config;
-
-		software_config(member->wish, config);
-		member->index = i;
-		member->mode = RP_BOTH_MODES;
-		member->unit = *config == ELAPSED || is_clock(*config) ? "ns" : "";
-		if (rp_set_has(part->set, RAWPMU_DEBUG))
-			fprintf(stderr, "rawpmu: %s: from %s\n", member->name,
-				*member->unit ? "a clock" : "getrusage");
-	}
-	return 0;
 }
 
 static bool read_clock(clockid_t clock, uint64_t *nanoseconds)
@@ -165,39 +133,103 @@ static bool read_event(const struct usage *usage, uint64_t config, uint64_t *val
 	return true;
 }
 
-/* A child's account is added only once it has been waited for. */
-static bool has_children(void)
+/* A child's account is added only once it has been waited for, and an orphan's by who adopts it. */
+static uint32_t lost_children(void)
 {
 	siginfo_t child;
+	int adopts = 0;
 
-	return !waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT);
+	if (!waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT))
+		return RP_LOSS_UNWAITED_CHILD;
+	prctl(PR_GET_CHILD_SUBREAPER, &adopts);
+	return adopts || getpid() == 1 ? 0 : RP_LOSS_ORPHANS;
 }
 
 static int usage_read(const struct rp_part *part, size_t target, size_t first, size_t count,
 		      struct rp_reading *readings)
 {
-	struct usage *usage = part->state;
+	const struct usage *usage = part->state;
 	uint64_t now = 0;
 
-	/* Time passes once, however many targets there are. */
-	if (target)
-		return 0;
 	read_clock(CLOCK_MONOTONIC, &now);
 	for (size_t i = 0; i < count; i++) {
-		uint64_t *last = &usage->events[first + i].last;
+		uint64_t config = usage->configs[first + i];
 
-		if (read_event(usage, usage->events[first + i].config, &readings[i].value)) {
-			__atomic_store_n(last, readings[i].value, __ATOMIC_RELAXED);
-		} else {
-			readings[i].value = __atomic_load_n(last, __ATOMIC_RELAXED);
-			readings[i].flags = RP_PARTIAL;
-		}
-		if (usage->of_children && usage->events[first + i].config != ELAPSED &&
-		    has_children())
-			readings[i].flags = RP_PARTIAL;
+		readings[i] = rp_empty_sum();
+		/* Time passes once, however many targets there are. */
+		if (target)
+			continue;
 		readings[i].enabled = readings[i].running = now;
+		if (usage->of_children && config != ELAPSED)
+			readings[i].evidence.losses = lost_children();
+		if (!read_event(usage, config, &readings[i].value))
+			readings[i].evidence = (struct rp_evidence){ 0, RP_LOSS_ACCOUNT_GONE };
 	}
 	return 0;
+}
+
+static int usage_control(struct rp_part *part, enum rp_op op)
+{
+	struct usage *usage = part->state;
+
+	if (op == RP_RESET && usage->of_children)
+		read_event(usage, PERF_COUNT_SW_TASK_CLOCK, &usage->children_time);
+	return 0;
+}
+
+/*
+ * The children of a task that ignores SIGCHLD are in nobody's account. The module has seen them run.
+ * The accounts also leave out interrupts and stolen time, so only a clear shortfall counts.
+ */
+static int usage_audit(const struct rp_part *part, size_t target, size_t member,
+		       struct rp_evidence *evidence)
+{
+	const struct rp_part *hardware = &part->set->parts[RP_PART_ON_CORE];
+	const struct usage *usage = part->state;
+	struct rp_reading seen = rp_empty_sum();
+	uint64_t accounted = 0;
+	int err;
+
+	if (!usage->of_children || usage->configs[member] == ELAPSED || !hardware->backend)
+		return 0;
+	err = rp_part_read(hardware, target, 0, 1, &seen);
+	read_event(usage, PERF_COUNT_SW_TASK_CLOCK, &accounted);
+	if (accounted - usage->children_time < seen.enabled - seen.enabled / 8)
+		evidence->losses |= RP_LOSS_UNWAITED_CHILD;
+	return err;
+}
+
+static int usage_open(struct rp_part *part)
+{
+	struct usage *usage = calloc(1,
+				     sizeof(*usage) + part->nr_members * sizeof(usage->configs[0]));
+
+	part->state = usage;
+	if (!usage)
+		return rp_no_memory();
+	part->runs_freely = true;
+	usage->of_children = !part->set->own;
+	usage->thread = gettid();
+	pthread_getcpuclockid(pthread_self(), &usage->clock);
+	snprintf(usage->stat_path, sizeof(usage->stat_path), "/proc/self/task/%d/stat", gettid());
+	snprintf(usage->status_path, sizeof(usage->status_path), "/proc/self/task/%d/status",
+		 gettid());
+
+	for (size_t i = 0; i < part->nr_members; i++) {
+		struct rp_member *member = part->members[i];
+		uint64_t *config = &usage->configs[i];
+
+		software_config(member->wish, config);
+		member->index = i;
+		member->mode = RP_BOTH_MODES;
+		member->trust = RP_MOVES;
+		if (*config == ELAPSED || is_clock(*config))
+			member->scale = (struct rp_scale){ 1, "ns" };
+		if (rp_set_has(part->set, RAWPMU_DEBUG))
+			fprintf(stderr, "rawpmu: %s: from %s\n", member->name,
+				*member->scale.unit ? "a clock" : "getrusage");
+	}
+	return usage_control(part, RP_RESET);
 }
 
 static void usage_close(struct rp_part *part, bool forked)
@@ -208,6 +240,8 @@ static void usage_close(struct rp_part *part, bool forked)
 const struct rp_backend rp_usage_backend = {
 	.name = "software",
 	.open = usage_open,
+	.control = usage_control,
 	.read = usage_read,
+	.audit = usage_audit,
 	.close = usage_close,
 };

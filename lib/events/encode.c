@@ -374,9 +374,12 @@ static int encode_with_prefix(struct rp_request *request, const char *colons)
 int rawpmu_encode(const struct rawpmu_model *model, const char *event, rawpmu_event_fn *fn,
 		  void *arg)
 {
-	struct rp_request request = { model ?: rp_this_model(), fn, arg, .sides = EVERY_SIDE };
+	struct rp_request request = { model, fn, arg, .sides = EVERY_SIDE };
+	int err = rp_model_or_this(&request.model);
 	const char *mark;
 
+	if (err)
+		return err;
 	request.name = request.text = rp_text_trim(rp_text(event ?: ""));
 	if (!request.text.length)
 		return rp_fail(EINVAL, "the event is empty; 'rawpmu list' shows the names");

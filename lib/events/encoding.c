@@ -35,7 +35,9 @@ void rp_start_on(struct rp_encoding *enc, const char *pmu, uint32_t type, uint64
 	};
 	enc->side = NULL;
 	enc->ways = (struct rp_ways){ 0 };
+	enc->scale_unit = NULL;
 	enc->mode = 0;
+	enc->options = 0;
 	enc->needs_value = false;
 	enc->terms[0] = enc->label[0] = '\0';
 }

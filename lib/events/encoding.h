@@ -19,7 +19,9 @@ struct rp_encoding {
 	struct perf_event_attr attr;
 	const struct rp_side *side; /* NULL off the core */
 	struct rp_ways ways;
-	unsigned int mode;
+	const char *scale_unit; /* a vendor's, as in "64Bytes"; or NULL */
+	uint8_t mode;
+	uint8_t options; /* RP_WEAK_GROUP and its kin */
 	bool needs_value; /* for its extra register */
 
 	char terms[RP_TERMS_MAX];

@@ -88,7 +88,10 @@ struct rp_ways {
 
 struct rp_record {
 	uint64_t config;
-	uint64_t config1;
+	union {
+		uint64_t config1;
+		uint32_t scale_unit; /* of an uncore event: an offset in the names */
+	};
 	uint64_t counters; /* 0 where the file names none */
 	uint32_t period;
 	uint32_t name; /* this and the next three are offsets in the names */

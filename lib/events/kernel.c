@@ -100,6 +100,7 @@ static int deliver_record(struct uncore_search *search, const struct rp_pmu *pmu
 		enc.event.name = named.name;
 		enc.event.flags |= named.flags & ~RAWPMU_EVENT_NO_CODE;
 	}
+	enc.scale_unit = rp_table_name(hit->table, hit->record->scale_unit);
 	err = rp_apply_terms(&enc, rp_text(rp_table_name(hit->table, hit->record->terms)), NULL);
 	if (err)
 		return rp_fail(EOPNOTSUPP, "this kernel cannot count %s: %s", enc.event.name,

@@ -4,11 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/cancel.h"
 #include "events/machine.h"
 #include "events/request.h"
 
 #define PFM_USER_AND_KERNEL 0x9 /* PFM_PLM3 | PFM_PLM0 */
 #define PFM_OS_PERF_EVENT 1
+#define PFM_ERR_NOTSUPP (-1)
 #define PFM_ERR_FEATCOMB (-5)
 
 /* pfm_perf_encode_arg_t. A size of 0 means this, its first layout. */
@@ -27,13 +29,19 @@ struct answer {
 
 static int (*get_encoding)(const char *event, int levels, int os, struct pfm_request *request);
 
-static void load(void)
+/* Tries again each time, since dlopen() does not tell a missing library from a lack of descriptors. */
+static bool load(void)
 {
-	void *library = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
-	int (*initialize)(void) = library ? dlsym(library, "pfm_initialize") : NULL;
+	static void *library;
+	int (*initialize)(void);
 
+	if (library)
+		return get_encoding;
+	library = dlopen("libpfm.so.4", RTLD_LAZY | RTLD_LOCAL);
+	initialize = library ? dlsym(library, "pfm_initialize") : NULL;
 	if (initialize && !initialize())
 		get_encoding = dlsym(library, "pfm_get_os_event_encoding");
+	return get_encoding;
 }
 
 /* A full name is PMU::EVENT:MASK:MODIFIER=VALUE. Where a word is both, libpfm4 takes the mask. */
@@ -70,21 +78,19 @@ static bool took_modifier(struct rp_text name, const char *full_name)
 static bool ask(struct answer *answer, struct rp_text pmu)
 {
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	RP_DEFER_CANCELLATION;
 	char event[2 * RP_EVENT_MAX], *full_name = NULL;
 	struct pfm_request request = { &answer->attr, &full_name };
 	struct rp_text name = answer->request->name;
+	int err = PFM_ERR_NOTSUPP;
 	bool known;
-	int err;
 
-	pthread_once(&once, load);
-	if (!get_encoding)
-		return false;
 	snprintf(event, sizeof(event), "%.*s%s%.*s", RP_PRINT(pmu), pmu.length ? "::" : "",
 		 RP_PRINT(name));
 	answer->attr = (struct perf_event_attr){ .size = sizeof(answer->attr) };
 	pthread_mutex_lock(&lock);
-	err = get_encoding(event, PFM_USER_AND_KERNEL, PFM_OS_PERF_EVENT, &request);
+	if (load())
+		err = get_encoding(event, PFM_USER_AND_KERNEL, PFM_OS_PERF_EVENT, &request);
 	pthread_mutex_unlock(&lock);
 	answer->clash |= err == PFM_ERR_FEATCOMB;
 	known = !err && !took_modifier(name, full_name);

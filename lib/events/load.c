@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "events/import/file.h"
 #include "events/model.h"
 #include "util/macros.h"
+#include "util/system.h"
 
 static struct rp_table *new_table(struct rp_side *side)
 {
@@ -152,27 +154,47 @@ static int load(struct rawpmu_model *model)
 	return err;
 }
 
+static int load_once(struct rawpmu_model *model)
+{
+	int err;
+
+	if (model->loaded)
+		return model->error ? rp_fail(-model->error, "%s", model->message) : 0;
+	err = load(model);
+	/* These say nothing of the files, so the next call may fare better. */
+	if (rp_is_shortage(-err)) {
+		rp_model_unload(model);
+		return rp_fail_shortage(-err);
+	}
+	if (err)
+		snprintf(model->message, sizeof(model->message), "%s", rawpmu_last_error());
+	model->error = err;
+	model->loaded = true;
+	return err;
+}
+
 int rp_model_load_now(struct rawpmu_model *model)
 {
+	RP_DEFER_CANCELLATION;
+	int err;
+
 	pthread_mutex_lock(&model->lock);
-	if (!model->loaded) {
-		model->error = load(model);
-		if (model->error)
-			snprintf(model->message, sizeof(model->message), "%s", rawpmu_last_error());
-		model->loaded = true;
-	}
+	err = load_once(model);
 	pthread_mutex_unlock(&model->lock);
-	return model->error ? rp_fail(-model->error, "%s", model->message) : 0;
+	return err;
 }
 
 void rp_model_unload(struct rawpmu_model *model)
 {
-	for (unsigned int i = 0; i < model->nr_sides; i++)
-		free(model->sides[i].tables);
-	for (unsigned int i = 0; i < model->nr_stores; i++)
-		rp_store_close(&model->stores[i]);
-	for (unsigned int i = 0; i < model->nr_parsed; i++)
-		free(model->parsed[i]);
+	for (struct rp_side *side = model->sides; side < model->sides + model->nr_sides; side++) {
+		free(side->tables);
+		side->tables = NULL;
+		side->nr_tables = 0;
+	}
+	while (model->nr_stores)
+		rp_store_close(&model->stores[--model->nr_stores]);
+	while (model->nr_parsed)
+		free(model->parsed[--model->nr_parsed]);
 }
 
 int rp_side_find(const struct rp_side *side, struct rp_text name, uint32_t kind, struct rp_hit *hit)

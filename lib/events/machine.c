@@ -2,15 +2,22 @@
 /* This machine's core types. */
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
 
+#include "base/cancel.h"
+#include "base/error.h"
 #include "base/targets.h"
 #include "events/cpus.h"
 #include "events/machine.h"
 #include "events/sysfs.h"
 #include "util/macros.h"
+#include "util/system.h"
 
-static struct rp_core machine[RP_MAX_CORES];
-static unsigned int nr_machine;
+struct machine {
+	struct rp_core cores[RP_MAX_CORES];
+	unsigned int count;
+};
 
 static void add_cpu(struct rp_core *cores, unsigned int *count, const struct rp_core *core,
 		    uint64_t cpu)
@@ -147,38 +154,44 @@ bool rp_may_be_here(const struct rp_core *core)
 	return core->vendor == here.vendor && rp_core_number(core) == rp_core_number(&here);
 }
 
-static void *visit_each_cpu(void *present)
+struct visit {
+	struct machine *machine;
+	cpu_set_t present;
+};
+
+static void *visit_each_cpu(void *arg)
 {
+	struct visit *visit = arg;
+
 	for (unsigned int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
 		struct rp_core core;
 		cpu_set_t one;
 
 		CPU_ZERO(&one);
 		CPU_SET(cpu, &one);
-		if (!CPU_ISSET(cpu, (cpu_set_t *)present) ||
-		    sched_setaffinity(0, sizeof(one), &one))
+		if (!CPU_ISSET(cpu, &visit->present) || sched_setaffinity(0, sizeof(one), &one))
 			continue;
 		identify(&core);
-		add_cpu(machine, &nr_machine, &core, cpu);
+		add_cpu(visit->machine->cores, &visit->machine->count, &core, cpu);
 	}
 	return NULL;
 }
 
-static void find_cores(struct rp_core *usual)
+static void find_cores(struct machine *machine, struct rp_core *usual)
 {
+	struct visit visit = { machine };
 	sigset_t all, before;
 	pthread_t thread;
-	cpu_set_t present;
 	int err;
 
 	identify(usual);
 	if (!usual->id)
 		return;
 	/* A thread of our own leaves the caller's affinity alone, and takes none of its signals. */
-	present_cpus(&present);
+	present_cpus(&visit.present);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	err = pthread_create(&thread, NULL, visit_each_cpu, &present);
+	err = pthread_create(&thread, NULL, visit_each_cpu, &visit);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (!err)
 		pthread_join(thread, NULL);
@@ -189,40 +202,66 @@ bool rp_may_be_here(const struct rp_core *core)
 	return core->vendor == RP_VENDOR_ARM;
 }
 
-static void find_cores(struct rp_core *usual)
+static void find_cores(struct machine *machine, struct rp_core *usual)
 {
 	FILE *cpuinfo = fopen("/proc/cpuinfo", "re");
 
 #if defined(__arm__) || defined(__aarch64__)
 	usual->vendor = RP_VENDOR_ARM;
 #endif
-	if (!cpuinfo)
+	if (!cpuinfo) {
+		rp_shortage_note(errno);
 		return;
-	nr_machine = rp_arm_cores(cpuinfo, machine);
+	}
+	machine->count = rp_arm_cores(cpuinfo, machine->cores);
 	fclose(cpuinfo);
 }
 #endif
 
-static void find_machine(void)
+static int find_machine(struct machine *machine)
 {
+	RP_DEFER_CANCELLATION;
+	unsigned int mark = rp_shortage_mark();
 	struct rp_core usual = { 0 };
 
-	find_cores(&usual);
-	if (!nr_machine)
-		machine[nr_machine++] = usual;
-	if (nr_machine == 1 && !CPU_COUNT(&machine[0].cpus))
-		present_cpus(&machine[0].cpus);
-	for (unsigned int i = 0; i < nr_machine; i++)
-		rp_core_find_pmu(&machine[i]);
+	find_cores(machine, &usual);
+	if (!machine->count)
+		machine->cores[machine->count++] = usual;
+	if (machine->count == 1 && !CPU_COUNT(&machine->cores[0].cpus))
+		present_cpus(&machine->cores[0].cpus);
+	for (unsigned int i = 0; i < machine->count; i++)
+		rp_core_find_pmu(&machine->cores[i]);
+	return rp_shortage_since(mark);
+}
+
+/* Only a whole finding is kept. That takes no lock, so a forked child can go on from anywhere. */
+static const struct machine *this_machine(void)
+{
+	static struct machine *_Atomic kept;
+	struct machine *first = kept, *machine;
+
+	if (first)
+		return first;
+	machine = calloc(1, sizeof(*machine));
+	if (!machine) {
+		rp_shortage_note(ENOMEM);
+		return NULL;
+	}
+	if (!find_machine(machine) && atomic_compare_exchange_strong(&kept, &first, machine))
+		return machine;
+	free(machine);
+	return first;
 }
 
 const struct rp_core *rp_cores(unsigned int *count)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static const struct machine unknown = { .count = 1 };
+	const struct machine *machine = this_machine();
 
-	pthread_once(&once, find_machine);
-	*count = nr_machine;
-	return machine;
+	if (!machine)
+		machine = &unknown;
+	*count = machine->count;
+	return machine->cores;
 }
 
 void rp_core_from_id(struct rp_core *core, uint32_t id)

@@ -2,9 +2,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "events/machine.h"
 #include "events/model.h"
 #include "util/macros.h"
+#include "util/system.h"
 
 static void name_pmu(struct rp_side *side)
 {
@@ -221,21 +223,6 @@ static void add_local_sides(struct rawpmu_model *model)
 	model->mixed = count > 1;
 }
 
-static struct rawpmu_model this_model = { .lock = PTHREAD_MUTEX_INITIALIZER };
-
-static void open_this_model(void)
-{
-	add_local_sides(&this_model);
-}
-
-const struct rawpmu_model *rp_this_model(void)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, open_this_model);
-	return &this_model;
-}
-
 static struct rawpmu_model *new_model(void)
 {
 	struct rawpmu_model *model = calloc(1, sizeof(*model));
@@ -243,6 +230,18 @@ static struct rawpmu_model *new_model(void)
 	if (model)
 		pthread_mutex_init(&model->lock, NULL);
 	return model;
+}
+
+struct rawpmu_model *_Atomic rp_kept_model;
+
+int rp_keep_this_model(void)
+{
+	struct rawpmu_model *model, *none = NULL;
+	int err = rawpmu_model_open(&model, NULL, NULL);
+
+	if (!err && !atomic_compare_exchange_strong(&rp_kept_model, &none, model))
+		rawpmu_model_close(model);
+	return err;
 }
 
 static struct rawpmu_model *new_core_model(const struct rp_core *core)
@@ -305,6 +304,8 @@ const struct rawpmu_model *rp_core_model(const struct rp_core *core)
 
 int rawpmu_model_open(struct rawpmu_model **result, const char *name, const char *file)
 {
+	RP_DEFER_CANCELLATION;
+	unsigned int mark = rp_shortage_mark();
 	struct rawpmu_model *model = new_model();
 	int err = 0;
 
@@ -320,6 +321,7 @@ int rawpmu_model_open(struct rawpmu_model **result, const char *name, const char
 		add_local_sides(model);
 	if (!err && file)
 		err = rp_model_load(model);
+	err = rp_unless_short(mark, err);
 	if (err)
 		rawpmu_model_close(model);
 	else
@@ -329,9 +331,13 @@ int rawpmu_model_open(struct rawpmu_model **result, const char *name, const char
 
 int rawpmu_model_open_core(struct rawpmu_model **model, uint32_t hardware_id)
 {
+	unsigned int mark = rp_shortage_mark();
 	struct rp_core core;
 
+	*model = NULL;
 	rp_core_from_id(&core, hardware_id);
+	if (rp_shortage_since(mark))
+		return rp_fail_shortage(rp_shortage_since(mark));
 	*model = new_core_model(&core);
 	return *model ? 0 : rp_no_memory();
 }
@@ -349,6 +355,9 @@ void rawpmu_model_close(struct rawpmu_model *model)
 const struct rawpmu_core_type *rawpmu_model_core(const struct rawpmu_model *model,
 						 unsigned int index)
 {
-	model = model ?: rp_this_model();
+	static const struct rawpmu_core_type unknown = { "unknown", "unknown", "cpu", 0, "" };
+
+	if (rp_model_or_this(&model))
+		return index ? NULL : &unknown;
 	return index < model->nr_sides ? &model->sides[index].type : NULL;
 }

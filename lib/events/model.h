@@ -49,7 +49,23 @@ static inline enum rp_lineage rp_lineage(const struct rp_side *side)
 	return side->cpu ? side->cpu->lineage : RP_LINE_OTHER;
 }
 
-const struct rawpmu_model *rp_this_model(void);
+extern struct rawpmu_model *_Atomic rp_kept_model;
+int rp_keep_this_model(void);
+
+/* Puts this machine's model in place of NULL. A failure is not kept, so the next call tries again. */
+static inline int rp_model_or_this(const struct rawpmu_model **model)
+{
+	if (*model)
+		return 0;
+	if (!atomic_load_explicit(&rp_kept_model, memory_order_acquire)) {
+		int err = rp_keep_this_model();
+
+		if (err)
+			return err;
+	}
+	*model = rp_kept_model;
+	return 0;
+}
 
 /* A model of one of this machine's core types, kept until the process ends. NULL without memory. */
 const struct rawpmu_model *rp_core_model(const struct rp_core *core);

@@ -11,7 +11,7 @@
 
 #define USER RAWPMU_USER
 #define KERNEL RAWPMU_KERNEL
-#define HYPERVISOR 0x4u
+#define HYPERVISOR RAWPMU_HYPERVISOR
 #define LEVELS (USER | KERNEL | HYPERVISOR)
 #define GUEST 0x8u
 #define HOST 0x10u
@@ -165,6 +165,10 @@ static void apply_letter(struct rp_encoding *enc, struct choices *choices, char 
 		enc->attr.pinned = 1;
 	else if (letter == 'e')
 		enc->attr.exclusive = 1;
+	else if (letter == 'W')
+		enc->options |= RP_WEAK_GROUP;
+	else if (letter == 'R')
+		enc->options |= RP_RETIRE_LATENCY;
 }
 
 static int apply_field(struct rp_encoding *enc, const struct word *word, uint64_t value)
@@ -242,7 +246,7 @@ static int apply_choices(struct rp_encoding *enc, const struct choices *choices)
 	attr->exclude_guest = worlds == HOST;
 	attr->exclude_host = worlds == GUEST;
 	if ((choices->on | choices->off) & LEVELS)
-		enc->mode = levels & (USER | KERNEL);
+		enc->mode = levels;
 	return 0;
 }
 

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Turns an encoding into what counting needs: the counters, and the ways to program them. */
 #include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
 
+#include "base/numbers.h"
 #include "events/encoding.h"
 #include "util/macros.h"
 
@@ -88,6 +91,10 @@ static const char *why_perf_only(const struct rp_event *event, const struct rp_e
 		return "only the kernel can leave out idle time";
 	if (attr->exclude_user && attr->exclude_kernel)
 		return "only the kernel can count the hypervisor alone";
+	if (enc->mode & RAWPMU_HYPERVISOR && enc->side->core.vendor == RP_VENDOR_ARM)
+		return "only the kernel can count the hypervisor";
+	if (attr->exclusive)
+		return "only the kernel can keep other events off the PMU";
 	if (attr->precise_ip)
 		return "only the kernel can sample precisely";
 	if ((config1 && !event->ways[0].extra) || attr->config2)
@@ -95,21 +102,70 @@ static const char *why_perf_only(const struct rp_event *event, const struct rp_e
 	return NULL;
 }
 
+/* A vendor writes "64Bytes", and the kernel has a file for each half. */
+static int find_scale(struct rp_scale *scale, const struct rp_encoding *enc)
+{
+	const struct rawpmu_event *event = &enc->event;
+	char factor[64], *end;
+
+	*scale = (struct rp_scale){ 1 };
+	if (enc->scale_unit) {
+		double number = rp_parse_number(enc->scale_unit, &end);
+
+		if (end != enc->scale_unit)
+			scale->factor = number;
+		snprintf(scale->unit, sizeof(scale->unit), "%s", end + strspn(end, " "));
+	} else if (event->flags & RAWPMU_EVENT_KERNEL) {
+		if (rp_pmu_alias_note(event->pmu, event->name, "snapshot", factor, sizeof(factor)))
+			return rp_fail(EOPNOTSUPP,
+				       "%s is a level, and not a count; read it with perf",
+				       event->name);
+		if (rp_pmu_alias_note(event->pmu, event->name, "scale", factor, sizeof(factor)))
+			scale->factor = rp_parse_number(factor, &end);
+		rp_pmu_alias_note(event->pmu, event->name, "unit", scale->unit,
+				  sizeof(scale->unit));
+	}
+	if (!isfinite(scale->factor) || scale->factor <= 0)
+		return rp_fail(EOPNOTSUPP,
+			       "the scale of %s is not a positive number; count it by its terms",
+			       event->name);
+	return 0;
+}
+
+static const char *why_not_a_count(const struct rp_encoding *enc)
+{
+	if (enc->options & RP_RETIRE_LATENCY)
+		return "its retire latency takes sampling; leave out :R";
+	if (enc->options & RP_PER_CORE)
+		return "sibling CPUs are not summed; leave out percore, and add their rows";
+	return enc->event.warning;
+}
+
 static int take(void *arg, const struct rawpmu_event *found)
 {
 	struct rp_encoding enc = *rp_encoding_of(found);
+	const char *refusal = why_not_a_count(&enc);
 	struct rp_event *event = arg;
+	struct rp_scale scale;
 
 	if (event->attr.size)
 		return 0;
-	if (found->warning)
+	if (refusal)
 		return rp_fail(EOPNOTSUPP, "%s cannot be counted: %s",
-			       *found->name ? found->name : "the event", found->warning);
+			       *found->name ? found->name : "the event", refusal);
 	if (!enc.side && !(found->flags & RAWPMU_EVENT_PRESENT))
 		return rp_fail(EOPNOTSUPP,
 			       "%s needs the PMU %s, which this kernel lacks; load its driver",
 			       found->name, found->pmu);
-	*event = (struct rp_event){ .attr = enc.attr, .mode = enc.mode, .on_core = enc.side };
+	if (find_scale(&scale, &enc))
+		return -EOPNOTSUPP;
+	*event = (struct rp_event){
+		.attr = enc.attr,
+		.mode = enc.mode,
+		.options = enc.options,
+		.scale = scale,
+		.on_core = enc.side,
+	};
 	if (!enc.side)
 		return 0;
 

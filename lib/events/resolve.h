@@ -48,11 +48,26 @@ enum rp_extra {
 #define RP_ARM_CYCLES 31
 #define RP_MAX_WAYS 4
 
+/* Modifiers and terms that an attr has no place for. */
+#define RP_WEAK_GROUP 0x1 /* :W */
+#define RP_RETIRE_LATENCY 0x2 /* :R */
+#define RP_PER_CORE 0x4
+#define RP_INHERIT 0x8
+#define RP_NO_INHERIT 0x10
+
+/* A count times @factor is in @unit. */
+struct rp_scale {
+	double factor;
+	char unit[32];
+};
+
 /* An event as one type of core counts it. */
 struct rp_event {
 	/* For perf_event_open(), with the modifiers applied. Names no mode unless @mode does. */
 	struct perf_event_attr attr;
-	unsigned int mode; /* RAWPMU_USER and RAWPMU_KERNEL as written; 0 if neither was */
+	unsigned int mode; /* RAWPMU_USER and its kin as written; 0 if none was */
+	unsigned int options; /* RP_WEAK_GROUP and its kin */
+	struct rp_scale scale;
 	bool on_core; /* false for software, uncore and other PMUs' events */
 
 	/* The rest is for programming the registers, where @on_core. */
@@ -66,7 +81,10 @@ struct rp_event {
 	} ways[RP_MAX_WAYS];
 };
 
-/* This machine's core types, found once. Never fails: an unknown CPU is one core of no vendor. */
+/*
+ * This machine's core types, found once. An unknown CPU is one core of no vendor. So is any CPU
+ * while descriptors or memory are short: see rp_shortage_note().
+ */
 const struct rp_core *rp_cores(unsigned int *count);
 
 /* The core type that the module reports as @id, even where its CPUs are offline. */

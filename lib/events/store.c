@@ -239,7 +239,7 @@ static bool text_is_whole(const struct rp_table *table)
 }
 
 /* Threads may race to do this, since they come to the same result. */
-int rp_table_check_now(struct rp_table *table, enum rp_part part)
+int rp_table_check_now(struct rp_table *table, enum rp_table_part part)
 {
 	if (!index_is_whole(table) || (part == RP_PART_ALL && !text_is_whole(table)))
 		return damaged(table->origin);

@@ -28,7 +28,7 @@ struct rp_table {
 	atomic_uint checked;
 };
 
-enum rp_part {
+enum rp_table_part {
 	RP_PART_INDEX = 1,
 	RP_PART_ALL = 3,
 };
@@ -54,10 +54,10 @@ size_t rp_store_rules(const struct rp_store *store, uint32_t table, uint32_t *ne
 
 bool rp_rule_covers(const struct rp_rule *rule, const struct rp_core *core);
 
-int rp_table_check_now(struct rp_table *table, enum rp_part part);
+int rp_table_check_now(struct rp_table *table, enum rp_table_part part);
 
 /* Comes before any other use of a table. */
-static inline int rp_table_check(struct rp_table *table, enum rp_part part)
+static inline int rp_table_check(struct rp_table *table, enum rp_table_part part)
 {
 	if ((atomic_load_explicit(&table->checked, memory_order_relaxed) & part) == part)
 		return 0;

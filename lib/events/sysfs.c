@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include <dirent.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -83,8 +84,10 @@ static int each_file(const char *folder, int (*fn)(void *arg, const char *name),
 
 	snprintf(path, sizeof(path), "%s/" PMUS "/%s", root(), folder);
 	count = scandir(path, &files, NULL, versionsort);
-	if (count < 0)
+	if (count < 0) {
+		rp_shortage_note(errno);
 		return 0;
+	}
 	for (int i = 0; i < count; i++) {
 		if (!ret && files[i]->d_name[0] != '.')
 			ret = fn(arg, files[i]->d_name);
@@ -172,6 +175,41 @@ bool rp_pmu_field(const char *pmu, struct rp_text key, struct rp_field *field)
 		field->mask |= UINT64_MAX >> (63 - last + first) << first;
 	}
 	return field->mask;
+}
+
+struct format_search {
+	const char *pmu;
+	uint64_t *masks;
+	bool found;
+};
+
+static int add_format(void *arg, const char *name)
+{
+	struct format_search *search = arg;
+	struct rp_field field;
+
+	if (rp_pmu_field(search->pmu, rp_text(name), &field) && field.word < RP_CONFIG_WORDS) {
+		search->masks[field.word] |= field.mask;
+		search->found = true;
+	}
+	return 0;
+}
+
+bool rp_pmu_fields(const char *pmu, uint64_t masks[RP_CONFIG_WORDS])
+{
+	struct format_search search = { pmu, masks };
+	char folder[NAME_MAX + sizeof("/format")];
+
+	memset(masks, 0, RP_CONFIG_WORDS * sizeof(*masks));
+	snprintf(folder, sizeof(folder), "%s/format", pmu);
+	each_file(folder, add_format, &search);
+	return search.found;
+}
+
+bool rp_pmu_alias_note(const char *pmu, const char *alias, const char *kind, char *text,
+		       size_t size)
+{
+	return rp_sysfs_read(text, size, PMUS "/%s/events/%s.%s", pmu, alias, kind);
 }
 
 /* Files with a dot in their name, such as NAME.scale, describe an alias. */

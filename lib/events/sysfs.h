@@ -40,6 +40,14 @@ bool rp_pmu_is_compatible(const struct rp_pmu *pmu, const char *compat);
 
 bool rp_pmu_field(const char *pmu, struct rp_text key, struct rp_field *field);
 
+/* The bits of config, config1 and config2 that some field covers. False if it lists no fields. */
+#define RP_CONFIG_WORDS 3
+bool rp_pmu_fields(const char *pmu, uint64_t masks[RP_CONFIG_WORDS]);
+
+/* Reads what the kernel says about an alias. @kind: "scale", "unit" or "snapshot". */
+bool rp_pmu_alias_note(const char *pmu, const char *alias, const char *kind, char *text,
+		       size_t size);
+
 struct rp_alias {
 	char name[256];
 	char terms[RP_TERMS_MAX];

@@ -64,12 +64,29 @@ static const struct rp_core_field armv8_fields[] = {
 
 static const char *const words[] = { "config", "config1", "config2" };
 
-/* These tell perf record how to sample, and change nothing that is counted. */
-static const char *const idle_keys[] = {
-	"time",	     "call-graph", "stack-size", "max-stack",	    "branch_type",
-	"nr",	     "inherit",	   "no-inherit", "overwrite",	    "no-overwrite",
-	"metric-id", "aux-output", "percore",	 "aux-sample-size",
+/* These tell perf record what to put in its samples, and change nothing that is counted. */
+static const char *const sampling_keys[] = {
+	"time",	     "call-graph",   "stack-size", "max-stack",	 "branch_type",	    "nr",
+	"overwrite", "no-overwrite", "metric-id",  "aux-output", "aux-sample-size",
 };
+
+/* What each of these asks for when it is 1, and when it is 0. */
+static const struct option {
+	const char *key;
+	uint8_t on, off;
+} options[] = {
+	{ "inherit", RP_INHERIT, RP_NO_INHERIT },
+	{ "no-inherit", RP_NO_INHERIT, RP_INHERIT },
+	{ "percore", RP_PER_CORE, 0 },
+};
+
+static const struct option *find_option(struct rp_text key)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(options); i++)
+		if (rp_text_is(key, options[i].key))
+			return &options[i];
+	return NULL;
+}
 
 const struct rp_core_field *rp_core_fields(const struct rp_side *side)
 {
@@ -142,7 +159,8 @@ struct rp_text rp_terms_name(const struct rp_encoding *enc, struct rp_text terms
 		/* Some of Intel's names have an equals sign, always after a colon. */
 		if (memchr(key.at, ':', key.length) ||
 		    (key.length && key.length == term.length && !find_field(enc, key, &field) &&
-		     index_of(key, idle_keys, ARRAY_SIZE(idle_keys)) < 0))
+		     !find_option(key) &&
+		     index_of(key, sampling_keys, ARRAY_SIZE(sampling_keys)) < 0))
 			return term;
 	}
 	return (struct rp_text){ "", 0 };
@@ -240,18 +258,24 @@ static int set_label(struct rp_encoding *enc, struct rp_text label)
 static int apply_term(struct rp_encoding *enc, struct rp_text term)
 {
 	struct rp_text text = term, key = rp_text_take(&text, '=');
+	const struct option *option = find_option(key);
 	uint64_t value = 1;
 
 	text = rp_text_trim(text);
 	if (rp_text_is(key, "name"))
 		return set_label(enc, text);
-	if (index_of(key, idle_keys, ARRAY_SIZE(idle_keys)) >= 0)
+	if (index_of(key, sampling_keys, ARRAY_SIZE(sampling_keys)) >= 0)
 		return 0;
 	if (key.length < term.length && !rp_text_number(text, 10, &value))
 		return rp_fail(
 			EINVAL,
 			"in '%.*s', the value is not a number of up to 64 bits; write it in decimal, or in hex after 0x",
 			RP_PRINT(term));
+	if (option) {
+		enc->options &= ~(option->on | option->off);
+		enc->options |= value ? option->on : option->off;
+		return 0;
+	}
 	if (!rp_text_is(key, "period") && !rp_text_is(key, "freq"))
 		return set_field(enc, key, value);
 	enc->attr.freq = rp_text_is(key, "freq");

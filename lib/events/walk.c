@@ -166,9 +166,12 @@ static int walk_cores(struct walk *walk, uint32_t sources)
 int rawpmu_events_walk(const struct rawpmu_model *model, uint32_t sources, rawpmu_event_fn *fn,
 		       void *arg)
 {
-	struct walk walk = { model ?: rp_this_model(), fn, arg };
-	int ret = walk_cores(&walk, sources);
+	struct walk walk = { model, fn, arg };
+	int ret = rp_model_or_this(&walk.model);
 
+	if (ret)
+		return ret;
+	ret = walk_cores(&walk, sources);
 	walk.side = walk.model->sides;
 	if (!ret && sources & RAWPMU_EVENT_IMPORTED)
 		ret = each_record(&walk, RP_RECORD_UNCORE, visit_record);
@@ -214,9 +217,12 @@ int rawpmu_decode(const struct rawpmu_model *model, uint64_t config, const uint6
 		  rawpmu_event_fn *fn, void *arg)
 {
 	struct decoding decoding = { config, config1, fn, arg };
-	struct walk walk = { model ?: rp_this_model(), match, &decoding };
-	int ret = walk_cores(&walk, RAWPMU_EVENT_SOURCES & ~RAWPMU_EVENT_GENERIC);
+	struct walk walk = { model, match, &decoding };
+	int ret = rp_model_or_this(&walk.model);
 
+	if (ret)
+		return ret;
+	ret = walk_cores(&walk, RAWPMU_EVENT_SOURCES & ~RAWPMU_EVENT_GENERIC);
 	ret = ret ?: walk_cores(&walk, RAWPMU_EVENT_GENERIC);
 	if (ret || decoding.found)
 		return ret;
@@ -283,11 +289,14 @@ int rawpmu_vendor_metrics(const struct rawpmu_model *model, const char *name,
 			  int (*fn)(void *arg, const struct rawpmu_vendor_metric *metric),
 			  void *arg)
 {
-	struct metric_walk metrics = { { model ?: rp_this_model(), .arg = arg }, fn };
+	struct metric_walk metrics = { { model, .arg = arg }, fn };
 	struct walk *walk = &metrics.walk;
-	int ret = rp_model_load(walk->model);
+	int ret = rp_model_or_this(&walk->model);
 	bool found = !name;
 
+	if (ret)
+		return ret;
+	ret = rp_model_load(walk->model);
 	for (unsigned int i = 0; !ret && i < walk->model->nr_sides; i++) {
 		struct rp_hit hit;
 

@@ -4,7 +4,8 @@
  *
  * Any thread may read a set at any time. Calls that change one must not overlap each other, and
  * nothing may overlap rawpmu_close(). In a forked child a set reads RAWPMU_FORKED, its calls fail
- * with -ECHILD, and closing it frees only the child's copy.
+ * with -ECHILD, and closing it frees only the child's copy. If other code closes a set's descriptors,
+ * its calls fail with -EBADF, and leave alone whatever has taken their numbers.
  */
 #ifndef RAWPMU_H
 #define RAWPMU_H
@@ -48,12 +49,15 @@ struct rawpmu_options {
 	uint32_t reserved;
 };
 
-/* How far a count can be trusted. Distrust a value that is not listed here. */
+/*
+ * How far a count can be trusted. It is exact only where there is evidence for that, and a loss stays
+ * until the set is reset. Distrust a value that is not listed here.
+ */
 enum rawpmu_quality {
 	RAWPMU_EXACT,
 	RAWPMU_SCALED, /* it had a counter for a share of the time */
-	RAWPMU_PARTIAL, /* some core type or task could not count it */
-	RAWPMU_DISTURBED, /* something else rewrote its registers */
+	RAWPMU_PARTIAL, /* it missed some of the work, and is never extrapolated */
+	RAWPMU_DISTURBED, /* its registers were rewritten or lost */
 	RAWPMU_NOT_COUNTED,
 };
 
@@ -61,13 +65,14 @@ enum rawpmu_quality {
  * struct rawpmu_count - an event's raw count, and what is known about it
  * @size: sizeof this struct
  * @name: the event as it was written; lives as long as the set
- * @reason: cause and cure where the event is not counted, else NULL; lives as long as the set
- * @unit: "ns" for clocks, else ""
+ * @reason: cause and cure where the count is not exact, else NULL; lives as long as the set
+ * @unit: of @value times @scale: "ns" for clocks, the kernel's or the vendor's for others, or ""
  * @value: the count, never scaled; meaningless if not counted
  * @time_enabled: nanoseconds for which the targets ran while the set was started
  * @time_running: the part of @time_enabled in which the event had a counter
  * @quality: an enum rawpmu_quality
- * @mode: RAWPMU_USER, RAWPMU_KERNEL or both
+ * @mode: RAWPMU_USER and its kin
+ * @scale: what one count is in @unit, as for energy; 1 for most events
  */
 struct rawpmu_count {
 	size_t size;
@@ -79,6 +84,7 @@ struct rawpmu_count {
 	uint64_t time_running;
 	uint32_t quality;
 	uint32_t mode;
+	double scale;
 };
 
 /**
@@ -101,10 +107,12 @@ RAWPMU_API int rawpmu_open(struct rawpmu_set **set, const char *events,
 RAWPMU_API void rawpmu_close(struct rawpmu_set *set);
 
 /**
- * rawpmu_start() - start or resume counting; harmless on a started set
+ * rawpmu_start() - start or resume counting
  * @set: the set
  *
- * Return: 0 or a negative errno.
+ * On a started set, this only takes back a counter that a pinned event of perf's has taken.
+ *
+ * Return: 0; -EBUSY if others have the counters; or another negative errno.
  */
 RAWPMU_API int rawpmu_start(struct rawpmu_set *set);
 
@@ -117,7 +125,7 @@ RAWPMU_API int rawpmu_start(struct rawpmu_set *set);
 RAWPMU_API int rawpmu_stop(struct rawpmu_set *set);
 
 /**
- * rawpmu_reset() - zero the counts and times; a started set goes on counting
+ * rawpmu_reset() - zero the counts and times, and forget past losses; a started set goes on counting
  * @set: the set
  *
  * Return: 0 or a negative errno.
@@ -171,6 +179,18 @@ RAWPMU_API int rawpmu_read_all_ordered(const struct rawpmu_set *set, uint64_t *v
  */
 RAWPMU_API int rawpmu_get_count(const struct rawpmu_set *set, size_t event,
 				struct rawpmu_count *count);
+
+/**
+ * rawpmu_wakeup_open() - get a descriptor that polls as readable when a set should be read
+ * @set: the set, whose opening thread must outlive the descriptor
+ *
+ * perf stops counting a task that runs a privileged program, so a set on other tasks keeps perf's
+ * records of new programs. There is room for about 200 on each CPU, and rawpmu_get_count() empties
+ * it. If it overflows, counts are RAWPMU_PARTIAL. Other sets never need to be read.
+ *
+ * Return: the descriptor, which the caller closes; or a negative errno.
+ */
+RAWPMU_API int rawpmu_wakeup_open(const struct rawpmu_set *set);
 
 /**
  * rawpmu_quality_name() - name a quality

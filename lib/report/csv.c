@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdarg.h>
 
-#include "report/numbers.h"
+#include "base/numbers.h"
 #include "report/output.h"
 #include "util/text.h"
 
@@ -68,7 +68,7 @@ static void put_line(const struct rawpmu_results *results, const struct rawpmu_r
 	else if (rp_is_whole(results, row))
 		put_number(&line, "value", true, "%" PRIu64, row->count);
 	else
-		put_number(&line, "value", true, "%.12g", row->value);
+		put_number(&line, "value", true, "%.*g", row->scale == 1 ? 12 : 15, row->value);
 	put_text(&line, "unit", row->unit);
 	put_text(&line, "name", row->name);
 	if (repeated)

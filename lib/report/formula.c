@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "report/formula.h"
 #include "report/machine.h"
-#include "report/numbers.h"
+#include "base/numbers.h"
 #include "util/macros.h"
 
 #define NAME_MAX_LENGTH 255
@@ -36,15 +36,6 @@ static const struct binary {
 };
 
 static int expression(struct parser *parser);
-
-double rp_parse_number(const char *text, char **end)
-{
-	locale_t locale = rp_plain_numbers();
-	double number = strtod(text, end);
-
-	rp_restore_numbers(locale);
-	return number;
-}
 
 static int fail(const struct parser *parser, int err, const char *cause)
 {

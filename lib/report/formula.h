@@ -17,7 +17,4 @@ struct rp_formula {
 /* Gives the formula's node, or a negative errno with the place and the cause. */
 int rp_formula_parse(const struct rp_formula *formula);
 
-/* Reads a number as C writes them, whatever the locale. */
-double rp_parse_number(const char *text, char **end);
-
 #endif

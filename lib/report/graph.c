@@ -107,6 +107,15 @@ int rp_graph_choose(struct rp_graph *graph, int then, int otherwise, int conditi
 					       .operands = { then, otherwise, condition } });
 }
 
+int rp_graph_copy(struct rp_graph *graph, int node, const int *copies)
+{
+	struct rp_node copy = graph->nodes[node];
+
+	for (int i = 0; i < nr_operands(copy.op); i++)
+		copy.operands[i] = copies[copy.operands[i]];
+	return append(graph, copy);
+}
+
 void rp_graph_mark(const struct rp_graph *graph, bool *needed)
 {
 	for (int node = graph->nr_nodes - 1; node >= 0; node--)
@@ -128,6 +137,8 @@ static void evaluate(struct rp_node *node, const struct rp_node *nodes)
 		node->value = compute(node->op, left->value, right->value);
 	}
 	node->quality = left->quality > right->quality ? left->quality : right->quality;
+	node->reason = left->quality > right->quality ? left->reason : right->reason;
+	node->mode = left->mode | right->mode;
 	node->uncounted = left->uncounted ?: right->uncounted;
 }
 

@@ -35,7 +35,9 @@ struct rp_node {
 	int missing; /* a node of RP_MISSING on which this one depends, or -1 */
 	double value; /* NaN if not counted */
 	uint32_t quality;
+	uint32_t mode; /* of its events */
 	const char *uncounted; /* the event that made @value NaN, if one did */
+	const char *reason; /* for @quality: that of its worst event */
 };
 
 struct rp_graph {
@@ -49,10 +51,13 @@ int rp_graph_leaf(struct rp_graph *graph, enum rp_op op, const char *text);
 int rp_graph_apply(struct rp_graph *graph, enum rp_op op, int left, int right);
 int rp_graph_choose(struct rp_graph *graph, int then, int otherwise, int condition);
 
+/* Appends a copy of an operation, whose operands are those that @copies has in their places. */
+int rp_graph_copy(struct rp_graph *graph, int node, const int *copies);
+
 /* Extends @needed, which has an element for each node, to all that the marked nodes depend on. */
 void rp_graph_mark(const struct rp_graph *graph, bool *needed);
 
-/* Computes every node from the value and quality of those of RP_EVENT. */
+/* Computes every node from those of RP_EVENT. */
 void rp_graph_evaluate(struct rp_graph *graph);
 
 void rp_graph_free(struct rp_graph *graph);

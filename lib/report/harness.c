@@ -89,11 +89,13 @@ static int record(struct rp_row *row, const struct rp_pass *pass, size_t event)
 		return rp_row_degrade(
 			row, RAWPMU_NOT_COUNTED,
 			"every call was hit by a context switch; measure less in a call, or use a set");
-	/* Someone else had the counter for a while, and there is no telling in which calls. */
-	if (count.quality == RAWPMU_SCALED)
+	if (count.quality == RAWPMU_SCALED) {
 		count.quality = RAWPMU_DISTURBED;
+		count.reason =
+			"something else had its counter during some of the calls; stop perf's other users";
+	}
 	err = rp_row_append(row, &pass->samples[event * pass->capacity], pass->nr_samples);
-	return err ?: rp_row_degrade(row, count.quality, NULL);
+	return err ?: rp_row_degrade(row, count.quality, count.reason);
 }
 
 static int start_group(const struct harness *harness, int group, struct rawpmu_set **set)

@@ -7,15 +7,7 @@
 #include "base/error.h"
 #include "report/metrics.h"
 
-static bool is_planned(const void *plan, const char *name)
-{
-	for (size_t i = 0; i < rawpmu_plan_size(plan); i++)
-		if (!strcasecmp(rawpmu_plan_name(plan, i), name))
-			return true;
-	return false;
-}
-
-static void list_inputs(const struct rp_metrics *metrics, const struct rawpmu_plan *plan,
+static void list_inputs(const struct rp_metrics *metrics, const struct rp_event_names *planned,
 			bool *needed, FILE *list)
 {
 	const struct rp_node *nodes = metrics->graph.nodes;
@@ -25,7 +17,8 @@ static void list_inputs(const struct rp_metrics *metrics, const struct rawpmu_pl
 		needed[metrics->list[i].node] = true;
 	rp_graph_mark(&metrics->graph, needed);
 	for (int i = 0; i < metrics->graph.nr_nodes; i++) {
-		needed[i] &= nodes[i].op == RP_EVENT && !is_planned(plan, nodes[i].text);
+		needed[i] &= nodes[i].op == RP_EVENT &&
+			     !rp_event_names_have(planned, nodes[i].text);
 		for (int earlier = 0; needed[i] && earlier < i; earlier++)
 			if (needed[earlier] && !strcasecmp(nodes[earlier].text, nodes[i].text))
 				needed[i] = false;
@@ -38,7 +31,7 @@ static void list_inputs(const struct rp_metrics *metrics, const struct rawpmu_pl
 
 /* In a single addition, so that a failure leaves the plan as it was. */
 static int add_inputs(const struct rp_metrics *metrics, struct rawpmu_plan *plan,
-		      enum rawpmu_schedule schedule)
+		      const struct rp_event_names *planned, enum rawpmu_schedule schedule)
 {
 	bool *needed = calloc(metrics->graph.nr_nodes + 1, sizeof(*needed));
 	char *events = NULL;
@@ -47,7 +40,7 @@ static int add_inputs(const struct rp_metrics *metrics, struct rawpmu_plan *plan
 	int err = 0;
 
 	if (list)
-		list_inputs(metrics, plan, needed, list);
+		list_inputs(metrics, planned, needed, list);
 	if (!list || fclose(list))
 		err = rp_no_memory();
 	else if (length)
@@ -61,9 +54,14 @@ int rawpmu_plan_add_metrics(struct rawpmu_plan *plan, const char *metrics,
 			    enum rawpmu_schedule schedule)
 {
 	struct rp_metrics compiled = { 0 };
-	int err = rp_metrics_compile(&compiled, metrics, NULL, is_planned, plan);
+	struct rp_event_names planned = { rawpmu_plan_size(plan) };
+	int err;
 
-	err = err ?: add_inputs(&compiled, plan, schedule);
+	for (size_t i = 0; i < planned.count; i++)
+		planned.names[i] = rawpmu_plan_name(plan, i);
+	err = rp_metrics_compile(&compiled, metrics, NULL, &planned);
+	if (!err)
+		err = add_inputs(&compiled, plan, &planned, schedule);
 	rp_metrics_free(&compiled);
 	return err;
 }

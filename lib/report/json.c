@@ -3,7 +3,7 @@
 #include <json.h>
 #include <stdlib.h>
 
-#include "report/numbers.h"
+#include "base/numbers.h"
 #include "report/output.h"
 #include "util/text.h"
 
@@ -68,9 +68,10 @@ static void put_statistics(const struct rawpmu_results *results, const struct ra
 	put_real(object, "deviation", row->deviation);
 }
 
-static void put_row(const struct rawpmu_results *results, const struct rawpmu_result *row,
+static void put_row(const struct rawpmu_results *results, const struct rp_row *whole,
 		    struct object list)
 {
+	const struct rawpmu_result *row = &whole->shown;
 	struct object object = put_child(list, NULL, json_object_new_object());
 
 	put_text(object, "name", row->name);
@@ -81,16 +82,21 @@ static void put_row(const struct rawpmu_results *results, const struct rawpmu_re
 				  json_object_object_add(object.json, "value", NULL);
 	else if (row->is_metric)
 		put_real(object, "value", row->value);
+	else if (row->scale != 1)
+		put_real(object, "value", (double)row->count * row->scale);
 	else
 		put(object, "value", json_object_new_uint64(row->count));
 	if (*row->unit)
 		put_text(object, "unit", row->unit);
 	put_text(object, "quality", rawpmu_quality_name(row->quality));
-	if (row->reason)
-		put_text(object, "reason", row->reason);
+	if (whole->reason)
+		put_text(object, "reason", whole->reason);
+	if (row->mode)
+		put_text(object, "mode", rp_mode_name(row));
 	if (row->is_metric)
 		return;
-	put_text(object, "mode", rp_mode_name(row));
+	if (row->scale != 1)
+		put_real(object, "scale", row->scale);
 	if (rp_is_counted(row))
 		put_statistics(results, row, object);
 	if (results->passes)
@@ -118,9 +124,9 @@ static void put_results(const struct rawpmu_results *results, struct object top)
 	events = put_child(top, "events", json_object_new_array());
 	metrics = put_child(top, "metrics", json_object_new_array());
 	for (size_t i = 0; i < results->nr_rows; i++) {
-		const struct rawpmu_result *row = &results->rows[i].shown;
+		const struct rp_row *row = &results->rows[i];
 
-		put_row(results, row, row->is_metric ? metrics : events);
+		put_row(results, row, row->shown.is_metric ? metrics : events);
 	}
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "report/formula.h"
 #include "report/machine.h"
 #include "report/metrics.h"
@@ -45,8 +46,7 @@ struct compiler {
 	struct rp_metrics *metrics;
 	struct rp_graph *graph;
 	const struct rawpmu_model *model;
-	bool (*is_event)(const void *arg, const char *name);
-	const void *arg;
+	const struct rp_event_names *events;
 	struct known_name *names;
 	size_t nr_names;
 	int nesting;
@@ -144,7 +144,7 @@ static int event(struct compiler *compiler, const char *name, bool vendors)
 {
 	int err = 0;
 
-	if (!compiler->is_event || !compiler->is_event(compiler->arg, name))
+	if (!rp_event_names_have(compiler->events, name))
 		err = rawpmu_encode(compiler->model, name, accept_event, NULL);
 	/* A generic event that this core lacks is for the set to refuse, or keep as not counted. */
 	if (!err || (err == -EOPNOTSUPP && !vendors))
@@ -224,6 +224,9 @@ static int add_metric(struct compiler *compiler, const char *name, const char *u
 		return rp_fail(ENOENT, "%s", nodes[nodes[node].missing].text);
 	if (metrics->count == RP_MAX_METRICS)
 		return rp_fail(E2BIG, "there are over %d metrics; ask for fewer", RP_MAX_METRICS);
+	node = rp_follow_mode(compiler->graph, node, compiler->model, compiler->events);
+	if (node < 0)
+		return node;
 	list = reallocarray(metrics->list, metrics->count + 1, sizeof(*list));
 	if (!list)
 		return rp_no_memory();
@@ -328,10 +331,9 @@ static size_t item_length(const char *list)
 }
 
 int rp_metrics_compile(struct rp_metrics *metrics, const char *list,
-		       const struct rawpmu_model *model,
-		       bool (*is_event)(const void *arg, const char *name), const void *arg)
+		       const struct rawpmu_model *model, const struct rp_event_names *events)
 {
-	struct compiler compiler = { metrics, &metrics->graph, model, is_event, arg };
+	struct compiler compiler = { metrics, &metrics->graph, model, events };
 	int err = 0;
 
 	if (!list)

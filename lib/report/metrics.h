@@ -3,6 +3,8 @@
 #ifndef RP_REPORT_METRICS_H
 #define RP_REPORT_METRICS_H
 
+#include <rawpmu.h>
+
 #include "report/graph.h"
 
 #define RP_MAX_METRICS 1024
@@ -21,13 +23,21 @@ struct rp_metrics {
 	size_t count;
 };
 
-/*
- * Fills zeroed @metrics, which are to be freed even on failure. @is_event may vouch for names that
- * @model does not know, such as those that the user gave to events.
- */
+/* The events of a plan or a set, by the names that the user gave them. */
+struct rp_event_names {
+	size_t count;
+	const char *names[RAWPMU_MAX_EVENTS];
+};
+
+bool rp_event_names_have(const struct rp_event_names *events, const char *name);
+
+/* Fills zeroed @metrics, which are to be freed even on failure. @events may be NULL. */
 int rp_metrics_compile(struct rp_metrics *metrics, const char *list,
-		       const struct rawpmu_model *model,
-		       bool (*is_event)(const void *arg, const char *name), const void *arg);
+		       const struct rawpmu_model *model, const struct rp_event_names *events);
+
+/* Returns @node's formula in the mode that @events have its events in, or a negative errno. */
+int rp_follow_mode(struct rp_graph *graph, int node, const struct rawpmu_model *model,
+		   const struct rp_event_names *events);
 
 void rp_metrics_free(struct rp_metrics *metrics);
 

@@ -19,12 +19,12 @@ static inline bool rp_is_counted(const struct rawpmu_result *row)
 static inline bool rp_is_whole(const struct rawpmu_results *results,
 			       const struct rawpmu_result *row)
 {
-	return !row->is_metric && results->operations == 1;
+	return !row->is_metric && results->operations == 1 && row->scale == 1;
 }
 
 static inline const char *rp_mode_name(const struct rawpmu_result *row)
 {
-	return row->is_metric ? "" : rawpmu_mode_name(row->mode);
+	return row->mode ? rawpmu_mode_name(row->mode) : "";
 }
 
 /* The part of the time in which an event had a counter. */

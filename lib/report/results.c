@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/sized.h"
+#include "count/targets.h"
 #include "report/machine.h"
 #include "report/results.h"
 #include "report/statistics.h"
@@ -14,6 +15,7 @@ static int name_row(struct rp_row *row, const char *name, const char *unit, int 
 	row->shown.name = row->name = strdup(name);
 	row->shown.unit = row->unit = strdup(unit);
 	row->shown.target = target;
+	row->shown.scale = 1;
 	return row->name && row->unit ? 0 : rp_no_memory();
 }
 
@@ -39,24 +41,25 @@ static int name_rows(struct rawpmu_results *results, const struct rawpmu_set *se
 					     rawpmu_get_count(set, item, &row->raw);
 		err = err ?: name_row(row, row->raw.name, row->raw.unit, id);
 		row->shown.mode = row->raw.mode;
+		row->shown.scale = row->raw.scale;
 	}
 	return err;
 }
 
-static bool is_in_set(const void *set, const char *name)
+static int compile_metrics(struct rawpmu_results *results, const struct rawpmu_set *set,
+			   const char *metrics)
 {
-	struct rawpmu_count count = { .size = sizeof(count) };
+	struct rp_event_names events = { metrics ? rawpmu_size(set) : 0 };
 
-	for (size_t i = 0; i < rawpmu_size(set); i++)
-		if (!rawpmu_get_count(set, i, &count) && !strcasecmp(count.name, name))
-			return true;
-	return false;
+	for (size_t i = 0; i < events.count; i++)
+		events.names[i] = rp_set_event_name(set, i);
+	return rp_metrics_compile(&results->metrics, metrics, NULL, &events);
 }
 
 static int lay_out(struct rawpmu_results *results, const struct rawpmu_set *set,
 		   const struct rawpmu_results_options *options)
 {
-	int err = rp_metrics_compile(&results->metrics, options->metrics, NULL, is_in_set, set);
+	int err = compile_metrics(results, set, options->metrics);
 	size_t nr_rows;
 
 	if (err)
@@ -106,11 +109,13 @@ int rp_row_append(struct rp_row *row, const uint64_t *samples, size_t count)
 
 int rp_row_degrade(struct rp_row *row, uint32_t quality, const char *reason)
 {
-	if (quality > row->shown.quality)
-		row->shown.quality = quality;
-	if (quality != RAWPMU_NOT_COUNTED || row->reason)
+	if (quality <= row->shown.quality)
 		return 0;
-	row->shown.reason = row->reason = strdup(reason ?: "the set gave no reason");
+	row->shown.quality = quality;
+	free(row->reason);
+	row->reason = strdup(reason ?: "the set gave no reason");
+	/* Taking turns is ordinary, and programs take any reason here for a failure. */
+	row->shown.reason = quality == RAWPMU_SCALED ? NULL : row->reason;
 	return row->reason ? 0 : rp_no_memory();
 }
 
@@ -123,7 +128,7 @@ static void clear_statistics(struct rawpmu_result *shown)
 static int summarize_event(const struct rawpmu_results *results, struct rp_row *row)
 {
 	struct rawpmu_result *shown = &row->shown;
-	double operations = (double)results->operations;
+	double divisor = (double)results->operations / shown->scale;
 	size_t count = shown->nr_samples;
 	uint64_t *sorted, median;
 
@@ -136,23 +141,23 @@ static int summarize_event(const struct rawpmu_results *results, struct rp_row *
 		return rp_no_memory();
 	median = rp_median(memcpy(sorted, row->samples, count * sizeof(*sorted)), count);
 
-	shown->min = (double)sorted[0] / operations;
-	shown->q1 = rp_quantile(sorted, count, 0.25) / operations;
-	shown->median = (double)median / operations;
-	shown->q3 = rp_quantile(sorted, count, 0.75) / operations;
-	shown->p99 = rp_quantile(sorted, count, 0.99) / operations;
-	shown->max = (double)sorted[count - 1] / operations;
-	shown->mean = rp_fractional_mean(sorted, count) / operations;
-	shown->deviation = rp_deviation(sorted, count) / operations;
+	shown->min = (double)sorted[0] / divisor;
+	shown->q1 = rp_quantile(sorted, count, 0.25) / divisor;
+	shown->median = (double)median / divisor;
+	shown->q3 = rp_quantile(sorted, count, 0.75) / divisor;
+	shown->p99 = rp_quantile(sorted, count, 0.99) / divisor;
+	shown->max = (double)sorted[count - 1] / divisor;
+	shown->mean = rp_fractional_mean(sorted, count) / divisor;
+	shown->deviation = rp_deviation(sorted, count) / divisor;
 	/* Interrupts make outliers of a few of the harness's calls, but not of whole runs. */
 	if (results->passes) {
 		shown->count = median;
-		shown->spread = rp_robust_deviation(sorted, count, median) / operations;
+		shown->spread = rp_robust_deviation(sorted, count, median) / divisor;
 	} else {
 		shown->count = rp_mean(sorted, count);
 		shown->spread = shown->deviation;
 	}
-	shown->value = (double)shown->count / operations;
+	shown->value = (double)shown->count / divisor;
 	shown->time_enabled = row->total_enabled / count;
 	shown->time_running = row->total_running / count;
 	free(sorted);
@@ -168,6 +173,9 @@ static void feed(const struct rawpmu_results *results, size_t target, struct rp_
 		if (!strcasecmp(row->name, node->text)) {
 			node->value = row->shown.value;
 			node->quality = row->shown.quality;
+			node->reason = row->reason;
+			/* A clock has no mode to speak of. */
+			node->mode = strcmp(row->unit, "ns") ? row->shown.mode : 0;
 			break;
 		}
 	}
@@ -180,11 +188,12 @@ static int summarize_metric(struct rp_row *row, const struct rp_node *node)
 
 	free(row->reason);
 	row->shown.reason = row->reason = NULL;
-	row->shown.quality = node->quality;
+	row->shown.quality = RAWPMU_EXACT;
+	row->shown.mode = node->mode;
 	clear_statistics(&row->shown);
 	if (isfinite(node->value)) {
 		row->shown.value = node->value;
-		return 0;
+		return rp_row_degrade(row, node->quality, node->reason);
 	}
 	if (node->uncounted)
 		snprintf(reason, sizeof(reason), "%s was not counted", node->uncounted);
@@ -251,7 +260,8 @@ static int take_sample(struct rp_row *row, const struct rp_row *since)
 		return rp_row_degrade(row, count.quality, count.reason);
 	row->total_enabled = count.time_enabled;
 	row->total_running = count.time_running;
-	return rp_row_append(row, &count.value, 1) ?: rp_row_degrade(row, count.quality, NULL);
+	return rp_row_append(row, &count.value, 1) ?:
+						     rp_row_degrade(row, count.quality, count.reason);
 }
 
 static int check_alike(const struct rawpmu_results *a, const struct rawpmu_results *b)
@@ -284,6 +294,10 @@ int rawpmu_results_take(struct rawpmu_results **results, const struct rawpmu_set
 		return err;
 	if (options.flags > RAWPMU_PER_THREAD || options.reserved)
 		return rp_fail(EINVAL, "results take RAWPMU_PER_CPU or RAWPMU_PER_THREAD, no more");
+	if (options.flags == RAWPMU_PER_CPU && !rp_set_counts_cpus(set))
+		return rp_fail(EINVAL, "this set counts threads, not CPUs; use RAWPMU_PER_THREAD");
+	if (options.flags == RAWPMU_PER_THREAD && rp_set_counts_cpus(set))
+		return rp_fail(EINVAL, "this set counts CPUs, not threads; use RAWPMU_PER_CPU");
 	err = rp_results_new(results, set, &options) ?: take_samples(*results, options.since);
 	if (err) {
 		rawpmu_results_free(*results);

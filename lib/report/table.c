@@ -7,11 +7,21 @@
 #define NUMBER_WIDTH 16
 #define MAX_NAME_WIDTH 48
 
+struct widths {
+	int unit, name;
+};
+
 static void put_number(FILE *file, double number, bool whole)
 {
 	int decimals = whole ? 0 : number != 0 && fabs(number) < 0.1 ? 5 : 3;
 
 	fprintf(file, " %'*.*f", NUMBER_WIDTH, decimals, number);
+}
+
+/* As for slots, which are four times the cycles. */
+static bool is_whole_multiple(const struct rawpmu_results *results, const struct rawpmu_result *row)
+{
+	return !row->is_metric && results->operations == 1 && row->scale == floor(row->scale);
 }
 
 static void put_value(const struct rawpmu_results *results, const struct rawpmu_result *row,
@@ -22,7 +32,7 @@ static void put_value(const struct rawpmu_results *results, const struct rawpmu_
 	else if (rp_is_whole(results, row))
 		fprintf(file, " %'*llu", NUMBER_WIDTH, (unsigned long long)row->count);
 	else
-		put_number(file, row->value, false);
+		put_number(file, row->value, is_whole_multiple(results, row));
 }
 
 static void put_remarks(const struct rawpmu_results *results, const struct rawpmu_result *row,
@@ -30,7 +40,7 @@ static void put_remarks(const struct rawpmu_results *results, const struct rawpm
 {
 	if (!rp_is_counted(row))
 		return;
-	if (!row->is_metric)
+	if (row->mode)
 		fprintf(file, "  %s", rp_mode_name(row));
 	if (row->nr_samples > 1 && !results->passes)
 		fprintf(file, "  +- %.2f%%", rp_spread_percent(row));
@@ -45,7 +55,7 @@ static void put_remarks(const struct rawpmu_results *results, const struct rawpm
 }
 
 static void put_row(const struct rawpmu_results *results, const struct rawpmu_result *row,
-		    int name_width, FILE *file)
+		    struct widths widths, FILE *file)
 {
 	bool has_statistics = rp_is_counted(row) && !row->is_metric;
 
@@ -55,13 +65,15 @@ static void put_row(const struct rawpmu_results *results, const struct rawpmu_re
 		fprintf(file, "%s%-7d", results->target_kind, row->target);
 	put_value(results, row, file);
 	if (results->passes && has_statistics) {
-		put_number(file, row->min, rp_is_whole(results, row));
+		put_number(file, row->min, is_whole_multiple(results, row));
 		put_number(file, row->spread, false);
 	} else if (results->passes) {
 		fprintf(file, "%*s", 2 * (NUMBER_WIDTH + 1), "");
 	}
-	fprintf(file, " %-2s ", row->is_metric ? "" : row->unit);
-	rp_put_padded(file, row->name, has_statistics ? name_width : 0);
+	fputc(' ', file);
+	rp_put_padded(file, row->is_metric ? "" : row->unit, widths.unit);
+	fputc(' ', file);
+	rp_put_padded(file, row->name, has_statistics ? widths.name : 0);
 	if (row->is_metric && *row->unit) {
 		fputs(" in ", file);
 		rp_put_padded(file, row->unit, 0);
@@ -94,36 +106,48 @@ static void put_heading(const struct rawpmu_results *results, FILE *file)
 /* Says each reason once, however many events it holds for. */
 static void put_reasons(const struct rawpmu_results *results, FILE *file)
 {
+	static const char *const headings[] = {
+		[RAWPMU_PARTIAL] = "Partial: ",
+		[RAWPMU_DISTURBED] = "Disturbed: ",
+		[RAWPMU_NOT_COUNTED] = "Not counted: ",
+	};
+
 	for (size_t i = 0; i < results->nr_events * results->nr_targets; i++) {
-		const char *reason = results->rows[i].reason;
+		const char *reason = results->rows[i].shown.reason;
 
 		for (size_t earlier = 0; reason && earlier < i; earlier++)
 			if (!strcmp(results->rows[earlier].reason ?: "", reason))
 				reason = NULL;
 		if (!reason)
 			continue;
-		fputs("Not counted: ", file);
+		fputs(headings[results->rows[i].shown.quality], file);
 		rp_put_padded(file, reason, 0);
 		fputc('\n', file);
 	}
+}
+
+static void widen(int *width, const char *text)
+{
+	size_t length = strlen(text);
+
+	if (length <= MAX_NAME_WIDTH && (int)length > *width)
+		*width = (int)length;
 }
 
 int rawpmu_results_write_table(const struct rawpmu_results *results, FILE *file)
 {
 	/* Rows with a time stamp are part of a longer table. */
 	bool alone = results->seconds <= 0;
-	size_t name_width = 0;
+	struct widths widths = { .unit = (int)strlen("ns") };
 
 	for (size_t i = 0; i < results->nr_events * results->nr_targets; i++) {
-		size_t length = strlen(results->rows[i].name);
-
-		if (length > name_width && length <= MAX_NAME_WIDTH)
-			name_width = length;
+		widen(&widths.unit, results->rows[i].unit);
+		widen(&widths.name, results->rows[i].name);
 	}
 	if (alone)
 		put_heading(results, file);
 	for (size_t i = 0; i < results->nr_rows; i++)
-		put_row(results, &results->rows[i].shown, (int)name_width, file);
+		put_row(results, &results->rows[i].shown, widths, file);
 	if (alone)
 		put_reasons(results, file);
 	return rp_flush(file);

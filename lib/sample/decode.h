@@ -6,7 +6,7 @@
 #include <rawpmu/sample.h>
 #include <stdbool.h>
 
-#include "sample/ring.h"
+#include "base/ring.h"
 
 /* The header and every field of one word. */
 #define RP_PLAIN_WORDS 17

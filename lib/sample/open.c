@@ -7,9 +7,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "base/error.h"
 #include "base/sized.h"
 #include "base/targets.h"
+#include "control/holder.h"
 #include "sample/sampler.h"
 #include "util/system.h"
 
@@ -63,6 +65,8 @@ static int explain(int err, const struct perf_event_attr *attr, int task)
 			       "this kernel cannot sample; use one with CONFIG_PERF_EVENTS");
 	if (err == EMFILE)
 		return rp_fail(err, "each thread needs a descriptor on each CPU; raise ulimit -n");
+	if (err == EBUSY && rp_need_module_idle())
+		return -EBUSY;
 	if (err == EBUSY)
 		return rp_fail(err, "something else holds the PMU; 'rawpmu info' names it");
 	if (err == ENOSPC && watchpoint)
@@ -102,19 +106,24 @@ static struct perf_event_attr complete(const struct opening *opening,
 	return attr;
 }
 
+/* Appends to the sampler's descriptors. Returns the new one's number, or a negative errno. */
 static int open_event(struct rawpmu_sampler *sampler, struct perf_event_attr attr, int task,
-		      int cpu, int leader)
+		      int cpu, bool follows)
 {
+	struct rp_perf_fd *fd = &sampler->fds[sampler->nr_fds];
+
 	for (;;) {
-		long fd;
+		int err;
 
 		if (sampler->reads_lost)
 			attr.read_format = RP_FORMAT_LOST;
-		fd = syscall(SYS_perf_event_open, &attr, task, cpu, leader, PERF_FLAG_FD_CLOEXEC);
-		if (fd >= 0)
-			return sampler->fds[sampler->nr_fds++] = (int)fd;
-		if (errno != EINVAL || !sampler->reads_lost || sampler->nr_fds)
-			return explain(errno, &attr, task);
+		err = rp_perf_fd_open(fd, &attr, task, cpu, follows ? fd - 1 : NULL);
+		if (!err) {
+			sampler->nr_fds++;
+			return fd->number;
+		}
+		if (err != -EINVAL || !sampler->reads_lost || sampler->nr_fds)
+			return explain(-err, &attr, task);
 		sampler->reads_lost = false; /* before Linux 6.0 */
 		attr.read_format = 0;
 	}
@@ -141,7 +150,7 @@ static int open_task(struct opening *opening, int task, int cpu)
 {
 	const struct rp_recipe *recipe = opening->recipe;
 	bool tracked = false;
-	int fd = -1, err = 0;
+	int fd, err = 0;
 
 	for (size_t i = 0; i < recipe->nr_events && !err; i++) {
 		const struct rp_recipe_event *event = &recipe->events[i];
@@ -151,7 +160,7 @@ static int open_task(struct opening *opening, int task, int cpu)
 			continue;
 		fd = open_event(opening->sampler,
 				complete(opening, &event->attr, !only_leads && !tracked), task, cpu,
-				event->follows ? fd : -1);
+				event->follows);
 		if (fd < 0)
 			return fd;
 		if (!only_leads) {
@@ -273,6 +282,21 @@ static int take_options(struct opening *opening, const struct rawpmu_sampler_opt
 	return 0;
 }
 
+static bool is_on_core(const struct perf_event_attr *attr)
+{
+	return attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE ||
+	       attr->type == PERF_TYPE_RAW;
+}
+
+/* On Arm perf would open such an event, and never give it a counter. */
+static int check_pmu_is_free(const struct rp_recipe *recipe)
+{
+	for (size_t i = 0; i < recipe->nr_events; i++)
+		if (is_on_core(&recipe->events[i].attr))
+			return rp_need_module_idle();
+	return 0;
+}
+
 static int create(struct opening *opening)
 {
 	const struct rp_recipe *recipe = opening->recipe;
@@ -294,9 +318,11 @@ static int create(struct opening *opening)
 int rp_sampler_open(struct rawpmu_sampler **sampler, const struct rp_recipe *recipe,
 		    const struct rawpmu_sampler_options *options)
 {
+	RP_DEFER_CANCELLATION;
 	struct opening opening = { .recipe = recipe };
 	int err = take_options(&opening, options);
 
+	err = err ?: check_pmu_is_free(recipe);
 	err = err ?: choose_cpus(&opening);
 	err = err ?: choose_tasks(&opening);
 	err = err ?: create(&opening);

@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "base/error.h"
 #include "base/sized.h"
 #include "sample/sampler.h"
@@ -31,12 +32,13 @@ int rp_sampler_new(struct rawpmu_sampler **out, const struct perf_event_attr *at
 
 void rawpmu_sampler_close(struct rawpmu_sampler *sampler)
 {
+	RP_DEFER_CANCELLATION;
+
 	if (!sampler)
 		return;
 	for (size_t i = 0; i < sampler->nr_rings; i++)
 		rp_ring_unmap(&sampler->rings[i]);
-	for (size_t i = sampler->nr_fds; i--;)
-		close(sampler->fds[i]);
+	rp_perf_fds_close(sampler->fds, sampler->nr_fds);
 	free(sampler->rings);
 	free(sampler->fds);
 	free(sampler->polls);
@@ -47,10 +49,16 @@ void rawpmu_sampler_close(struct rawpmu_sampler *sampler)
 
 static int switch_events(struct rawpmu_sampler *sampler, bool on)
 {
-	for (size_t i = 0; i < sampler->nr_fds; i++)
-		if (ioctl(sampler->fds[i], on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0))
-			return rp_fail(errno, "cannot %s sampling: %s", on ? "start" : "stop",
-				       strerror(errno));
+	for (size_t i = 0; i < sampler->nr_fds; i++) {
+		int err = rp_perf_fd_ioctl(&sampler->fds[i],
+					   on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+
+		if (err == -EBADF)
+			return rp_fail(EBADF, RP_LOST_DESCRIPTOR("sampler"));
+		if (err)
+			return rp_fail(-err, "cannot %s sampling: %s", on ? "start" : "stop",
+				       strerror(-err));
+	}
 	sampler->started = on;
 	sampler->drained = false;
 	return 0;
@@ -76,10 +84,18 @@ int rawpmu_sampler_stop(struct rawpmu_sampler *sampler)
 	return switch_events(sampler, false);
 }
 
+/* closefrom() takes the last first. */
+static bool has_lost_descriptors(const struct rawpmu_sampler *sampler)
+{
+	return sampler->nr_fds && !rp_perf_fd_is_ours(&sampler->fds[sampler->nr_fds - 1]);
+}
+
 int rawpmu_sampler_wait(struct rawpmu_sampler *sampler, int milliseconds)
 {
 	if (!sampler->nr_polls)
 		return 0;
+	if (has_lost_descriptors(sampler))
+		return rp_fail(EBADF, RP_LOST_DESCRIPTOR("sampler"));
 	if (poll(sampler->polls, sampler->nr_polls, milliseconds) < 0)
 		return errno == EINTR ?
 			       1 :
@@ -99,7 +115,7 @@ static uint64_t lost_by_kernel(const struct rawpmu_sampler *sampler)
 	for (size_t i = 0; i < sampler->nr_fds; i++) {
 		uint64_t values[2] = { 0 };
 
-		if (read(sampler->fds[i], values, sizeof(values)) > 0) {
+		if (rp_perf_fd_read(&sampler->fds[i], values, sizeof(values)) > 0) {
 			events += values[0];
 			lost += values[1];
 		}
@@ -120,6 +136,8 @@ int rawpmu_sampler_status(const struct rawpmu_sampler *sampler, struct rawpmu_sa
 	struct rawpmu_sampler_status status = sampler->status;
 	uint64_t lost = lost_by_kernel(sampler);
 
+	if (has_lost_descriptors(sampler))
+		return rp_fail(EBADF, RP_LOST_DESCRIPTOR("sampler"));
 	status.passed_over = sampler->passed_over;
 	status.samples = rp_samples_read(sampler);
 	status.lost = sampler->lost_in_hardware +

@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sched.h>
 
+#include "base/perf-fd.h"
 #include "sample/decode.h"
 
 /* What a source's records need beyond perf's own decoding. */
@@ -66,7 +67,7 @@ struct rawpmu_sampler {
 	char buffer_name[RP_BUFFER_NAME_MAX + 1];
 
 	struct rawpmu_sampler_options options; /* without its list of CPUs */
-	int *fds;
+	struct rp_perf_fd *fds;
 	struct pollfd *polls; /* of the events that sample, until their tasks end */
 	size_t nr_fds, nr_polls;
 	bool reads_lost; /* read(2) gives the count, then how many records were lost */

@@ -70,6 +70,7 @@
 /* For a fixture whose variants name a back end. It lets perf give register reads. */
 #define NEED_BACKEND(name)                                       \
 	do {                                                     \
+		NEED("no-frozen");                               \
 		if (!strcmp(name, "perf"))                       \
 			NEED("perf");                            \
 		else                                             \

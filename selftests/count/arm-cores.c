@@ -46,7 +46,8 @@ TEST(frozen_events_leave_the_cycle_counter)
 
 static struct rpmu_info scheduled_pmu;
 
-static int fits(const struct rp_part *part, struct rp_member *const *group, size_t count)
+static int fits(const struct rp_part *part, struct rp_member *const *group, size_t count,
+		size_t nr_pinned)
 {
 	const struct rp_demand *pointers[6];
 	struct rp_demand demands[6];
@@ -62,6 +63,11 @@ static int fits(const struct rp_part *part, struct rp_member *const *group, size
 	return rp_assign(pointers, count, &scheduled_pmu, events);
 }
 
+static bool name_nobody(const struct rp_part *part, char holder[RP_HOLDER_MAX])
+{
+	return false;
+}
+
 static int passes_for_six_events(int counters)
 {
 	struct rawpmu_set set = { .options.flags = RAWPMU_MULTIPLEX };
@@ -75,7 +81,7 @@ static int passes_for_six_events(int counters)
 			(struct rp_member){ .wish = &wish, .name = "r8", .group = RP_NO_GROUP };
 		pointers[i] = &members[i];
 	}
-	return rp_schedule(&part, fits);
+	return rp_schedule(&part, &(struct rp_counters){ fits, name_nobody });
 }
 
 TEST(six_events_take_as_many_passes_as_the_counters_need)

@@ -8,9 +8,10 @@ HOST_GEN_FILES := de_DE
 
 include ../topic.mk
 
-MOCKED := size get_count get_target_count target backend
+MOCKED := rawpmu_size rawpmu_get_count rawpmu_get_target_count rawpmu_target rawpmu_backend \
+	rp_set_counts_cpus rp_set_event_name
 $(OUTPUT)/vendors: LDFLAGS += -Wl,--wrap=rawpmu_vendor_metrics
-$(addprefix $(OUTPUT)/,formulas vendors results): LDFLAGS += $(MOCKED:%=-Wl,--wrap=rawpmu_%)
+$(addprefix $(OUTPUT)/,formulas vendors results): LDFLAGS += $(MOCKED:%=-Wl,--wrap=%)
 $(OUTPUT)/passes: LDFLAGS += -Wl,--wrap=rawpmu_read_all_ordered,--wrap=getrusage,--wrap=sched_getcpu
 $(OUTPUT)/results: CPPFLAGS += -isystem /usr/include/json-c
 

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <rawpmu/report.h>
+#include <stdbool.h>
 
 #define MOCK_TARGETS 2
 
@@ -12,9 +13,9 @@ struct rawpmu_set {
 	struct rawpmu_count counts[8];
 };
 
-#define COUNT(name_, value_)                                                        \
-	{                                                                           \
-		.name = (name_), .unit = "", .value = (value_), .mode = RAWPMU_USER \
+#define COUNT(name_, value_)                                                                    \
+	{                                                                                       \
+		.name = (name_), .unit = "", .value = (value_), .mode = RAWPMU_USER, .scale = 1 \
 	}
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
@@ -46,6 +47,16 @@ int __wrap_rawpmu_get_target_count(const struct rawpmu_set *set, size_t target, 
 	__wrap_rawpmu_get_count(set, event, count);
 	count->value *= event ? 1 : target + 1;
 	return 0;
+}
+
+bool __wrap_rp_set_counts_cpus(const struct rawpmu_set *set)
+{
+	return true;
+}
+
+const char *__wrap_rp_set_event_name(const struct rawpmu_set *set, size_t event)
+{
+	return set->counts[event].name;
 }
 
 const char *__wrap_rawpmu_backend(const struct rawpmu_set *set)

@@ -77,7 +77,7 @@ TEST_F(results, by_name_in_order_and_per_operation)
 	EXPECT_STREQ("value,unit,name,running,percent,quality,mode,region\n"
 		     "7.5,,cycles,0,100.00,exact,user,loop\n"
 		     "5,,instructions,0,100.00,exact,user,loop\n"
-		     "1.5,,cpi,,,exact,,loop\n",
+		     "1.5,,cpi,,,exact,user,loop\n",
 		     self->csv);
 	EXPECT_STREQ("1", member(self->json, "/format"));
 	EXPECT_STREQ("direct", member(self->json, "/machine/backend"));
@@ -196,7 +196,7 @@ TEST_F(results, unlike_runs_are_not_merged)
 TEST_F(results, each_cpu_has_its_own_metrics)
 {
 	ASSERT_EQ(0, take(self, OPTIONS(.metrics = "cpi", .flags = RAWPMU_PER_CPU)));
-	EXPECT_HAS(self->csv, "\nCPU4,1.5,,cpi,,,exact,,\nCPU5,3,,cpi,");
+	EXPECT_HAS(self->csv, "\nCPU4,1.5,,cpi,,,exact,user,\nCPU5,3,,cpi,");
 	EXPECT_STREQ("5", member(self->json, "/events/1/cpu"));
 }
 

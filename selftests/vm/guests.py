@@ -84,6 +84,8 @@ GUESTS = {guest.name: guest for guest in (
     Guest("intel-v99", X86_64, f"{FUTURE},pmu-version=99", INTEL, CORE),
     Guest("intel-hybrid", X86_64, f"{ALDER_LAKE},pmu-version=5", f"{INTEL} {X86_PERF} hybrid",
           f"{CORE} report"),
+    Guest("intel-frozen", X86_64, f"{SKYLAKE},pmu-version=4,pmu-frozen=on",
+          f"{X86} intel pmu frozen {X86_PERF}", "count"),
     Guest("intel-nopmu", X86_64, SKYLAKE, f"{X86} intel"),
     Guest("amd", X86_64, f"{ZEN2},pmu-version=1", AMD, CORE),
     Guest("amd-legacy", X86_64, "phenom,check=off,pmu-version=1", f"{AMD} {X86_PERF}", CORE),

@@ -31,8 +31,8 @@ BELOW = {
     "lib/control": "lib/base kmod/uapi",
     "lib/events": "lib/base",
     "lib/count": "lib/base lib/control lib/events kmod/uapi",
-    "lib/report": "lib/base",
-    "lib/sample": "lib/base",
+    "lib/report": "lib/base lib/count",
+    "lib/sample": "lib/base lib/control kmod/uapi",
 }
 
 Check = Callable[[], object]

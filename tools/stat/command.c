@@ -140,14 +140,31 @@ static int count(struct session *session)
 	return request->interval_ms ? count_intervals(session) : count_to_the_end(session);
 }
 
-static int run_once(struct session *session)
+static void close_set(struct session *session)
 {
-	int status;
+	unwatch_set(&session->watch);
+	rawpmu_close(session->set);
+	session->set = NULL;
+}
 
+static int prepare_set(struct session *session)
+{
+	if (session->set)
+		return rawpmu_reset(session->set) ? library_error() : EXIT_SUCCESS;
 	if (rawpmu_plan_open(session->plan, &session->set))
 		return library_error();
-	status = count(session);
-	rawpmu_close(session->set);
+	return watch_set(&session->watch, session->set);
+}
+
+static int run_once(struct session *session)
+{
+	int status = prepare_set(session);
+
+	if (!status)
+		status = count(session);
+	/* A set on running tasks stays open, to keep the threads and children that it has inherited. */
+	if (!session->request.nr_tasks)
+		close_set(session);
 	rawpmu_results_free(session->since);
 	session->since = NULL;
 	return status;
@@ -167,6 +184,7 @@ static int run_all(struct session *session)
 		end_watch(&session->watch);
 		commands_status = commands_status ?: session->watch.status;
 	}
+	close_set(session);
 	if (request->runs > 1)
 		clear_progress();
 	status = write_total(session) ?: status;

@@ -1,15 +1,21 @@
 // SPDX-License-Identifier: MIT
+#include <dirent.h>
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "command.h"
 #include "support.h"
+#include "util/macros.h"
 #include "util/system.h"
 #include "watch.h"
 
@@ -17,9 +23,19 @@
 #define POLL_SECONDS 0.05 /* for tasks that are not our children */
 #define LONGEST_WAIT 3600.0
 
+/* Each event takes a descriptor for each thread or CPU. */
+static void raise_descriptor_limit(struct rlimit *before)
+{
+	getrlimit(RLIMIT_NOFILE, before);
+	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ before->rlim_max, before->rlim_max });
+}
+
 void begin_watch(struct watch *watch, const struct request *request)
 {
-	*watch = (struct watch){ .request = request };
+	*watch = (struct watch){ .request = request, .wakeup = -1 };
+	raise_descriptor_limit(&watch->descriptor_limit);
+	/* Where perf is denied, an orphan's work is known only to whoever waits for it. */
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	/* Were it ignored, the command's status would be lost. */
 	signal(SIGCHLD, SIG_DFL);
 	sigemptyset(&watch->awaited);
@@ -27,6 +43,23 @@ void begin_watch(struct watch *watch, const struct request *request)
 	sigaddset(&watch->awaited, SIGINT);
 	sigaddset(&watch->awaited, SIGTERM);
 	sigprocmask(SIG_BLOCK, &watch->awaited, &watch->original);
+	watch->signals = signalfd(-1, &watch->awaited, SFD_CLOEXEC);
+	if (watch->signals < 0)
+		err(EXIT_FAILURE, "cannot wait for signals");
+}
+
+int watch_set(struct watch *watch, const struct rawpmu_set *set)
+{
+	watch->set = set;
+	watch->wakeup = rawpmu_wakeup_open(set);
+	return watch->wakeup < 0 ? library_error() : EXIT_SUCCESS;
+}
+
+void unwatch_set(struct watch *watch)
+{
+	if (watch->wakeup >= 0)
+		close(watch->wakeup);
+	watch->wakeup = -1;
 }
 
 int start_command(struct watch *watch)
@@ -41,6 +74,7 @@ int start_command(struct watch *watch)
 		err(EXIT_FAILURE, "cannot start %s", command[0]);
 	if (!watch->child) {
 		sigprocmask(SIG_SETMASK, &watch->original, NULL);
+		setrlimit(RLIMIT_NOFILE, &watch->descriptor_limit);
 		execvp(command[0], command);
 		error = errno;
 		_exit(write(failure[1], &error, sizeof(error)) < 0 ? status_of_exec(error) : 0);
@@ -55,7 +89,7 @@ int start_command(struct watch *watch)
 	return error ? status_of_exec(error) : 0;
 }
 
-static bool is_alive(int task)
+static bool thread_is_alive(int task)
 {
 	char path[32], line[128] = "", *state;
 	FILE *file;
@@ -69,15 +103,46 @@ static bool is_alive(int task)
 	return state && strncmp(state, ") Z", 3) != 0;
 }
 
-static bool has_ended(struct watch *watch)
+/* A main thread that has exited stays listed, as a zombie, while the others run on. */
+static bool process_is_alive(int pid)
 {
-	const struct request *request = watch->request;
+	int nr_threads = 0;
+	struct dirent *entry;
+	char path[32];
+	DIR *threads;
+
+	if (thread_is_alive(pid))
+		return true;
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	threads = opendir(path);
+	if (!threads)
+		return false;
+	while (nr_threads < 2 && (entry = readdir(threads)))
+		nr_threads += entry->d_name[0] != '.';
+	closedir(threads);
+	return nr_threads > 1;
+}
+
+/* The command's orphans too. */
+static void reap_children(struct watch *watch)
+{
+	pid_t child;
 	int status;
 
-	if (watch->child && waitpid(watch->child, &status, WNOHANG) == watch->child) {
+	while ((child = waitpid(-1, &status, WNOHANG)) > 0) {
+		if (child != watch->child)
+			continue;
 		watch->child = 0;
 		watch->status = status_of_child(status);
 	}
+}
+
+static bool has_ended(struct watch *watch)
+{
+	const struct request *request = watch->request;
+	bool (*is_alive)(int task) = request->whole_processes ? process_is_alive : thread_is_alive;
+
+	reap_children(watch);
 	if (request->command)
 		return !watch->child;
 	for (size_t i = 0; i < request->nr_tasks; i++)
@@ -90,9 +155,14 @@ static bool has_ended(struct watch *watch)
 static int await(struct watch *watch, double seconds)
 {
 	struct timespec timeout = { (time_t)seconds, (long)(fmod(seconds, 1) * 1e9) };
+	struct pollfd polls[] = { { watch->signals, POLLIN }, { watch->wakeup, POLLIN } };
+	struct rawpmu_count count = { .size = sizeof(count) };
 	siginfo_t info;
-	int signal = sigtimedwait(&watch->awaited, &info, &timeout);
+	int signal;
 
+	if (ppoll(polls, ARRAY_SIZE(polls), &timeout, NULL) > 0 && polls[1].revents)
+		rawpmu_get_count(watch->set, 0, &count);
+	signal = sigtimedwait(&watch->awaited, &info, &(struct timespec){ 0 });
 	if (signal != SIGINT && signal != SIGTERM)
 		return 0;
 	/* Ctrl-C has reached the command already. */

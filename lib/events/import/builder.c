@@ -65,6 +65,14 @@ static bool same_string(const struct rp_table *table, uint32_t a, uint32_t b)
 	return !strcmp(rp_table_name(table, a), rp_table_name(table, b));
 }
 
+static bool same_codes(const struct rp_table *table, const struct rp_record *a,
+		       const struct rp_record *b)
+{
+	if (a->flags & RP_RECORD_UNCORE)
+		return same_string(table, a->terms, b->terms);
+	return a->config == b->config && a->config1 == b->config1;
+}
+
 /* A repeated row is dropped, but a name with two meanings is an error. */
 static int add_to_index(struct rp_table *table, struct rp_record *record)
 {
@@ -79,8 +87,7 @@ static int add_to_index(struct rp_table *table, struct rp_record *record)
 		    !same_string(table, record->compat, other->compat))
 			continue;
 		if (!(record->flags & (RP_RECORD_NICKNAME | RP_RECORD_METRIC)) &&
-		    (record->config != other->config || record->config1 != other->config1 ||
-		     !same_string(table, record->terms, other->terms)))
+		    !same_codes(table, record, other))
 			return rp_fail(EINVAL,
 				       "%s is defined twice, with different codes; remove one",
 				       name.at);

@@ -154,8 +154,12 @@ static int add(struct rp_job *job, struct rp_event_file *file, struct rp_buffer 
 	struct rp_core core;
 	int err;
 
-	if (!known)
-		from_model(rules, model ?: rp_this_model());
+	if (!known) {
+		err = rp_model_or_this(&model);
+		if (err)
+			return err;
+		from_model(rules, model);
+	}
 	list = rp_rules_in(rules, &count);
 	if (rules->failed || !count)
 		return rp_no_memory();

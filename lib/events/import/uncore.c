@@ -102,6 +102,8 @@ bool rp_entry_read_uncore(struct rp_entry *entry)
 	read_filter(entry, terms);
 	entry->record.unit = rp_builder_name(builder, rp_text(pmu));
 	entry->record.terms = rp_builder_name(builder, rp_text(terms));
+	if (rp_entry_has(entry, SCALE))
+		entry->record.scale_unit = rp_builder_name(builder, rp_entry_text(entry, SCALE));
 	entry->record.compat = rp_builder_name(builder, rp_entry_text(entry, COMPAT));
 	return true;
 }

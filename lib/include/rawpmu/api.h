@@ -22,12 +22,13 @@
 /* The privilege levels in which an event counts. */
 #define RAWPMU_USER 0x1u
 #define RAWPMU_KERNEL 0x2u
+#define RAWPMU_HYPERVISOR 0x4u /* shown only for an event with :h that leaves another level out */
 
 /**
  * rawpmu_mode_name() - name the privilege levels in which an event counts
- * @mode: RAWPMU_USER, RAWPMU_KERNEL or both
+ * @mode: a count's or a result's
  *
- * Return: "user", "kernel" or "user+kernel".
+ * Return: "user", "kernel" or "hypervisor", or two of them as in "user+kernel".
  */
 RAWPMU_API const char *rawpmu_mode_name(uint32_t mode);
 

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The inline read. It is compiled into programs, so nothing here may ever change, and only the
- * functions with a kernel-doc comment are for programs to call. Include <rawpmu.h>.
+ * The inline read. It is compiled into programs, so what it expects of a handle, a page and a stub
+ * may never change. Only the functions with a kernel-doc comment are for programs to call. Include
+ * <rawpmu.h>.
+ *
+ * The thread pointer is read afresh each time, since a fiber may have moved to another thread.
  */
 #ifndef RAWPMU_READ_H
 #define RAWPMU_READ_H
@@ -54,7 +57,7 @@ RAWPMU_INLINE uintptr_t rawpmu_thread_(void)
 {
 	uintptr_t thread;
 
-	__asm__("mov %%fs:0, %0" : "=r"(thread));
+	__asm__ __volatile__("mov %%fs:0, %0" : "=r"(thread));
 	return thread;
 }
 
@@ -90,7 +93,10 @@ RAWPMU_INLINE void rawpmu_fence_(void)
 
 RAWPMU_INLINE uintptr_t rawpmu_thread_(void)
 {
-	return (uintptr_t)__builtin_thread_pointer();
+	uintptr_t thread;
+
+	__asm__ __volatile__("mrs %0, tpidr_el0" : "=r"(thread));
+	return thread;
 }
 
 /* A stub uses only the registers named here, so the caller spills nothing around it. */
@@ -118,12 +124,11 @@ RAWPMU_INLINE void rawpmu_fence_(void)
 
 #elif defined(__arm__)
 
-/* Not the builtin, which clang turns into a call. */
 RAWPMU_INLINE uintptr_t rawpmu_thread_(void)
 {
 	uintptr_t thread;
 
-	__asm__("mrc p15, 0, %0, c13, c0, 3" : "=r"(thread));
+	__asm__ __volatile__("mrc p15, 0, %0, c13, c0, 3" : "=r"(thread));
 	return thread;
 }
 
@@ -175,7 +180,8 @@ RAWPMU_INLINE int rawpmu_owned_(const struct rawpmu_counter *counter)
  *
  * The thread that opened the set reads the register, with no system call. Any other thread gets
  * the same count by system call. Signal handlers may call this. The CPU may run the read out of
- * order with its neighbours; rawpmu_read_ordered() does not let it.
+ * order with its neighbours; rawpmu_read_ordered() does not let it. A child of vfork() must not call
+ * it, as it passes for its parent.
  *
  * Return: the raw 64-bit count, which falls only at a reset; RAWPMU_FORKED in a forked child.
  */

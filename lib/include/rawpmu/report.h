@@ -32,7 +32,7 @@ struct rawpmu_results;
  * @since: earlier results of the same set and @flags, to count only what followed them; or NULL
  * @operations: how many the region did, to give counts per operation; 0 for 1
  * @seconds: if positive, a time stamp that the output carries
- * @flags: RAWPMU_PER_CPU, RAWPMU_PER_THREAD or 0
+ * @flags: RAWPMU_PER_CPU for a set on CPUs, RAWPMU_PER_THREAD for any other, or 0
  * @reserved: 0
  */
 struct rawpmu_results_options {
@@ -50,20 +50,20 @@ struct rawpmu_results_options {
  * struct rawpmu_result - one row of results. The library owns it, and may add members at its end
  * @name: the event as it was written, or the metric
  * @unit: or ""
- * @reason: why it is not counted, else NULL
+ * @reason: why it is partial, disturbed or not counted; else NULL
  * @samples: each run's or call's whole count, in the order taken; NULL for a metric
  * @nr_samples: their number
  * @nr_dropped: the samples that the harness rejected, which are not among @samples
  * @count: the samples' mean, or from the harness their median; 0 for a metric
  * @time_enabled: as in struct rawpmu_count, for the mean run
  * @time_running: likewise
- * @value: @count per operation, or the metric's value. NaN if not counted, as are the next three
+ * @value: @count times @scale per operation, or the metric's value. NaN if not counted, as are the next three
  * @min: the least sample, per operation; NaN for a metric, as are the next two
  * @median: per operation
  * @spread: the standard deviation per operation. The harness estimates it from the median absolute
  *	deviation, which outliers do not move
  * @quality: an enum rawpmu_quality; a metric has the worst of its events'
- * @mode: RAWPMU_USER, RAWPMU_KERNEL or both; 0 for a metric
+ * @mode: RAWPMU_USER and its kin; a metric has those of its events, clocks aside, or 0
  * @target: the CPU or thread, or -1 for the total
  * @is_metric: 1 or 0
  * @mean: of the samples, per operation. NaN if not counted or for a metric, as are the next five
@@ -72,6 +72,7 @@ struct rawpmu_results_options {
  * @p99: the 99th percentile, per operation
  * @max: the greatest sample, per operation
  * @deviation: the standard deviation per operation, outliers included
+ * @scale: what one count is in @unit. Every double here includes it; @count and @samples do not
  */
 struct rawpmu_result {
 	const char *name;
@@ -97,6 +98,7 @@ struct rawpmu_result {
 	double p99;
 	double max;
 	double deviation;
+	double scale;
 };
 
 /**
@@ -104,6 +106,9 @@ struct rawpmu_result {
  * @plan: the plan
  * @metrics: a list of metrics
  * @schedule: how to group those events
+ *
+ * A metric that names no mode itself takes the one in which the plan has its events: beside
+ * instructions:u, ipc is instructions:u / cycles:u.
  *
  * Return: 0; -ENOENT for an unknown metric or event, -EINVAL for a bad formula, -E2BIG past a limit.
  */

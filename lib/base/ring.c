@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "sample/ring.h"
+#include "base/ring.h"
 
 static int cannot_map(uint32_t size)
 {
@@ -54,7 +54,7 @@ void rp_ring_unmap(struct rp_ring *ring)
 }
 
 /* A 32-bit kernel's head wraps at 2^32, so only the low half counts, and that cannot tear. */
-static uint32_t unread_bytes(const struct rp_ring *ring)
+uint32_t rp_ring_unread(const struct rp_ring *ring)
 {
 	uint64_t head = *(const volatile __u64 *)&ring->page->data_head;
 
@@ -70,7 +70,7 @@ static uint32_t smaller(uint32_t a, uint32_t b)
 
 int rp_ring_peek(const struct rp_ring *ring, rp_word *scratch, struct rp_window *window)
 {
-	uint32_t unread = unread_bytes(ring), offset = ring->tail & (ring->size - 1);
+	uint32_t unread = rp_ring_unread(ring), offset = ring->tail & (ring->size - 1);
 	uint32_t before_end = ring->size - offset, first, length;
 	const rp_word *at = (const rp_word *)(ring->data + offset);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* One of perf's ring buffers, and its AUX area. */
-#ifndef RP_SAMPLE_RING_H
-#define RP_SAMPLE_RING_H
+#ifndef RP_BASE_RING_H
+#define RP_BASE_RING_H
 
 #include <linux/perf_event.h>
 #include <stddef.h>
@@ -38,6 +38,9 @@ static inline struct perf_event_header rp_header(const rp_word *record)
 
 int rp_ring_map(struct rp_ring *ring, int fd, uint32_t size, uint32_t aux_size);
 void rp_ring_unmap(struct rp_ring *ring);
+
+/* In bytes. */
+uint32_t rp_ring_unread(const struct rp_ring *ring);
 
 /* Gives 1 and a window, 0 if the ring is empty, or -EBADMSG. @scratch has RP_RECORD_MAX bytes. */
 int rp_ring_peek(const struct rp_ring *ring, rp_word *scratch, struct rp_window *window);

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /* Sets the locale aside, for this thread only, while numbers are read or written for programs. */
-#ifndef RP_REPORT_NUMBERS_H
-#define RP_REPORT_NUMBERS_H
+#ifndef RP_BASE_NUMBERS_H
+#define RP_BASE_NUMBERS_H
 
 #include <locale.h>
+#include <stdlib.h>
 
 /* Neither glibc nor musl allocates for the "C" locale, so this cannot fail. */
 static inline locale_t rp_plain_numbers(void)
@@ -14,6 +15,16 @@ static inline locale_t rp_plain_numbers(void)
 static inline void rp_restore_numbers(locale_t before)
 {
 	freelocale(uselocale(before));
+}
+
+/* strtod() with a point for its decimal mark. */
+static inline double rp_parse_number(const char *text, char **end)
+{
+	locale_t locale = rp_plain_numbers();
+	double number = strtod(text, end);
+
+	rp_restore_numbers(locale);
+	return number;
 }
 
 #endif

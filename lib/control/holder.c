@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: MIT
+/* Finds out who holds the PMU, from the module and from /proc. */
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/targets.h"
+#include "control/control.h"
+#include "control/holder.h"
+#include "control/netlink.h"
+#include "util/system.h"
+#include "util/text.h"
+
+#define PERF_FILE "anon_inode:[perf_event]"
+#define PERF_IS_USING "perf is using the PMU"
+#define MOST_NAMED 3
+
+void rp_name_process(int pid, char *text, size_t size)
+{
+	char path[32], name[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/comm", pid);
+	if (pid == getpid())
+		snprintf(text, size, "this process");
+	else if (rp_read_line(path, name, sizeof(name)))
+		snprintf(text, size, "process %d", pid);
+	else
+		snprintf(text, size, "process %d (%s)", pid, rp_printable(name));
+}
+
+static bool has_perf_events(int pid)
+{
+	char path[32], target[sizeof(PERF_FILE)];
+	struct dirent *entry;
+	bool found = false;
+	DIR *folder;
+
+	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
+	folder = opendir(path);
+	if (!folder)
+		return false;
+	while (!found && (entry = readdir(folder))) {
+		ssize_t length = readlinkat(dirfd(folder), entry->d_name, target, sizeof(target));
+
+		found = length == sizeof(target) - 1 && !memcmp(target, PERF_FILE, length);
+	}
+	closedir(folder);
+	return found;
+}
+
+static void add_name(char text[RP_HOLDER_MAX], const char *name)
+{
+	size_t used = strlen(text);
+
+	snprintf(text + used, RP_HOLDER_MAX - used, "%s%s", used ? " or " : "", name);
+}
+
+/* /proc does not tell which events a process has, so any of these may be the one. */
+bool rp_name_perf_users(char text[RP_HOLDER_MAX])
+{
+	char error[RP_ERROR_MAX], name[64];
+	int *pids = NULL, count, named = 0;
+
+	snprintf(error, sizeof(error), "%s", rawpmu_last_error());
+	count = rp_list_processes(&pids);
+	rp_set_error("%s", error);
+
+	text[0] = '\0';
+	if (rp_watchdog_holds_pmu())
+		add_name(text, "the NMI watchdog");
+	/* The youngest are the likeliest. */
+	while (count-- > 0 && named < MOST_NAMED) {
+		if (!has_perf_events(pids[count]))
+			continue;
+		rp_name_process(pids[count], name, sizeof(name));
+		add_name(text, name);
+		named++;
+	}
+	free(pids);
+	return text[0];
+}
+
+int rp_need_module_idle(void)
+{
+	char holder[RP_HOLDER_MAX] = "a program that 'fuser /dev/rawpmu' lists";
+	struct rp_machine machine;
+
+	/* Asking netlink for a family that is not there makes the kernel run modprobe. */
+	if (!rp_module_is_loaded() || rp_get_machine(&machine) ||
+	    machine.holder == RPMU_HOLDER_NONE)
+		return 0;
+	if (machine.holder == RPMU_HOLDER_PROGRAM)
+		return rp_fail(EBUSY,
+			       "'rawpmu program' holds the PMU; run 'rawpmu program --clear'");
+	if (machine.info.holder_pid)
+		rp_name_process((int)machine.info.holder_pid, holder, sizeof(holder));
+	return rp_fail(
+		EBUSY,
+		"sets on the direct back end hold the PMU, for %s; close them, or count on that back end too",
+		holder);
+}
+
+/* Where the kernel found no PMU for the watchdog, the file is read-only, whatever it says. */
+bool rp_watchdog_holds_pmu(void)
+{
+	struct stat file;
+
+	return !stat(RP_WATCHDOG, &file) && file.st_mode & S_IWUSR &&
+	       rp_read_number(RP_WATCHDOG, 0) > 0;
+}
+
+int rp_blame_watchdog(int err, const char *cure)
+{
+	if (err == -EBUSY && strstr(rawpmu_last_error(), PERF_IS_USING) && rp_watchdog_holds_pmu())
+		rp_set_error("the NMI watchdog is using the PMU; %s", cure);
+	return err;
+}
+
+int rp_blame_perf_users(int err)
+{
+	const char *error = rawpmu_last_error(), *phrase = strstr(error, PERF_IS_USING);
+	char users[RP_HOLDER_MAX];
+
+	if (err != -EBUSY || !phrase || !rp_name_perf_users(users))
+		return err;
+	phrase += strlen(PERF_IS_USING);
+	rp_set_error("%.*s, for %s%s", (int)(phrase - error), error, users, phrase);
+	return err;
+}

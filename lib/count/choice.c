@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: MIT
+/* Chooses a back end for each of a set's events, from a list of candidates in order of merit. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "control/holder.h"
+#include "count/choice.h"
+#include "count/part.h"
+#include "util/macros.h"
+
+/* perf locks nobody out, so it comes first unless the module would see more or read for less. */
+static bool perf_does_as_well(const struct rawpmu_set *set)
+{
+	if (set->options.backend || !rp_perf_covers_every_cpu())
+		return false;
+	return !set->own || rp_perf_offers_registers();
+}
+
+static const struct candidate {
+	const struct rp_backend *backend;
+	/* Optional. Such a candidate is only an offer, and a later one explains its refusals. */
+	bool (*is_preferred)(const struct rawpmu_set *set);
+} candidates[] = {
+	{ &rp_perf_backend, perf_does_as_well },
+	{ &rp_direct_backend },
+	{ &rp_perf_backend },
+};
+
+/* Why no candidate has taken the events so far. */
+struct refusal {
+	int err;
+	char text[RP_ERROR_MAX];
+};
+
+static bool is_on_core(const struct rp_member *member)
+{
+	return member->wish->kind == RP_ON_CORE;
+}
+
+static bool is_off_core(const struct rp_member *member)
+{
+	return member->wish->kind == RP_OFF_CORE;
+}
+
+static bool suits_usage(const struct rp_member *member)
+{
+	return rp_usage_offers(member->set, member->wish);
+}
+
+/* Whether a back end is absent, forbidden or busy, whatever the events. */
+static bool is_unavailable(int err)
+{
+	return err == -ENODEV || err == -EACCES || err == -EBUSY;
+}
+
+/* The first back end that was available speaks alone. Until then, any one's cure would do. */
+static void note_refusal(struct refusal *refusal, int err)
+{
+	const char *text = rawpmu_last_error();
+
+	if (refusal->err && (!is_unavailable(refusal->err) || strstr(refusal->text, text)))
+		return;
+	if (refusal->err && is_unavailable(err))
+		rp_set_error("%s. Or: %s", refusal->text, text);
+	if (!refusal->err || refusal->err == -ENODEV || !is_unavailable(err))
+		refusal->err = err;
+	snprintf(refusal->text, sizeof(refusal->text), "%s", rawpmu_last_error());
+}
+
+static bool is_eligible(const struct candidate *candidate, const struct rawpmu_set *set)
+{
+	if (candidate->is_preferred)
+		return candidate->is_preferred(set);
+	return !set->options.backend || !strcmp(set->options.backend, candidate->backend->name);
+}
+
+static int try_candidate(const struct candidate *candidate, struct rawpmu_set *set, bool tolerant)
+{
+	struct rp_part *part = &set->parts[RP_PART_ON_CORE];
+	int err = candidate->backend->check(set);
+
+	if (!err)
+		err = rp_part_open(part, candidate->backend, tolerant, is_on_core);
+	if (err)
+		return err;
+	/* Only an open event tells whether x86's rdpmc switch is off. */
+	if (candidate->is_preferred && set->own && !part->members[0]->sequence) {
+		rp_part_close(part, false);
+		return -EOPNOTSUPP;
+	}
+	return 0;
+}
+
+/* Takes the first candidate that counts all of the core's events, or if @tolerant, any of them. */
+static int open_first_candidate(struct rawpmu_set *set, bool tolerant)
+{
+	struct refusal refusal = { 0 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(candidates); i++) {
+		int err;
+
+		if (!is_eligible(&candidates[i], set))
+			continue;
+		err = try_candidate(&candidates[i], set, tolerant);
+		if (!err)
+			return 0;
+		if (!candidates[i].is_preferred)
+			note_refusal(&refusal, err);
+	}
+	return rp_fail(-refusal.err, "%s", refusal.text);
+}
+
+/* Passes a part's failure on to each of its events that has no more particular reason. */
+static int give_up(struct rawpmu_set *set, int err, bool (*wanted)(const struct rp_member *member))
+{
+	if (!rp_is_tolerable(err))
+		return err;
+	for (struct rp_member *member = set->members; member < set->members + set->size; member++) {
+		bool explained = member->reason && (err == -EOPNOTSUPP || is_off_core(member));
+
+		if (wanted(member) && !explained && rp_member_give_up(member, err))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+static int open_hardware(struct rawpmu_set *set)
+{
+	bool tolerant = rp_set_has(set, RAWPMU_TOLERANT), needed = false;
+	int err;
+
+	for (size_t i = 0; i < set->size; i++)
+		needed |= is_on_core(&set->members[i]);
+	if (!needed)
+		return 0;
+	err = open_first_candidate(set, false);
+	if (tolerant && rp_is_tolerable(err))
+		err = open_first_candidate(set, true);
+	if (!err)
+		return 0;
+	rp_blame_perf_users(err);
+	return tolerant ? give_up(set, err, is_on_core) : err;
+}
+
+/* The kernel's accounts stand in for whatever perf leaves. */
+static int open_software(struct rawpmu_set *set)
+{
+	int err = rp_part_open(&set->parts[RP_PART_OFF_CORE], &rp_perf_backend, true, is_off_core);
+
+	if (err)
+		err = give_up(set, err, is_off_core);
+	if (err)
+		return err;
+	return rp_part_open(&set->parts[RP_PART_USAGE], &rp_usage_backend, false, suits_usage);
+}
+
+int rp_choose_backends(struct rawpmu_set *set)
+{
+	int err = open_hardware(set);
+
+	return err ? err : open_software(set);
+}

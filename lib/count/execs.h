@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* Notices the tasks that perf stops counting. NULL stands for a set none of whose tasks can exec. */
+#ifndef RP_COUNT_EXECS_H
+#define RP_COUNT_EXECS_H
+
+#include "count/set.h"
+
+/* Fails only for lack of memory. A set that cannot be watched is marked once a task execs. */
+int rp_execs_open(struct rp_execs **opened, const struct rawpmu_set *set);
+void rp_execs_close(struct rp_execs *execs, bool forked);
+
+/* Takes in the kernel's new records. Any thread may. */
+void rp_execs_update(struct rp_execs *execs);
+
+/* Forgets the losses, except for a dropped task that lives on. */
+void rp_execs_reset(struct rp_execs *execs);
+
+/* Adds a target's losses so far to @losses. Records no error. */
+int rp_execs_audit(struct rp_execs *execs, size_t target, uint32_t *losses);
+
+/* As rawpmu_wakeup_open(). */
+int rp_execs_open_wakeup(const struct rp_execs *execs);
+
+#endif

@@ -1,0 +1,334 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Starts, stops and reads perf's events, and gathers the evidence for their counts.
+ *
+ * Groups start in order, and stop and are read in the opposite order. So each one's time lies within
+ * that of those before it, and times can be compared with no allowance for the calls in between.
+ */
+#include <errno.h>
+#include <sys/ioctl.h>
+#include <time.h>
+
+#include "count/execs.h"
+#include "count/handle.h"
+#include "count/hotplug.h"
+#include "count/perf.h"
+
+/* A group cannot be read while a child that has inherited it is halfway through its exit. */
+#define READ_ATTEMPTS 1000
+
+static int64_t nanoseconds(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+struct rp_sleep rp_sleep_so_far(void)
+{
+	int64_t before = nanoseconds(CLOCK_MONOTONIC);
+	int64_t with_sleep = nanoseconds(CLOCK_BOOTTIME);
+	int64_t after = nanoseconds(CLOCK_MONOTONIC);
+
+	return (struct rp_sleep){ with_sleep - after, with_sleep - before };
+}
+
+static bool leads(const struct rp_perf *perf, const struct rp_perf_fd *fds, size_t variant)
+{
+	return rp_perf_fd_is_open(&fds[variant]) && perf->links[variant].leader == (int)variant;
+}
+
+/* Returns 0 for a pinned group that has lost its counters. */
+static ssize_t read_leader(const struct rp_perf_fd *fd, struct rp_group_values *values)
+{
+	ssize_t size = rp_perf_fd_read(fd, values, sizeof(*values));
+
+	for (int attempt = 1; size == -ECHILD && attempt < READ_ATTEMPTS; attempt++) {
+		sched_yield();
+		size = rp_perf_fd_read(fd, values, sizeof(*values));
+	}
+	if (size > 0 && (size_t)size != (3 + values->count) * sizeof(uint64_t))
+		return -EIO;
+	return size;
+}
+
+static bool is_evicted(const struct rp_perf *perf, const struct rp_perf_fd *fds, size_t leader)
+{
+	struct rp_group_values values;
+
+	return perf->links[leader].pinned && !read_leader(&fds[leader], &values);
+}
+
+static int tell_stopwatch(const struct rp_perf *perf, size_t target, unsigned long request)
+{
+	if (!perf->stopwatches || !rp_perf_fd_is_open(&perf->stopwatches[target]))
+		return 0;
+	return rp_perf_fd_ioctl(&perf->stopwatches[target], request, 0);
+}
+
+static int start_target(const struct rp_perf *perf, size_t target)
+{
+	const struct rp_perf_fd *fds = rp_perf_fds_of(perf, target);
+
+	for (size_t i = 0; i < perf->variants.count; i++) {
+		int err;
+
+		if (!leads(perf, fds, i))
+			continue;
+		err = rp_perf_fd_ioctl(&fds[i], PERF_EVENT_IOC_ENABLE, 0);
+		if (err)
+			return err;
+		if (is_evicted(perf, fds, i))
+			return -EBUSY;
+	}
+	return tell_stopwatch(perf, target, PERF_EVENT_IOC_ENABLE);
+}
+
+static int stop_target(const struct rp_perf *perf, size_t target)
+{
+	const struct rp_perf_fd *fds = rp_perf_fds_of(perf, target);
+	int err = tell_stopwatch(perf, target, PERF_EVENT_IOC_DISABLE);
+
+	for (size_t i = perf->variants.count; !err && i--;)
+		if (leads(perf, fds, i))
+			err = rp_perf_fd_ioctl(&fds[i], PERF_EVENT_IOC_DISABLE, 0);
+	return err;
+}
+
+static int resume_target(const struct rp_perf *perf, size_t target)
+{
+	const struct rp_perf_fd *fds = rp_perf_fds_of(perf, target);
+
+	for (size_t i = 0; i < perf->variants.count; i++) {
+		if (!leads(perf, fds, i) || !is_evicted(perf, fds, i))
+			continue;
+		rp_perf_fd_ioctl(&fds[i], PERF_EVENT_IOC_ENABLE, 0);
+		if (is_evicted(perf, fds, i))
+			return -EBUSY;
+	}
+	return 0;
+}
+
+/* For a stopped target. An evicted group cannot be read until it has been started once more. */
+static int reset_target(const struct rp_perf *perf, size_t target)
+{
+	const struct rp_perf_fd *fds = rp_perf_fds_of(perf, target);
+	int err = 0;
+
+	for (size_t i = 0; !err && i < perf->variants.count; i++) {
+		if (!leads(perf, fds, i))
+			continue;
+		if (is_evicted(perf, fds, i)) {
+			rp_perf_fd_ioctl(&fds[i], PERF_EVENT_IOC_ENABLE, 0);
+			rp_perf_fd_ioctl(&fds[i], PERF_EVENT_IOC_DISABLE, 0);
+		}
+		/* A register read subtracts no history, so there the count itself must go to zero. */
+		err = rp_perf_fd_ioctl(&fds[i], PERF_EVENT_IOC_RESET, PERF_IOC_FLAG_GROUP);
+	}
+	return err;
+}
+
+int rp_perf_control(struct rp_part *part, enum rp_op op)
+{
+	static int (*const controls[])(const struct rp_perf *perf, size_t target) = {
+		[RP_START] = start_target,
+		[RP_STOP] = stop_target,
+		[RP_RESET] = reset_target,
+		[RP_RESUME] = resume_target,
+	};
+	struct rp_perf *perf = part->state;
+	int err = 0;
+
+	if (op == RP_START || op == RP_RESET)
+		perf->sleep_at_start = rp_sleep_so_far();
+	if (op == RP_RESET && part->runs_freely)
+		return 0;
+	for (size_t target = 0; !err && target < part->set->nr_targets; target++)
+		err = controls[op](perf, target);
+	return err;
+}
+
+/* 0 is no time yet. Without a branch, every read takes the same number of instructions. */
+static uint64_t shorter(uint64_t a, uint64_t b)
+{
+	return b - 1 < a - 1 ? b : a;
+}
+
+static void take_value(const struct rp_variant *variant, const struct rp_group_values *values,
+		       size_t position, struct rp_reading *reading)
+{
+	reading->value += values->values[position];
+	reading->running += values->running;
+	/* Other PMUs' instances each have their own time, but core types share a task's. */
+	if (variant->core < 0)
+		reading->enabled += values->enabled;
+	else
+		reading->enabled = shorter(reading->enabled, values->enabled);
+}
+
+/* What one call reads: some members of a part, on one target. */
+struct request {
+	const struct rp_part *part;
+	const struct rp_perf_fd *fds;
+	size_t first, count;
+	struct rp_reading *readings;
+};
+
+static struct rp_reading *reading_for(const struct request *request, int variant)
+{
+	const struct rp_perf *perf = request->part->state;
+	size_t at = perf->variants.all[variant].member - request->first;
+
+	return at < request->count ? &request->readings[at] : NULL;
+}
+
+/* Its count is in its page, if it has one. */
+static void take_evicted(const struct request *request, struct rp_reading *reading)
+{
+	size_t member = request->first + (reading - request->readings);
+
+	reading->value += rp_parked_count(request->part->members[member]);
+	reading->evidence.proofs &= ~RP_PROOF_WHOLE;
+	reading->evidence.losses |= RP_LOSS_EVICTED;
+}
+
+/* A CPU that goes offline leaves each event of a group by itself. The audit tells of that. */
+static int read_alone(const struct request *request, int variant, struct rp_reading *reading)
+{
+	const struct rp_perf *perf = request->part->state;
+	struct rp_group_values values;
+	ssize_t size = read_leader(&request->fds[variant], &values);
+
+	if (size < 0)
+		return (int)size;
+	if (size && values.count == 1)
+		take_value(&perf->variants.all[variant], &values, 0, reading);
+	else
+		reading->evidence.proofs &= ~RP_PROOF_WHOLE;
+	return 0;
+}
+
+static int read_group(const struct request *request, int leader)
+{
+	const struct rp_perf *perf = request->part->state;
+	struct rp_group_values values;
+	size_t position = 0;
+	ssize_t size = -1;
+	int err = 0;
+
+	for (int i = leader; !err && i != RP_NO_VARIANT; i = perf->links[i].next, position++) {
+		struct rp_reading *reading = reading_for(request, i);
+
+		if (!reading)
+			continue;
+		if (size < 0)
+			size = read_leader(&request->fds[leader], &values);
+		if (size < 0)
+			return (int)size;
+		if (!size)
+			take_evicted(request, reading);
+		else if (values.count != perf->links[leader].size)
+			err = read_alone(request, i, reading);
+		else
+			take_value(&perf->variants.all[i], &values, position, reading);
+	}
+	return err;
+}
+
+static int read_stopwatch(const struct rp_perf *perf, size_t target, uint64_t *enabled)
+{
+	struct rp_group_values values;
+	ssize_t size;
+
+	if (!perf->stopwatches || !rp_perf_fd_is_open(&perf->stopwatches[target]))
+		return 0;
+	size = read_leader(&perf->stopwatches[target], &values);
+	if (size <= 0)
+		return size ? (int)size : -EIO;
+	*enabled = values.enabled;
+	return 0;
+}
+
+int rp_perf_read(const struct rp_part *part, size_t target, size_t first, size_t count,
+		 struct rp_reading *readings)
+{
+	const struct rp_perf *perf = part->state;
+	const struct request request = { part, rp_perf_fds_of(perf, target), first, count,
+					 readings };
+	uint64_t enabled = 0;
+	int err = read_stopwatch(perf, target, &enabled);
+
+	for (size_t i = 0; i < count; i++)
+		readings[i].evidence.proofs = RP_PROOF_WHOLE;
+	for (size_t i = perf->variants.count; !err && i--;)
+		if (leads(perf, request.fds, i))
+			err = read_group(&request, (int)i);
+	for (size_t i = 0; enabled && i < count; i++)
+		if (part->members[first + i]->gap)
+			readings[i].enabled = enabled;
+	return err;
+}
+
+/* What a target has of one member. */
+struct presence {
+	bool opened, on_core, in_hardware, evicted;
+};
+
+static struct presence find_presence(const struct rp_perf *perf, size_t target, size_t member)
+{
+	const struct rp_perf_fd *fds = rp_perf_fds_of(perf, target);
+	struct presence presence = { 0 };
+
+	for (size_t i = 0; i < perf->variants.count; i++) {
+		const struct rp_variant *variant = &perf->variants.all[i];
+
+		if (variant->member != member)
+			continue;
+		presence.on_core = variant->core >= 0;
+		presence.in_hardware = !rp_variant_is_software(variant);
+		if (!rp_perf_fd_is_open(&fds[i]))
+			continue;
+		presence.opened = true;
+		presence.evicted |= is_evicted(perf, fds, perf->links[i].leader);
+	}
+	return presence;
+}
+
+static int audit_cpu(const struct rawpmu_set *set, size_t target, struct presence presence,
+		     uint32_t *losses)
+{
+	int offline;
+
+	if (!presence.opened) {
+		*losses |= presence.on_core ? RP_LOSS_CORE_TYPE : RP_LOSS_OTHER_CPU;
+		return 0;
+	}
+	offline = rp_hotplug_seen(set->hotplug, target);
+	if (offline > 0)
+		*losses |= RP_LOSS_OFFLINE;
+	return offline < 0 ? offline : 0;
+}
+
+int rp_perf_audit(const struct rp_part *part, size_t target, size_t member,
+		  struct rp_evidence *evidence)
+{
+	const struct rp_perf *perf = part->state;
+	struct presence presence = find_presence(perf, target, member);
+	int err = 0;
+
+	if (part->set->on_cpus)
+		err = audit_cpu(part->set, target, presence, &evidence->losses);
+	else if (presence.opened)
+		err = rp_execs_audit(part->set->execs, target, &evidence->losses);
+	if (err)
+		return err;
+	/* Starting it again would hide this. */
+	if (presence.evicted)
+		evidence->losses |= RP_LOSS_EVICTED;
+	if (presence.opened && presence.in_hardware &&
+	    rp_sleep_so_far().least > perf->sleep_at_start.most)
+		evidence->losses |= RP_LOSS_SUSPENDED;
+	evidence->proofs = RP_PROOF_INTACT | RP_PROOF_COVERED;
+	return 0;
+}

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: MIT
+/* Finds what perf would take and then ignore, and whether its counters move at all. */
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/perf-fd.h"
+#include "count/perf-trust.h"
+#include "events/encoding.h"
+#include "util/macros.h"
+
+/* Event, unit mask, edge, invert and threshold, which every x86 driver has. */
+#define X86_COMMON_FIELDS UINT64_C(0xff84ffff)
+#define INTEL_SNOOP_RESPONSE 0x27 /* an event whose extra register only the kernel knows */
+#define ARM_COMMON_EVENTS 64
+#define ARM_SOFTWARE_INCREMENT 0
+
+#define TRIAL_TURNS 1000
+#define TRIAL_ATTEMPTS 3
+
+static int refuse(const struct rp_member *member, const char *cause)
+{
+	return rp_fail(EOPNOTSUPP, "perf would take '%s', but %s", member->name, cause);
+}
+
+/* A driver masks out whatever its format folder does not list. */
+static int check_fields(const struct rp_member *member, const struct rp_event *event,
+			const struct rp_core *core)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	uint64_t words[RP_CONFIG_WORDS] = { 0, attr->config1, attr->config2 };
+	uint64_t known[RP_CONFIG_WORDS];
+
+	if (core->vendor != RP_VENDOR_ARM && !rp_is_generic(attr))
+		words[0] = attr->config & ~(X86_COMMON_FIELDS | RP_X86_CONTROL);
+	if (!(words[0] | words[1] | words[2]) || !rp_pmu_fields(core->perf_name, known))
+		return 0;
+	for (int word = 0; word < RP_CONFIG_WORDS; word++)
+		if (words[word] & ~known[word])
+			return rp_fail(
+				EOPNOTSUPP,
+				"perf would take '%s', but ignore bits %#" PRIx64
+				" of config%.0d; its fields are in /sys/bus/event_source/devices/%s/format",
+				member->name, words[word] & ~known[word], word, core->perf_name);
+
+	if (core->vendor == RP_VENDOR_INTEL && attr->config1 && !event->ways[0].extra &&
+	    (attr->config & 0xff) != INTEL_SNOOP_RESPONSE)
+		return refuse(member,
+			      "that event has no extra register; leave out the term for one");
+	return 0;
+}
+
+int rp_perf_check_honoured(const struct rp_member *member, const struct rp_event *event,
+			   const struct rp_core *core)
+{
+	const struct perf_event_attr *attr = &event->attr;
+	bool knows_guests = attr->type >= PERF_TYPE_MAX;
+
+	/* The idle task is a CPU's, and has no user mode. */
+	if (attr->exclude_idle && member->set->on_cpus && member->mode != RAWPMU_USER)
+		return refuse(member, "count idle time all the same; leave out :I, or add :u");
+	if (core)
+		knows_guests = strncmp(core->perf_name, "armv7", strlen("armv7")) != 0;
+	if (attr->exclude_host && !knows_guests)
+		return refuse(member, "count the host all the same; leave out :G");
+	return core ? check_fields(member, event, core) : 0;
+}
+
+enum counter_kind {
+	DEDICATED, /* as for cycles */
+	GENERAL,
+	KINDS
+};
+
+enum finding {
+	UNKNOWN,
+	MOVES,
+	FROZEN,
+};
+
+static int open_for_trial(struct rp_perf_fd *fd, const char *name, const struct rp_core *core,
+			  const struct rp_perf_fd *leader)
+{
+	struct rp_event event;
+	int err = rp_event_resolve(&event, name, core);
+
+	if (err)
+		return err;
+	event.attr.disabled = !leader;
+	event.attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_RUNNING;
+	event.attr.exclude_kernel = event.attr.exclude_hv = 1;
+	if (!rp_perf_fd_open(fd, &event.attr, 0, -1, leader))
+		return 0;
+	/* Some cores cannot tell the modes apart. */
+	event.attr.exclude_kernel = event.attr.exclude_hv = 0;
+	return rp_perf_fd_open(fd, &event.attr, 0, -1, leader);
+}
+
+/* Cycles take their own counter, which leaves a general one for a second event. */
+static void run_trial(const struct rp_core *core, enum finding findings[KINDS])
+{
+	struct {
+		uint64_t count, running, values[KINDS];
+	} group = { 0 };
+	struct rp_perf_fd fds[KINDS] = { 0 };
+
+	if (open_for_trial(&fds[DEDICATED], "cycles", core, NULL))
+		return;
+	if (open_for_trial(&fds[GENERAL], "cycles", core, &fds[DEDICATED]))
+		open_for_trial(&fds[GENERAL], "instructions", core, &fds[DEDICATED]);
+
+	rp_perf_fd_ioctl(&fds[DEDICATED], PERF_EVENT_IOC_ENABLE, 0);
+	for (int attempt = 0; attempt < TRIAL_ATTEMPTS; attempt++) {
+		for (volatile int turn = 0; turn < TRIAL_TURNS << 4 * attempt; turn++)
+			;
+		rp_perf_fd_read(&fds[DEDICATED], &group, sizeof(group));
+		if (!group.running || (group.values[DEDICATED] && group.values[group.count - 1]))
+			break;
+	}
+	rp_perf_fds_close(fds, KINDS);
+
+	for (uint64_t kind = 0; group.running && kind < group.count; kind++)
+		findings[kind] = group.values[kind] ? MOVES : FROZEN;
+}
+
+/* A trial that gets no counter proves nothing, and is made again for the next event. */
+static enum finding try_kind(const struct rp_core *core, enum counter_kind kind)
+{
+	static _Atomic enum finding kept[KINDS];
+	enum finding findings[KINDS] = { UNKNOWN };
+
+	if (kept[kind])
+		return kept[kind];
+	run_trial(core, findings);
+	for (int i = 0; i < KINDS; i++)
+		if (findings[i])
+			kept[i] = findings[i];
+	return findings[kind];
+}
+
+static int note_listed(void *listed, const struct rp_alias *alias)
+{
+	const char *code = strchr(alias->terms, '=');
+	unsigned long number = code ? strtoul(code + 1, NULL, 0) : ARM_COMMON_EVENTS;
+
+	if (number < ARM_COMMON_EVENTS)
+		*(uint64_t *)listed |= BIT64(number);
+	return 0;
+}
+
+/* PMUv3's driver takes any code, but lists only the common events that PMCEID owns to. */
+static bool is_disowned(const struct rp_event *event, const struct rp_core *core)
+{
+	uint64_t listed = 0, code = event->attr.config;
+
+	if (strncmp(core->perf_name, "armv", 4) != 0 || core->perf_name[4] < '8' ||
+	    rp_is_generic(&event->attr) || code == ARM_SOFTWARE_INCREMENT ||
+	    code >= ARM_COMMON_EVENTS)
+		return false;
+	rp_pmu_aliases(core->perf_name, note_listed, &listed);
+	return listed && !(listed & BIT64(code));
+}
+
+int rp_perf_find_trust(struct rp_member *member, const struct rp_event *event,
+		       const struct rp_core *core)
+{
+	bool dedicated = event->counters >>
+			 (core->vendor == RP_VENDOR_ARM ? RP_ARM_CYCLES : RP_FIXED_0);
+	enum finding finding = try_kind(core, dedicated ? DEDICATED : GENERAL);
+
+	if (finding == FROZEN)
+		return rp_fail(
+			ENODEV,
+			"perf's counters for '%s' are present but not counting: a hypervisor, the firmware or the SoC's debug-enable signals block them; see 'rawpmu doctor'",
+			member->name);
+	if (is_disowned(event, core))
+		member->trust = RP_DISOWNED;
+	else if (finding == MOVES && member->trust == RP_UNTRIED)
+		member->trust = RP_MOVES;
+	return 0;
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+/* The perf back end: a descriptor for each variant of each event, on each target. */
+#ifndef RP_COUNT_PERF_H
+#define RP_COUNT_PERF_H
+
+#include "count/perf-event.h"
+#include "count/schedule.h"
+
+#define RP_NO_VARIANT (-1)
+
+/* A variant's place in its group. */
+struct rp_link {
+	int leader, next; /* @next is RP_NO_VARIANT for the last */
+	unsigned int size; /* this and the next two are the leader's */
+	bool pinned, exclusive;
+};
+
+/* Bounds on how long the machine has been suspended since it booted, in nanoseconds. */
+struct rp_sleep {
+	int64_t least, most;
+};
+
+struct rp_perf {
+	struct rp_variants variants;
+	struct rp_link *links; /* by variant */
+	struct rp_perf_fd
+		*fds; /* by target and variant; not open where a variant is not for a target */
+	struct rp_perf_fd *stopwatches; /* by target, or NULL; see open_stopwatch() */
+	struct rp_perf_fd anchor; /* see anchor_on_self() */
+	struct rp_sleep sleep_at_start;
+	bool crowded; /* a group that the PMU has room for could not have its counters */
+};
+
+/* What a group's leader reads. */
+struct rp_group_values {
+	uint64_t count, enabled, running;
+	uint64_t values[RP_MAX_GROUP_SIZE];
+};
+
+static inline struct rp_perf_fd *rp_perf_fds_of(const struct rp_perf *perf, size_t target)
+{
+	return perf->fds + target * perf->variants.count;
+}
+
+/* perf-trial.c */
+extern const struct rp_counters rp_perf_counters;
+
+/* perf-read.c: the rest of struct rp_backend. */
+struct rp_sleep rp_sleep_so_far(void);
+int rp_perf_control(struct rp_part *part, enum rp_op op);
+int rp_perf_read(const struct rp_part *part, size_t target, size_t first, size_t count,
+		 struct rp_reading *readings);
+int rp_perf_audit(const struct rp_part *part, size_t target, size_t member,
+		  struct rp_evidence *evidence);
+
+#endif

@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: MIT
+/* Decides what a count is worth, for every back end. It is exact only if nothing else applies. */
+#include "count/quality.h"
+#include "util/macros.h"
+
+/* In the order of enum rp_loss. */
+static const struct rp_verdict losses[] = {
+	{ RAWPMU_NOT_COUNTED,
+	  "the core refused this event's code; check that it is for this model" },
+	{ RAWPMU_NOT_COUNTED, "its PMU is read through another CPU; see that CPU's row" },
+	{ RAWPMU_DISTURBED,
+	  "something else rewrote its registers, or they wrapped unseen; stop other programs that write them, and reset the set" },
+	{ RAWPMU_DISTURBED,
+	  "the machine was suspended, which perf's counters may not survive; reset the set, or use the direct back end" },
+	{ RAWPMU_PARTIAL,
+	  "a task ran a setuid, setgid or unreadable program, where counting must stop; run as that program's owner" },
+	{ RAWPMU_PARTIAL,
+	  "a CPU went offline, as in hotplug or suspend, and perf does not count there again; open a new set" },
+	{ RAWPMU_PARTIAL,
+	  "another pinned event took its counter; close that one, then start the set again to go on, or reset it" },
+	{ RAWPMU_PARTIAL,
+	  "it ran on a type of core that lacks this event; pin it to the other type" },
+	{ RAWPMU_PARTIAL,
+	  "perf cannot count this event on every core, and it went without a counter for a time; pin it to cores that have the event, and count no more than fits" },
+	{ RAWPMU_PARTIAL,
+	  "another pinned event took its counter from a task; close that one, or leave out :D" },
+	{ RAWPMU_PARTIAL, "a CPU came online after the set was opened; open a new set" },
+	{ RAWPMU_PARTIAL,
+	  "there was no memory or no counter for a new task; free memory, close other sets, and reset this one" },
+	{ RAWPMU_PARTIAL,
+	  "the process kept starting threads while the set was being opened, so some may be missed; open it while the process is quiet" },
+	{ RAWPMU_PARTIAL,
+	  "perf's records of new programs overflowed, so one that it stopped counting may be missed; read the counts more often, as rawpmu_wakeup_open() tells" },
+	{ RAWPMU_PARTIAL,
+	  "a task ran a new program unwatched, and perf may have stopped counting it; raise 'ulimit -n' and 'ulimit -l', or count fewer threads" },
+	{ RAWPMU_PARTIAL,
+	  "perf is denied, and the kernel's accounts lacked a child that nobody had waited for; wait for every child, or lower kernel.perf_event_paranoid" },
+	{ RAWPMU_PARTIAL,
+	  "perf is denied, and the kernel's accounts would lack any orphan; call prctl(PR_SET_CHILD_SUBREAPER) first, or lower kernel.perf_event_paranoid" },
+	{ RAWPMU_PARTIAL,
+	  "perf is denied, and the thread's accounts could not be read, as after its exit; stop the set before that" },
+};
+
+_Static_assert(RP_LOSS_ACCOUNT_GONE == 1 << (ARRAY_SIZE(losses) - 1), "each loss has its words");
+
+static struct rp_verdict verdict(enum rawpmu_quality quality, const char *reason)
+{
+	return (struct rp_verdict){ quality, reason };
+}
+
+static struct rp_verdict weigh_evidence(struct rp_evidence evidence)
+{
+	if (evidence.losses)
+		return losses[__builtin_ctz(evidence.losses)];
+	if (!(evidence.proofs & RP_PROOF_INTACT))
+		return verdict(
+			RAWPMU_DISTURBED,
+			"nothing shows that its registers were left alone; bring the module and the library to one version");
+	if (evidence.proofs != RP_PROOF_ALL)
+		return verdict(
+			RAWPMU_PARTIAL,
+			"nothing shows that every task and core was counted; bring the module and the library to one version");
+	return verdict(RAWPMU_EXACT, NULL);
+}
+
+/* A count above 0 shows by itself that its counter moves. */
+static struct rp_verdict weigh_zero(enum rp_counter_trust trust)
+{
+	if (trust == RP_DISOWNED)
+		return verdict(
+			RAWPMU_NOT_COUNTED,
+			"it stayed at 0, and the core's PMCEID register says that it is not implemented, as under an emulator; choose another event");
+	return verdict(
+		RAWPMU_NOT_COUNTED,
+		"it stayed at 0, and no trial shows that this counter moves; count work that is sure to cause the event");
+}
+
+struct rp_verdict rp_judge(const struct rp_reading *reading, enum rp_counter_trust trust,
+			   uint32_t gap)
+{
+	bool has_gap = reading->running < reading->enabled;
+	struct rp_evidence evidence = reading->evidence;
+	struct rp_verdict found;
+
+	if (has_gap)
+		evidence.losses |= gap;
+	found = weigh_evidence(evidence);
+	/* What went wrong may be why there is nothing, and that must not pass for a count of 0. */
+	if (found.quality != RAWPMU_EXACT)
+		return reading->value ? found : verdict(RAWPMU_NOT_COUNTED, found.reason);
+
+	if (has_gap && !reading->running)
+		return verdict(
+			RAWPMU_NOT_COUNTED,
+			"it never had a turn on a counter; measure for longer, or count fewer events");
+	if (!reading->value && reading->running && trust != RP_MOVES)
+		return weigh_zero(trust);
+	if (has_gap)
+		return verdict(
+			RAWPMU_SCALED,
+			"it took turns on the counters with other events; count fewer at a time");
+	return found;
+}

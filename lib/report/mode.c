@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: MIT
+/* Gives a metric the mode that the user asked for its events in, as ipc beside instructions:u. */
+#include <linux/perf_event.h>
+#include <rawpmu/events.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "report/metrics.h"
+#include "util/macros.h"
+
+#define NAME_SIZE 1040
+
+struct formula {
+	struct rp_graph *graph;
+	int root;
+	bool *used; /* by node */
+	const struct rawpmu_model *model;
+	const struct rp_event_names *events;
+};
+
+struct traits {
+	bool on_core, names_mode;
+};
+
+bool rp_event_names_have(const struct rp_event_names *events, const char *name)
+{
+	for (size_t i = 0; events && i < events->count; i++)
+		if (!strcasecmp(events->names[i], name))
+			return true;
+	return false;
+}
+
+static int take_traits(void *arg, const struct rawpmu_event *event)
+{
+	const struct perf_event_attr *attr = event->attr;
+
+	*(struct traits *)arg = (struct traits){
+		.on_core = event->core,
+		.names_mode = attr->exclude_user || attr->exclude_kernel || attr->exclude_hv,
+	};
+	return 1;
+}
+
+static struct traits traits_of(const struct formula *formula, const char *name)
+{
+	struct traits traits = { 0 };
+
+	/* A generic event that this core lacks is still the core's. */
+	if (rawpmu_encode(formula->model, name, take_traits, &traits) == -EOPNOTSUPP)
+		traits.on_core = true;
+	return traits;
+}
+
+static const char *with_mode(char text[NAME_SIZE], const char *name, const char *mode)
+{
+	snprintf(text, NAME_SIZE, "%s%s%s", name, name[strlen(name) - 1] == '/' ? "" : ":", mode);
+	return text;
+}
+
+static const char *event_at(const struct formula *formula, int node)
+{
+	const struct rp_node *nodes = formula->graph->nodes;
+
+	return formula->used[node] && nodes[node].op == RP_EVENT ? nodes[node].text : NULL;
+}
+
+/* Gives the one mode of those events that are there only with a mode, or NULL. */
+static const char *find_mode(const struct formula *formula)
+{
+	static const char *const modes[] = { "u", "k", "uk", "ku" };
+	const char *found = NULL;
+	char text[NAME_SIZE];
+
+	for (int node = 0; node <= formula->root; node++) {
+		const char *name = event_at(formula, node);
+
+		if (!name || rp_event_names_have(formula->events, name))
+			continue;
+		for (size_t i = 0; i < ARRAY_SIZE(modes); i++) {
+			if (!rp_event_names_have(formula->events, with_mode(text, name, modes[i])))
+				continue;
+			if (found && found != modes[i])
+				return NULL;
+			found = modes[i];
+		}
+	}
+	return found;
+}
+
+static bool names_a_mode(const struct formula *formula)
+{
+	for (int node = 0; node <= formula->root; node++)
+		if (event_at(formula, node) &&
+		    traits_of(formula, event_at(formula, node)).names_mode)
+			return true;
+	return false;
+}
+
+static int copy_node(const struct formula *formula, int node, const char *mode, const int *copies)
+{
+	const char *name = event_at(formula, node);
+	char text[NAME_SIZE];
+
+	if (!name)
+		return rp_graph_copy(formula->graph, node, copies);
+	with_mode(text, name, mode);
+	if (!rp_event_names_have(formula->events, text) && !traits_of(formula, name).on_core)
+		return node;
+	return rp_graph_leaf(formula->graph, RP_EVENT, text);
+}
+
+/* Other metrics may share the nodes, so this one gets copies. */
+static int copy_in_mode(const struct formula *formula, const char *mode)
+{
+	int *copies = calloc(formula->graph->nr_nodes, sizeof(*copies));
+	int copy = 0;
+
+	if (!copies)
+		return rp_no_memory();
+	for (int node = 0; copy >= 0 && node <= formula->root; node++)
+		if (formula->used[node])
+			copy = copies[node] = copy_node(formula, node, mode, copies);
+	free(copies);
+	return copy;
+}
+
+int rp_follow_mode(struct rp_graph *graph, int node, const struct rawpmu_model *model,
+		   const struct rp_event_names *events)
+{
+	struct formula formula = { graph, node, calloc(graph->nr_nodes, sizeof(bool)), model,
+				   events };
+	const char *mode;
+
+	if (!formula.used)
+		return rp_no_memory();
+	formula.used[node] = true;
+	rp_graph_mark(graph, formula.used);
+	mode = find_mode(&formula);
+	if (mode && !names_a_mode(&formula))
+		node = copy_in_mode(&formula, mode);
+	free(formula.used);
+	return node;
+}
