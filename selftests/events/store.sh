@@ -47,9 +47,25 @@ a_newer_format_is_left_alone() {
 a_full_disk_changes_nothing() {
 	afresh
 	rawpmu events import data/arm
-	exits 1 sh -c 'trap "" XFSZ; ulimit -f 4; exec rawpmu events import data'
+	exits 1 sh -c 'ulimit -f 4; exec rawpmu events import data'
 	contains "$output" "it is unchanged"
 	equal "$(ls "$RAWPMU_EVENTS_DIR") $(raw cortex-a53 disputed)" "events.store re1"
+}
+
+a_store_keeps_its_link_and_its_mode() {
+	afresh
+	mkdir -p "$RAWPMU_EVENTS_DIR"
+	ln -s ../../elsewhere "$RAWPMU_EVENTS_DIR/events.store"
+	rawpmu events import data/arm
+	chmod 660 "$work/elsewhere"
+	rawpmu events import data/intel
+	equal "$(readlink "$RAWPMU_EVENTS_DIR/events.store")" ../../elsewhere
+	equal "$(stat -c %a "$work/elsewhere") $(cd "$work" && echo *)" "660 elsewhere new"
+	equal "$(raw skylakex pipe.s) $(raw cortex-a53 disputed)" "r20e re1"
+	rm "$work/elsewhere"
+	mkfifo "$work/elsewhere"
+	exits 1 rawpmu events clear
+	[ -p "$work/elsewhere" ]
 }
 
 imports_and_readers_overlap() {
@@ -94,8 +110,8 @@ jevents_cache_is_read() {
 }
 
 for case in the_users_store_is_below_home damage_is_told_and_mended a_newer_format_is_left_alone \
-	a_full_disk_changes_nothing imports_and_readers_overlap eventmap_is_a_file_or_an_id \
-	jevents_cache_is_read; do
+	a_full_disk_changes_nothing a_store_keeps_its_link_and_its_mode imports_and_readers_overlap \
+	eventmap_is_a_file_or_an_id jevents_cache_is_read; do
 	check $case $case
 done
 finish

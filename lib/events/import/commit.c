@@ -2,6 +2,7 @@
 /* Writes a new store beside the old one and renames it, so that readers see one or the other. */
 #include <fcntl.h>
 #include <json.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -9,9 +10,15 @@
 #include <unistd.h>
 
 #include "events/import/job.h"
+#include "util/links.h"
 
-#define NEW_FILE RP_STORE_FILE ".new"
-#define DAMAGED_FILE RP_STORE_FILE ".damaged"
+/* Where the store's file is. If it is a link, that may be another folder and another name. */
+struct place {
+	char file[PATH_MAX];
+	char new_file[PATH_MAX + sizeof(".new")];
+	char damaged_file[PATH_MAX + sizeof(".damaged")];
+	char folder[PATH_MAX];
+};
 
 struct kept {
 	struct rp_table table;
@@ -125,19 +132,33 @@ static bool write_all(int fd, const void *data, size_t size)
 	return true;
 }
 
-/* Every user reads the system's store, whatever the umask of the one who wrote it. */
-static bool write_file(int folder, const struct draft *draft, const struct rp_buffer *front,
-		       bool system_wide)
+static bool set_permissions(int fd, const struct place *place, bool system_wide)
+{
+	struct stat old;
+
+	/* Every user reads the system's store, whatever the umask of the one who made it. */
+	if (stat(place->file, &old))
+		return !system_wide || !fchmod(fd, 0644);
+	/* Only root can give a file away. Others in a shared folder become its owner. */
+	if (fchown(fd, old.st_uid, old.st_gid) && fchown(fd, -1, old.st_gid) && errno != EPERM &&
+	    errno != EINVAL)
+		return false;
+	return !fchmod(fd, old.st_mode & ~S_IFMT);
+}
+
+static bool write_file(const struct place *place, const struct draft *draft,
+		       const struct rp_buffer *front, bool system_wide)
 {
 	const struct kept *tables = (const void *)draft->tables.data;
 	bool written;
 	int fd;
 
-	unlinkat(folder, NEW_FILE, 0);
-	fd = openat(folder, NEW_FILE, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
+	unlink(place->new_file);
+	fd = open(place->new_file, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644);
 	if (fd < 0)
 		return false;
-	written = write_all(fd, front->data, front->size) && (!system_wide || !fchmod(fd, 0644));
+	written = set_permissions(fd, place, system_wide) &&
+		  write_all(fd, front->data, front->size);
 	for (size_t i = 0; written && i < draft->tables.size / sizeof(*tables); i++)
 		written = write_all(fd, tables[i].table.header, tables[i].table.size);
 	written = written && !fsync(fd);
@@ -151,31 +172,47 @@ static int cannot_write(const char *folder)
 					 "it is unchanged");
 }
 
-static int replace(const struct rp_job *job, const char *path, int folder,
+static int switch_files(const char *path, const struct place *place, bool keep_damaged)
+{
+	int err;
+
+	if (keep_damaged && rename(place->file, place->damaged_file))
+		return cannot_write(path);
+	if (!rename(place->new_file, place->file))
+		return 0;
+	err = cannot_write(path);
+	if (keep_damaged)
+		rename(place->damaged_file, place->file);
+	return err;
+}
+
+static int replace(const struct rp_job *job, const char *path, const struct place *place,
 		   const struct draft *draft)
 {
 	struct rp_buffer front = { 0 };
 	int err = lay_out(draft, &front);
+	sigset_t all, before;
 
-	if (!err && !write_file(folder, draft, &front, job->options.flags & RAWPMU_IMPORT_SYSTEM))
+	/* A signal would leave the new file behind. */
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	if (!err && !write_file(place, draft, &front, job->options.flags & RAWPMU_IMPORT_SYSTEM))
 		err = cannot_write(path);
-	if (!err && draft->damaged) {
-		renameat(folder, RP_STORE_FILE, folder, DAMAGED_FILE);
-		rp_job_note(job,
-			    "the old store was damaged, and is now %s/" DAMAGED_FILE
-			    "; import again what 'rawpmu events status' no longer shows",
-			    path);
-	}
-	if (!err && renameat(folder, NEW_FILE, folder, RP_STORE_FILE))
-		err = cannot_write(path);
+	if (!err)
+		err = switch_files(path, place, draft->damaged);
 	if (err)
-		unlinkat(folder, NEW_FILE, 0);
-	fsync(folder);
+		unlink(place->new_file);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	free(front.data);
+	if (!err && draft->damaged)
+		rp_job_note(
+			job,
+			"the old store was damaged, and is now %s; import again what 'rawpmu events status' no longer shows",
+			place->damaged_file);
 	return err;
 }
 
-static int merge(const struct rp_job *job, const char *path, int folder)
+static int merge(const struct rp_job *job, const char *path, const struct place *place)
 {
 	struct draft draft = { .named = json_object_new_object() };
 	struct rp_store old = { 0 };
@@ -195,11 +232,49 @@ static int merge(const struct rp_job *job, const char *path, int folder)
 	}
 	if (!err) {
 		keep_old(&draft, &old);
-		err = replace(job, path, folder, &draft);
+		err = replace(job, path, place, &draft);
 	}
 	rp_store_close(&old);
 	json_object_put(draft.named);
 	free(draft.tables.data);
+	return err;
+}
+
+static int find_place(struct place *place, const char *path, const char *store)
+{
+	int err = rp_follow_links(store, place->file);
+	struct stat old;
+
+	if (err) {
+		errno = -err;
+		return cannot_write(path);
+	}
+	/* This also lets the kernel refuse a link that it would not follow. */
+	err = stat(store, &old);
+	if (err && errno != ENOENT)
+		return cannot_write(path);
+	if (!err && !S_ISREG(old.st_mode))
+		return rp_fail(EINVAL, "%s is not a regular file; remove it", store);
+	snprintf(place->new_file, sizeof(place->new_file), "%s.new", place->file);
+	snprintf(place->damaged_file, sizeof(place->damaged_file), "%s.damaged", place->file);
+	rp_folder_of(place->file, place->folder);
+	return 0;
+}
+
+/* Imports take turns, or one would lose the other's tables. */
+static int merge_in_turn(const struct rp_job *job, const char *path, const char *store)
+{
+	struct place place;
+	int folder, err = find_place(&place, path, store);
+
+	if (err)
+		return err;
+	folder = open(place.folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (folder < 0)
+		return cannot_write(path);
+	err = flock(folder, LOCK_EX) ? cannot_write(path) : merge(job, path, &place);
+	fsync(folder);
+	close(folder);
 	return err;
 }
 
@@ -228,18 +303,13 @@ int rp_job_commit(struct rp_job *job)
 	char path[PATH_MAX], store[PATH_MAX];
 	size_t count, nr_rules;
 	const struct rp_pending *pending = rp_job_tables(job, &count);
-	int folder, err = rp_store_folder(system_wide, path) ?: rp_join(store, path, RP_STORE_FILE);
+	int err = rp_store_folder(system_wide, path) ?: rp_join(store, path, RP_STORE_FILE);
 
 	if (err)
 		return err;
 	if (!make_folders(path, system_wide))
 		return cannot_write(path);
-	folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (folder < 0)
-		return cannot_write(path);
-	/* Imports take turns, or one would lose the other's tables. */
-	err = flock(folder, LOCK_EX) ? cannot_write(path) : merge(job, path, folder);
-	close(folder);
+	err = merge_in_turn(job, path, store);
 	for (size_t i = 0; !err && job->options.done && i < count; i++) {
 		const struct rp_rule *rules = rp_rules_in(&pending[i].rules, &nr_rules);
 
