@@ -45,6 +45,7 @@ static struct {
 	int (*perform)(void *handle);
 	void (*cleanup)(void *handle);
 	char error[ERROR_TEXT_SIZE];
+	bool out_of_memory; /* for the body; libcurl reports that as ERROR_WRITE */
 } curl;
 
 static struct {
@@ -60,9 +61,15 @@ static void show_download(void)
 
 static size_t receive(const char *data, size_t size, size_t count, void *body)
 {
+	size_t kept;
+
 	so_far.bytes += count;
 	show_download();
-	return ftell(body) + (long)count > BODY_MAX ? 0 : fwrite(data, size, count, body);
+	if (ftell(body) + (long)count > BODY_MAX)
+		return 0;
+	kept = fwrite(data, size, count, body);
+	curl.out_of_memory = kept < count;
+	return kept;
 }
 
 bool start_downloads(void)
@@ -113,7 +120,9 @@ static int fetch_into(const char *url, FILE *body)
 	}
 	if (!failure && (status == 404 || status == 410))
 		return -ENOENT;
-	if (failure == ERROR_WRITE || failure == ERROR_FILE_SIZE)
+	if (curl.out_of_memory)
+		warnx("cannot fetch %s: out of memory", url);
+	else if (failure == ERROR_WRITE || failure == ERROR_FILE_SIZE)
 		warnx("%s is larger than %ld MiB, the limit for an event file", url,
 		      BODY_MAX >> 20);
 	else if (failure)
