@@ -46,6 +46,15 @@ wrong_usage() {
 	done
 }
 
+a_name_that_compare_would_refuse_is_refused_first() {
+	name=$(printf '%1024s' '' | tr ' ' '"')
+	exits 2 elapsed --json --name "x$name" touch "$scratch/mark"
+	contains "$output" "up to 1024 bytes"
+	[ ! -e "$scratch/mark" ]
+	elapsed --json --name "$name" -o "$file" true
+	exits 0 rawpmu compare "$file" "$file"
+}
+
 bad_input_runs_nothing_and_loses_nothing() {
 	echo kept >"$file"
 	exits 1 rawpmu stat -o "$file" -e cylces touch "$scratch/mark"
@@ -150,6 +159,7 @@ the_help_names_real_metrics() {
 }
 
 for case in the_status_is_the_commands the_command_keeps_its_options_and_streams wrong_usage \
+	a_name_that_compare_would_refuse_is_refused_first \
 	bad_input_runs_nothing_and_loses_nothing json_has_its_shape \
 	files_are_replaced_or_appended_to intervals_and_a_delay ctrl_c_prints_the_results \
 	a_signal_to_stat_alone_reaches_the_command progress_only_on_a_terminal \

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Reads stat's command line. */
 #include <ctype.h>
 #include <getopt.h>
 #include <limits.h>
@@ -93,6 +94,15 @@ static int take_separator(struct request *request, const char *text)
 	return GO_ON;
 }
 
+static int take_name(struct request *request, const char *name)
+{
+	if (strlen(name) > RAWPMU_RESULTS_NAME_MAX)
+		return usage_error("--name takes up to %d bytes, not %zu", RAWPMU_RESULTS_NAME_MAX,
+				   strlen(name));
+	request->name = name;
+	return GO_ON;
+}
+
 static int take_option(struct request *request, int option)
 {
 	switch (option) {
@@ -120,8 +130,7 @@ static int take_option(struct request *request, int option)
 		request->output = optarg;
 		return GO_ON;
 	case NAME:
-		request->name = optarg;
-		return GO_ON;
+		return take_name(request, optarg);
 	case BACKEND:
 		request->backend = optarg;
 		return GO_ON;
