@@ -2,14 +2,18 @@
 /* Finds the command that was asked for, and holds what all commands share. */
 #include <err.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <rawpmu/api.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "command.h"
+#include "support.h"
 
 extern const struct command first_command[] __asm__("__start_commands");
 extern const struct command end_of_commands[] __asm__("__stop_commands");
@@ -132,11 +136,39 @@ static int dispatch(int argc, char **argv)
 	return running->run(argc - 1, argv + 1);
 }
 
+/*
+ * If stderr is closed, the first file to be opened takes its number and gets our warnings. The
+ * stand-in can be neither read nor written, and a command that we run finds it closed again.
+ */
+static void reserve_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/", O_PATH | O_CLOEXEC);
+}
+
+static void do_nothing(int signal)
+{
+}
+
+/*
+ * Makes a write past "ulimit -f" fail like any other, so that it can be taken back. SIG_IGN would
+ * do that too, but the commands that we run would inherit it.
+ */
+static void survive_file_size_limit(void)
+{
+	if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+		signal(SIGXFSZ, SIG_IGN);
+}
+
 int main(int argc, char **argv)
 {
-	int status = dispatch(argc, argv);
+	int status;
 
+	reserve_standard_descriptors();
+	survive_file_size_limit();
+	status = dispatch(argc, argv);
 	if (fflush(stdout) || ferror(stdout))
-		err(EXIT_FAILURE, "cannot write the output");
+		err(failure_status, "cannot write the output");
 	return status;
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Small things that commands share. */
 #include <err.h>
 #include <errno.h>
 #include <stdarg.h>
@@ -12,10 +13,12 @@
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
 
+int failure_status = EXIT_FAILURE;
+
 void *must(void *memory)
 {
 	if (!memory)
-		errx(EXIT_FAILURE, "out of memory");
+		errx(failure_status, "out of memory");
 	return memory;
 }
 
@@ -72,12 +75,4 @@ const char *format_size(char text[static 24], unsigned int shift)
 
 	snprintf(text, 24, "%u %s", 1U << shift % 10, units[shift / 10]);
 	return text;
-}
-
-FILE *emptied(FILE *file)
-{
-	/* Pipes and devices have nothing to empty. */
-	if (file != stdout && ftruncate(fileno(file), 0) && errno != EINVAL)
-		err(EXIT_FAILURE, "cannot empty an output file");
-	return file;
 }

@@ -11,6 +11,9 @@
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* For running out of memory or failing to print. A command for which 1 is a verdict changes it. */
+extern int failure_status;
+
 /* Exits if an allocation has failed. */
 void *must(void *memory) __attribute__((returns_nonnull));
 
@@ -31,8 +34,5 @@ unsigned int line_shift(void);
 
 /* Writes "64 B" or "2 MiB". Returns @text. */
 const char *format_size(char text[static 24], unsigned int shift);
-
-/* Discards what a file that is open for appending held. Returns @file. */
-FILE *emptied(FILE *file);
 
 #endif

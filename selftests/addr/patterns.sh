@@ -63,6 +63,14 @@ fallback_is_labelled() {
 	contains "$output" "use --buffer user"
 }
 
+a_trace_is_whole_or_as_it_was() {
+	need perf-events
+	echo kept >"$scratch/trace"
+	exits 1 sh -c "ulimit -f 1; exec rawpmu addr --workload hot --trace $scratch/trace"
+	contains "$output" "File too large"
+	equal "$(cat "$scratch/trace")" kept
+}
+
 # fails CAUSE COMMAND...
 fails() {
 	cause=$1
@@ -82,4 +90,5 @@ check "a watchpoint counts loads of the hot cell" watched
 check "and stores" watched --stores
 check "and in the caller's buffer" watched_in_user_memory
 check "the fallback is labelled" fallback_is_labelled
+check "a trace is whole or as it was" a_trace_is_whole_or_as_it_was
 finish

@@ -69,6 +69,29 @@ no_samples() {
 	python3 -c 'import sys, xml.etree.ElementTree as xml; xml.parse(sys.argv[1])' "$scratch/svg"
 }
 
+# Under "ulimit -f 1", one row of the table fits, and neither the JSON nor the picture does.
+files_are_whole_or_as_they_were() {
+	mkdir "$scratch/out"
+	echo kept >"$scratch/out/old"
+	for option in "--json -o" "--top 1 --svg"; do
+		for name in old new; do
+			exits 1 sh -c "ulimit -f 1; exec ./fed addr -a $option $scratch/out/$name"
+			contains "$output" "$name: File too large"
+		done
+	done
+	exits 1 ./fed addr -a -o "$scratch/out/new" --svg "$scratch/no/such"
+	equal "$(ls -A "$scratch/out") $(cat "$scratch/out/old")" "old kept"
+}
+
+warnings_stay_out_of_files() {
+	FED_LOST=17 ./fed addr -a --json -o "$scratch/p" 2>&-
+	equal "$(json 'p["lost"]' <"$scratch/p")" 17
+	FED_LOST=17 ./fed addr -a --csv -o "$scratch/p" 2>&-
+	equal "$(grep -c 'were lost' "$scratch/p") $(wc -l <"$scratch/p")" "0 11"
+}
+
+check "files are whole or as they were" files_are_whole_or_as_they_were
+check "warnings stay out of files" warnings_stay_out_of_files
 check "rows have latency and level" rows_have_latency_and_level
 check "rows are addresses, lines or pages" units
 check "losses are told" losses_are_told

@@ -4,6 +4,7 @@
 
 #include "command.h"
 #include "options.h"
+#include "output-file.h"
 #include "support.h"
 
 static const char help[] =
@@ -52,63 +53,61 @@ static const char help[] =
 	"  rawpmu addr --watch 0x404040/8:w -- ./server\n"
 	"  rawpmu addr --workload chase --size 1M --sort time\n";
 
-/* Before the run, so that a bad name wastes none; but a run that fails leaves the file alone. */
-static int open_output(FILE **file, const char *path)
+struct outputs {
+	struct output_file report, svg, trace;
+};
+
+/* Before the run, so that a bad name wastes none. */
+static int open_outputs(struct outputs *outputs, struct options *options)
 {
-	if (!path)
+	if (options->output && output_file_open(&outputs->report, options->output, 0))
+		return EXIT_FAILURE;
+	if (options->svg && output_file_open(&outputs->svg, options->svg, 0))
+		return EXIT_FAILURE;
+	if (!options->trace)
 		return EXIT_SUCCESS;
-	*file = fopen(path, "ae");
-	if (*file)
-		return EXIT_SUCCESS;
-	warn("cannot write %s", path);
-	return EXIT_FAILURE;
+	if (output_file_open(&outputs->trace, options->trace, 0))
+		return EXIT_FAILURE;
+	options->request.workload.trace = output_file_stream(&outputs->trace);
+	return EXIT_SUCCESS;
 }
 
-static int close_output(FILE *file, const char *path)
+/* A file that cannot be written does not cost the others. */
+static int report(const struct options *options, struct profile *profile, struct outputs *outputs)
 {
-	bool failed;
+	int status;
 
-	if (!file || !path)
-		return EXIT_SUCCESS;
-	failed = ferror(file);
-	if (!fclose(file) && !failed)
-		return EXIT_SUCCESS;
-	warn("cannot write %s", path);
-	return EXIT_FAILURE;
-}
-
-static int report(const struct options *options, struct profile *profile, FILE *out, FILE *svg)
-{
 	if (profile_finish(profile))
 		return EXIT_FAILURE;
 	/* These two have no heading to say it in. */
 	if (options->print == print_jevents_table || options->print == print_csv)
 		warnx("the source is %s: %s", profile->status.source, profile->status.meaning);
-	options->print(emptied(out), profile);
-	if (svg)
-		print_heat_map(emptied(svg), profile);
-	return EXIT_SUCCESS;
+	options->print(options->output ? output_file_stream(&outputs->report) : stdout, profile);
+	status = output_file_commit(&outputs->report);
+	if (options->svg)
+		print_heat_map(output_file_stream(&outputs->svg), profile);
+	status |= output_file_commit(&outputs->svg);
+	status |= output_file_commit(&outputs->trace);
+	return status;
 }
 
 static int profile_and_report(struct options *options)
 {
 	struct request *request = &options->request;
 	struct profile profile = { .request = request };
-	FILE *out = stdout, *svg = NULL;
-	int status, failed = 0;
+	struct outputs outputs = { 0 };
+	int status = open_outputs(&outputs, options), failed = 0;
 
-	status = open_output(&out, options->output) || open_output(&svg, options->svg) ||
-		 open_output(&request->workload.trace, options->trace);
 	if (!status)
 		status = request->workload.name ? profile_workload(&profile) :
 						  profile_tasks(&profile);
 	if (profile.ran)
-		failed = report(options, &profile, out, svg);
-	failed |= close_output(out, options->output);
-	failed |= close_output(svg, options->svg);
-	failed |= close_output(request->workload.trace, options->trace);
+		failed = report(options, &profile, &outputs);
+	output_file_discard(&outputs.report);
+	output_file_discard(&outputs.svg);
+	output_file_discard(&outputs.trace);
 	profile_free(&profile);
-	return status ?: failed;
+	return status ? status : failed;
 }
 
 static int run(struct options *options, int argc, char **argv)

@@ -188,6 +188,19 @@ static int prepare(struct run *run)
 	return set_up(run);
 }
 
+static int write_trace(const struct run *run, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++) {
+		uint64_t address = run->profile->start + run->offsets[i];
+
+		if (fprintf(run->asked.trace, "0x%" PRIx64 "\n", address) < 0) {
+			warn("cannot write the trace");
+			return EXIT_FAILURE;
+		}
+	}
+	return EXIT_SUCCESS;
+}
+
 static int take_steps(struct run *run, uint32_t count)
 {
 	struct rawpmu_addr_run steps = { .size = sizeof(steps), .count = count };
@@ -201,8 +214,8 @@ static int take_steps(struct run *run, uint32_t count)
 		return EXIT_FAILURE;
 	}
 	profile->steps += steps.done;
-	for (uint32_t i = 0; run->asked.trace && i < steps.done; i++)
-		fprintf(run->asked.trace, "0x%" PRIx64 "\n", profile->start + run->offsets[i]);
+	if (run->asked.trace && write_trace(run, steps.done))
+		return EXIT_FAILURE;
 	/* A page faults only once, so a round is one step, after which its page is dropped. */
 	if (run->by_faults &&
 	    madvise(run->buffer + run->offsets[0] / page * page, page, MADV_DONTNEED)) {
@@ -248,8 +261,6 @@ int profile_workload(struct profile *profile)
 	run->device = device;
 	status = prepare(run);
 	if (!status) {
-		if (run->asked.trace)
-			emptied(run->asked.trace);
 		catch_interruptions();
 		status = rawpmu_sampler_start(profile->sampler) ? library_error() : walk(run);
 		/* Freeing the buffer may touch it. */

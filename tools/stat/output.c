@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Sends stat's results where they were asked for, in the format that was asked for. */
 #include <err.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -9,28 +10,39 @@
 #include "support.h"
 #include "util/text.h"
 
+static bool names_file(const struct request *request)
+{
+	return request->output && strcmp(request->output, "-") != 0;
+}
+
 int open_output(struct output *output)
 {
-	const char *path = output->request->output;
+	const struct request *request = output->request;
+	unsigned int flags = 0;
 
-	if (output->file)
+	if (output->opened)
 		return EXIT_SUCCESS;
+	output->opened = true;
 	/* So that the command's own messages fall between our lines, not within them. */
 	setlinebuf(stderr);
-	output->file = !path ? stderr : !strcmp(path, "-") ? stdout : fopen(path, "ae");
-	if (output->file)
+	if (!names_file(request))
 		return EXIT_SUCCESS;
-	warn("cannot write to %s", path);
-	return EXIT_FAILURE;
+	if (request->append)
+		flags |= OUTPUT_APPEND;
+	if (request->interval_ms)
+		flags |= OUTPUT_LIVE;
+	return output_file_open(&output->file, request->output, flags);
 }
 
 int close_output(struct output *output)
 {
-	if (!output->file || output->file == stderr || output->file == stdout ||
-	    !fclose(output->file))
-		return EXIT_SUCCESS;
-	warn("cannot write to %s", output->request->output);
-	return EXIT_FAILURE;
+	while (output->nr_reasons)
+		free(output->reasons[--output->nr_reasons]);
+	free(output->reasons);
+	if (output->stream && !output->failed)
+		return output_file_commit(&output->file);
+	output_file_discard(&output->file);
+	return EXIT_SUCCESS;
 }
 
 static void put_jestat_fields(const struct rawpmu_result *row, const char *separator, FILE *file)
@@ -65,62 +77,90 @@ static void put_jestat_columns(const struct rawpmu_result *row, bool per_target,
 		fprintf(file, " [%s]", rawpmu_quality_name(row->quality));
 }
 
-static void put_jestat(const struct output *output, const struct rawpmu_results *results,
-		       double seconds)
+static int put_jestat(const struct output *output, const struct rawpmu_results *results,
+		      double seconds)
 {
 	const struct request *request = output->request;
 	const struct rawpmu_result *row;
 
 	for (size_t i = 0; (row = rawpmu_results_at(results, i)); i++) {
 		if (seconds > 0)
-			fprintf(output->file, "%.9f\t", seconds);
+			fprintf(output->stream, "%.9f\t", seconds);
 		if (request->separator)
-			put_jestat_fields(row, request->separator, output->file);
+			put_jestat_fields(row, request->separator, output->stream);
 		else
-			put_jestat_columns(row, request->per_target, output->file);
-		fputc('\n', output->file);
+			put_jestat_columns(row, request->per_target, output->stream);
+		fputc('\n', output->stream);
 	}
-	fflush(output->file);
+	if (!fflush(output->stream) && !ferror(output->stream))
+		return EXIT_SUCCESS;
+	warn("cannot write the results");
+	return EXIT_FAILURE;
 }
 
-/* Says each reason once, unless the results on stderr are about to. */
+static void tell_once(struct output *output, const struct rawpmu_result *row)
+{
+	for (size_t i = 0; i < output->nr_reasons; i++)
+		if (!strcmp(output->reasons[i], row->reason))
+			return;
+	output->reasons = room_for(output->reasons, output->nr_reasons, sizeof(char *));
+	output->reasons[output->nr_reasons++] = must(strdup(row->reason));
+	if (row->quality == RAWPMU_NOT_COUNTED)
+		warnx("not counted: %s", row->reason);
+	else
+		warnx("%s: %s", rawpmu_quality_name(row->quality), row->reason);
+}
+
+/* Says why counts are wrong or missing, unless the results on stderr are about to. */
 static void explain(struct output *output, const struct rawpmu_results *results)
 {
 	const struct request *request = output->request;
-	bool told = request->json ||
-		    !(request->separator || request->interval_ms || request->jestat);
+	bool has_reasons = request->json ||
+			   !(request->separator || request->interval_ms || request->jestat);
 	const struct rawpmu_result *row;
 
-	if (output->incomplete)
-		return;
 	for (size_t i = 0; (row = rawpmu_results_at(results, i)) && !row->is_metric; i++) {
-		const char *reason = row->reason;
-
 		output->incomplete |= row->quality == RAWPMU_NOT_COUNTED;
-		for (size_t earlier = 0; reason && earlier < i; earlier++)
-			if (!strcmp(rawpmu_results_at(results, earlier)->reason ?: "", reason))
-				reason = NULL;
-		if (reason && !(told && output->file == stderr))
-			warnx("not counted: %s", reason);
+		if (has_reasons && output->stream == stderr)
+			continue;
+		/* Taking turns is routine, and each format shows the share. */
+		if (row->reason && row->quality != RAWPMU_SCALED)
+			tell_once(output, row);
 	}
+}
+
+static FILE *stream_of(struct output *output)
+{
+	if (names_file(output->request))
+		return output_file_stream(&output->file);
+	return output->request->output ? stdout : stderr;
+}
+
+static int put_results(struct output *output, const struct rawpmu_results *results, double seconds)
+{
+	const struct request *request = output->request;
+	int err;
+
+	output->stream = stream_of(output);
+	if (!output->stream)
+		return EXIT_FAILURE;
+	explain(output, results);
+	if (request->json)
+		err = rawpmu_results_write_json(results, output->stream);
+	else if (request->jestat)
+		return put_jestat(output, results, seconds);
+	else if (request->separator)
+		err = rawpmu_results_write_csv(results, output->stream, request->separator, 0);
+	else
+		err = rawpmu_results_write_table(results, output->stream);
+	return err ? library_error() : EXIT_SUCCESS;
 }
 
 int write_output(struct output *output, const struct rawpmu_results *results, double seconds)
 {
-	const struct request *request = output->request;
-	int err = 0;
+	int status = put_results(output, results, seconds);
 
-	if (!output->started && !request->append && output->file != stderr)
-		emptied(output->file);
-	output->started = true;
-	explain(output, results);
-	if (request->json)
-		err = rawpmu_results_write_json(results, output->file);
-	else if (request->jestat)
-		put_jestat(output, results, seconds);
-	else if (request->separator)
-		err = rawpmu_results_write_csv(results, output->file, request->separator, 0);
-	else
-		err = rawpmu_results_write_table(results, output->file);
-	return err ? library_error() : EXIT_SUCCESS;
+	if (status)
+		output->failed = true;
+	return status;
 }

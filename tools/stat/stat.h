@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
+/* What the parts of "rawpmu stat" share. */
 #ifndef TOOLS_STAT_STAT_H
 #define TOOLS_STAT_STAT_H
 
 #include <rawpmu/report.h>
 #include <stdbool.h>
+
+#include "output-file.h"
 
 #define EXIT_NOT_COUNTED 3
 
@@ -26,8 +29,11 @@ struct request {
 
 struct output {
 	const struct request *request;
-	FILE *file;
-	bool started;
+	struct output_file file; /* if -o names one */
+	FILE *stream; /* NULL until there are results */
+	bool opened, failed;
+	char **reasons; /* those that have been told */
+	size_t nr_reasons;
 	bool incomplete; /* some event was not counted */
 };
 
@@ -40,7 +46,10 @@ static inline bool counts_cpus(const struct request *request)
 int parse_request(struct request *request, int argc, char **argv);
 void free_request(struct request *request);
 
-/* Each gives an exit status. An old file keeps its content until there are results for it. */
+/*
+ * Each gives an exit status. An old file keeps its content until close_output(), or under -I
+ * until the first interval.
+ */
 int open_output(struct output *output);
 int write_output(struct output *output, const struct rawpmu_results *results, double seconds);
 int close_output(struct output *output);

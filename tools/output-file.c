@@ -1,0 +1,311 @@
+// SPDX-License-Identifier: MIT
+/*
+ * Writes a regular file whole or not at all.
+ *
+ * Output first goes to a draft that has no name, so nothing is left behind however the command
+ * ends. Committing copies the draft to a new file that is renamed over the old one, or to the old
+ * one's end under a lock. Devices, pipes and inherited descriptors are written directly.
+ *
+ * The static functions give 0 or a descriptor, or else -errno.
+ */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "output-file.h"
+#include "support.h"
+#include "util/links.h"
+
+#define NEW_FILE_MODE 0666
+#define PRIVATE_MODE 0600
+#define MAX_TRIES 10000 /* each other writer that replaces the file costs us one at most */
+
+static int cannot_write(const struct output_file *file, int error)
+{
+	warnx("cannot write to %s: %s", file->path, strerror(error));
+	return EXIT_FAILURE;
+}
+
+static int open_file(const char *path, int flags, mode_t mode)
+{
+	int fd = open(path, flags | O_CLOEXEC | O_NOCTTY, mode);
+
+	return fd < 0 ? -errno : fd;
+}
+
+/* Unlike mkstemp(), this lets the umask and the folder's default ACL decide the permissions. */
+static int create_beside(const char *target, mode_t mode, char name[static PATH_MAX])
+{
+	char folder[PATH_MAX];
+	int fd = -EEXIST;
+
+	rp_folder_of(target, folder);
+	for (unsigned int i = 0; fd == -EEXIST; i++) {
+		if (snprintf(name, PATH_MAX, "%s.rawpmu-%d-%u", folder, getpid(), i) >= PATH_MAX)
+			return -ENAMETOOLONG;
+		fd = open_file(name, O_RDWR | O_CREAT | O_EXCL, mode);
+	}
+	return fd;
+}
+
+/* A draft may be too large for memory. Making one also shows that the folder takes new files. */
+static int open_draft(const char *target, bool exists)
+{
+	char name[PATH_MAX];
+	int fd = create_beside(target, PRIVATE_MODE, name);
+
+	if (fd >= 0)
+		unlink(name);
+	if (fd >= 0 || !exists)
+		return fd;
+	/* The file can be written though its folder cannot. */
+	fd = memfd_create("draft", MFD_CLOEXEC);
+	return fd < 0 ? -errno : fd;
+}
+
+/* A link that is left over is one of /proc's, as behind /dev/stdout: the caller opened that file. */
+static bool is_written_directly(const char *target)
+{
+	struct stat status;
+
+	return !lstat(target, &status) && !S_ISREG(status.st_mode);
+}
+
+static int open_destination(struct output_file *file)
+{
+	char target[PATH_MAX];
+	int fd, err = rp_follow_links(file->path, target);
+
+	if (err)
+		return err;
+	if (!*target)
+		return -ENOENT;
+	if (is_written_directly(target))
+		return open_file(file->path, O_WRONLY | O_APPEND, 0);
+	/* By the user's name for it, so that the kernel's rules for following links apply. */
+	fd = open_file(file->path, O_WRONLY | O_APPEND, 0);
+	if (fd < 0 && fd != -ENOENT)
+		return fd;
+	if (fd >= 0)
+		close(fd);
+	file->target = must(strdup(target));
+	return open_draft(target, fd >= 0);
+}
+
+int output_file_open(struct output_file *file, const char *path, unsigned int flags)
+{
+	int fd;
+
+	*file = (struct output_file){ .path = path, .flags = flags };
+	fd = open_destination(file);
+	if (fd < 0) {
+		output_file_discard(file);
+		return cannot_write(file, -fd);
+	}
+	if (file->target && flags & OUTPUT_LIVE)
+		close(fd);
+	else
+		file->stream = must(fdopen(fd, "w"));
+	return EXIT_SUCCESS;
+}
+
+FILE *output_file_stream(struct output_file *file)
+{
+	if (file->stream)
+		return file->stream;
+	file->stream = fopen(file->path, file->flags & OUTPUT_APPEND ? "ae" : "we");
+	if (!file->stream)
+		cannot_write(file, errno);
+	return file->stream;
+}
+
+/* Writes the draft's bytes from @start up to @end at @fd's position. */
+static int copy(int draft, off_t start, off_t end, int fd)
+{
+	char buffer[65536];
+
+	while (start < end) {
+		size_t wanted = sizeof(buffer);
+		ssize_t length;
+
+		if (end - start < (off_t)wanted)
+			wanted = end - start;
+		length = pread(draft, buffer, wanted, start);
+		if (length > 0)
+			length = write(fd, buffer, length);
+		if (length <= 0)
+			return length ? -errno : -EIO;
+		start += length;
+	}
+	return 0;
+}
+
+/* Some file systems report a lack of room only when they are synced. */
+static int copy_and_sync(int draft, off_t start, off_t end, int fd)
+{
+	int err = copy(draft, start, end, fd);
+
+	if (err)
+		return err;
+	return fsync(fd) && errno != EINVAL ? -errno : 0;
+}
+
+/* Adds that part of the draft to a file of @size bytes, or leaves it at that size. */
+static int extend(int draft, off_t start, off_t end, int fd, off_t size)
+{
+	int err;
+
+	if (lseek(fd, size, SEEK_SET) < 0)
+		return -errno;
+	err = copy_and_sync(draft, start, end, fd);
+	if (err && ftruncate(fd, size))
+		warn("cannot take back a partial write");
+	return err;
+}
+
+/* The part that needs more room goes first, while the old content can still be kept. */
+static int overwrite(int draft, off_t length, int fd, off_t size)
+{
+	int err = extend(draft, size, length, fd, size);
+
+	if (err)
+		return err;
+	if (ftruncate(fd, length) || lseek(fd, 0, SEEK_SET) < 0)
+		return -errno;
+	return copy_and_sync(draft, 0, size < length ? size : length, fd);
+}
+
+/* @old is the file to take the place of, or NULL. */
+static int rename_copy(int draft, off_t length, const char *target, const struct stat *old)
+{
+	char name[PATH_MAX];
+	int fd = create_beside(target, old ? PRIVATE_MODE : NEW_FILE_MODE, name);
+	int err;
+
+	if (fd < 0)
+		return fd;
+	err = copy_and_sync(draft, 0, length, fd);
+	if (!err && old && fchown(fd, old->st_uid, old->st_gid))
+		err = -errno;
+	if (!err && old && fchmod(fd, old->st_mode & ~S_IFMT))
+		err = -errno;
+	if (!err && rename(name, target))
+		err = -errno;
+	if (err)
+		unlink(name);
+	close(fd);
+	return err;
+}
+
+/* A folder that is closed to us, an owner that we cannot give, or a file that is a mount point. */
+static bool forbids_renaming(int err)
+{
+	return err == -EACCES || err == -EROFS || err == -EPERM || err == -EINVAL || err == -EBUSY;
+}
+
+static int replace(int draft, off_t length, const char *target, int fd, const struct stat *old)
+{
+	int err;
+
+	/* A new file would lose the old one's other names, and its ACL. */
+	if (old->st_nlink > 1 || fgetxattr(fd, "system.posix_acl_access", NULL, 0) > 0)
+		return overwrite(draft, length, fd, old->st_size);
+	err = rename_copy(draft, length, target, old);
+	if (forbids_renaming(err))
+		return overwrite(draft, length, fd, old->st_size);
+	return err;
+}
+
+/* Gives -EAGAIN if the file was removed or replaced while we waited for our turn. */
+static int lock(int fd, const char *target, struct stat *status)
+{
+	/* Not flock(), which would wait for ever under "flock FILE rawpmu ...". */
+	struct flock whole = { .l_type = F_WRLCK };
+	struct stat named;
+
+	/* Some network file systems have no locks. */
+	if (fcntl(fd, F_SETLKW, &whole) && errno != ENOLCK && errno != ENOSYS)
+		return -errno;
+	if (fstat(fd, status))
+		return -errno;
+	if (!S_ISREG(status->st_mode))
+		return -EINVAL;
+	if (lstat(target, &named) || named.st_dev != status->st_dev ||
+	    named.st_ino != status->st_ino)
+		return -EAGAIN;
+	return 0;
+}
+
+static int try_to_publish(const struct output_file *file, int draft, off_t length)
+{
+	bool append = file->flags & OUTPUT_APPEND;
+	int flags = O_WRONLY | O_NOFOLLOW | O_NONBLOCK | (append ? O_APPEND : 0);
+	int err, fd = open_file(file->target, flags, 0);
+	bool is_new = fd == -ENOENT;
+	struct stat old = { 0 };
+
+	if (is_new && !append)
+		return rename_copy(draft, length, file->target, NULL);
+	if (is_new)
+		fd = open_file(file->target, flags | O_CREAT | O_EXCL, NEW_FILE_MODE);
+	if (fd < 0)
+		return fd == -EEXIST ? -EAGAIN : fd;
+	err = lock(fd, file->target, &old);
+	if (!err && append)
+		err = extend(draft, 0, length, fd, old.st_size);
+	else if (!err)
+		err = replace(draft, length, file->target, fd, &old);
+	/* Another writer may have had its turn between our creating the file and locking it. */
+	if (err && err != -EAGAIN && is_new && !old.st_size)
+		unlink(file->target);
+	close(fd);
+	return err;
+}
+
+static int publish(const struct output_file *file)
+{
+	int err = -EAGAIN, draft = fileno(file->stream);
+	off_t length = lseek(draft, 0, SEEK_END);
+	sigset_t all, before;
+
+	if (length < 0)
+		return -errno;
+	/* A signal must not stop us halfway. */
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	for (int i = 0; i < MAX_TRIES && err == -EAGAIN; i++)
+		err = try_to_publish(file, draft, length);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	return err;
+}
+
+int output_file_commit(struct output_file *file)
+{
+	int err = 0;
+
+	if (file->stream && (fflush(file->stream) || ferror(file->stream)))
+		err = errno ? -errno : -EIO;
+	else if (file->target && !(file->flags & OUTPUT_LIVE))
+		err = publish(file);
+	if (file->stream && fclose(file->stream) && !err)
+		err = -errno;
+	file->stream = NULL;
+	output_file_discard(file);
+	return err ? cannot_write(file, -err) : EXIT_SUCCESS;
+}
+
+void output_file_discard(struct output_file *file)
+{
+	if (file->stream)
+		fclose(file->stream);
+	free(file->target);
+	file->stream = NULL;
+	file->target = NULL;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+/* The one way in which commands write files: whole, or not at all. */
+#ifndef TOOLS_OUTPUT_FILE_H
+#define TOOLS_OUTPUT_FILE_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#define OUTPUT_APPEND 0x1u /* extend the file instead of replacing it */
+#define OUTPUT_LIVE 0x2u /* write to it as results come, for someone who is watching */
+
+/* All zeros is one that is not open. */
+struct output_file {
+	const char *path; /* as the user gave it */
+	char *target; /* where its links lead; NULL for a device, a pipe or a descriptor */
+	unsigned int flags;
+	FILE *stream;
+};
+
+/*
+ * Checks that @path can be written, so call it before the work. It leaves no trace, and nor does
+ * an exit before output_file_commit(). Gives an exit status, having said what is wrong.
+ */
+int output_file_open(struct output_file *file, const char *path, unsigned int flags);
+
+/* Where to write. A live file is created or emptied here; if that fails, says so and gives NULL. */
+FILE *output_file_stream(struct output_file *file);
+
+/* Puts what was written into the file, and closes it. Gives an exit status, having said why. */
+int output_file_commit(struct output_file *file);
+
+/* Closes it, if it is open. A regular file stays as it was, unless it is live. */
+void output_file_discard(struct output_file *file);
+
+#endif
