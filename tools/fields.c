@@ -8,11 +8,18 @@
 #include "support.h"
 #include "util/text.h"
 
+/* json-c writes a value that it could not allocate as null, and leaves out one that it cannot add. */
+static void add(struct json_object *object, const char *key, struct json_object *value)
+{
+	if (key ? json_object_object_add(object, key, value) : json_object_array_add(object, value))
+		out_of_memory();
+}
+
 void add_text(struct json_object *object, const char *key, const char *text)
 {
 	char *copy = text ? rp_valid_utf8(must(strdup(text))) : NULL;
 
-	json_object_object_add(object, key, copy ? must(json_object_new_string(copy)) : NULL);
+	add(object, key, copy ? must(json_object_new_string(copy)) : NULL);
 	free(copy);
 }
 
@@ -21,18 +28,17 @@ void add_real(struct json_object *object, const char *key, double number)
 	char text[32];
 
 	snprintf(text, sizeof(text), "%.15g", number);
-	json_object_object_add(object, key,
-			       isfinite(number) ? json_object_new_double_s(number, text) : NULL);
+	add(object, key, isfinite(number) ? must(json_object_new_double_s(number, text)) : NULL);
 }
 
 void add_flag(struct json_object *object, const char *key, bool flag)
 {
-	json_object_object_add(object, key, json_object_new_boolean(flag));
+	add(object, key, must(json_object_new_boolean(flag)));
 }
 
 void add_number(struct json_object *object, const char *key, bool known, int64_t number)
 {
-	json_object_object_add(object, key, known ? json_object_new_int64(number) : NULL);
+	add(object, key, known ? must(json_object_new_int64(number)) : NULL);
 }
 
 void add_hex(struct json_object *object, const char *key, bool known, uint64_t number)
@@ -46,18 +52,23 @@ void add_hex(struct json_object *object, const char *key, bool known, uint64_t n
 struct json_object *add_child(struct json_object *parent, const char *key,
 			      struct json_object *child)
 {
-	if (key)
-		json_object_object_add(parent, key, must(child));
-	else
-		json_object_array_add(parent, must(child));
+	add(parent, key, must(child));
 	return child;
+}
+
+const char *json_text(struct json_object *json, int style)
+{
+	const char *text = json_object_to_json_string_ext(
+		json, style | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE);
+
+	if (!text)
+		out_of_memory();
+	return text;
 }
 
 int print_json(struct json_object *json)
 {
-	puts(json_object_to_json_string_ext(json, JSON_C_TO_STRING_PRETTY |
-							  JSON_C_TO_STRING_SPACED |
-							  JSON_C_TO_STRING_NOSLASHESCAPE));
+	puts(json_text(json, JSON_C_TO_STRING_PRETTY));
 	json_object_put(json);
 	return EXIT_SUCCESS;
 }

@@ -19,6 +19,9 @@ void add_hex(struct json_object *object, const char *key, bool known, uint64_t n
 struct json_object *add_child(struct json_object *parent, const char *key,
 			      struct json_object *child);
 
+/* On one line, unless @style is JSON_C_TO_STRING_PRETTY. The text belongs to @json. */
+const char *json_text(struct json_object *json, int style);
+
 /* Prints and frees it. Gives an exit status. */
 int print_json(struct json_object *json);
 

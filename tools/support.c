@@ -15,10 +15,15 @@
 
 int failure_status = EXIT_FAILURE;
 
+void out_of_memory(void)
+{
+	errx(failure_status, "out of memory");
+}
+
 void *must(void *memory)
 {
 	if (!memory)
-		errx(failure_status, "out of memory");
+		out_of_memory();
 	return memory;
 }
 

@@ -14,6 +14,8 @@
 /* For running out of memory or failing to print. A command for which 1 is a verdict changes it. */
 extern int failure_status;
 
+void out_of_memory(void) __attribute__((noreturn));
+
 /* Exits if an allocation has failed. */
 void *must(void *memory) __attribute__((returns_nonnull));
 

@@ -83,25 +83,19 @@ static struct json_object *describe_profile(const struct profile *profile)
 	return object;
 }
 
-static const char *json_text(struct json_object *object)
-{
-	return json_object_to_json_string_ext(object, JSON_C_TO_STRING_SPACED |
-							      JSON_C_TO_STRING_NOSLASHESCAPE);
-}
-
 void print_json_profile(FILE *out, const struct profile *profile)
 {
 	struct json_object *head = describe_profile(profile);
 
 	fputs("{\n", out);
 	json_object_object_foreach(head, key, value)
-		fprintf(out, "  \"%s\": %s,\n", key, json_text(value));
+		fprintf(out, "  \"%s\": %s,\n", key, json_text(value, 0));
 	json_object_put(head);
 	fputs("  \"addresses\": [", out);
 	for (uint32_t i = 0; i < profile->rows.nr_rows; i++) {
 		struct json_object *row = describe_row(profile, &profile->rows.rows[i]);
 
-		fprintf(out, "%s\n    %s", i ? "," : "", json_text(row));
+		fprintf(out, "%s\n    %s", i ? "," : "", json_text(row, 0));
 		json_object_put(row);
 	}
 	fputs("\n  ]\n}\n", out);
