@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
 TEST_GEN_PROGS := harness wrapper
-HOST_GEN_PROGS := formulas vendors results passes
+HOST_GEN_PROGS := formulas vendors results passes gate
 HOST_PROGS := compare.sh
 HOST_FILES := format-1.json
-HOST_GEN_FILES := de_DE
+HOST_GEN_FILES := de_DE plain
 
 include ../topic.mk
 
@@ -14,6 +14,18 @@ $(OUTPUT)/vendors: LDFLAGS += -Wl,--wrap=rawpmu_vendor_metrics
 $(addprefix $(OUTPUT)/,formulas vendors results): LDFLAGS += $(MOCKED:%=-Wl,--wrap=%)
 $(OUTPUT)/passes: LDFLAGS += -Wl,--wrap=rawpmu_read_all_ordered,--wrap=getrusage,--wrap=sched_getcpu
 $(OUTPUT)/results: CPPFLAGS += -isystem /usr/include/json-c
+
+# compare's own judging, without the sanitizers, which would slow millions of comparisons.
+$(OUTPUT)/gate: gate.c $(wildcard $(TOP)/tools/compare/*.h) Makefile \
+		$(patsubst %,$(TOP)/tools/compare/%.c,judge measurement nature noise)
+	$(LINK.c) -O2 -fno-sanitize=all -I$(TOP)/tools $(INPUTS) -lm -o $@
+
+# compare without the sanitizers, which cannot start under "ulimit -v".
+$(OUTPUT)/plain: Makefile $(wildcard $(addprefix $(TOP)/,tools/compare/* util/* lib/base/*.c \
+		$(patsubst %,tools/%.[ch],main support fields terminal) lib/events/split.c \
+		lib/events/text.c))
+	$(LINK.c) -O2 -fno-sanitize=all -I$(TOP)/tools $$(pkg-config --cflags json-c) \
+		-DRAWPMU_VERSION='""' $(INPUTS) -ljson-c -lm -o $@
 
 # A locale that writes 1.234,5.
 $(OUTPUT)/de_DE:

@@ -3,29 +3,15 @@
 #ifndef TOOLS_COMPARE_FILE_H
 #define TOOLS_COMPARE_FILE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
-/* An event of a region, over all the runs of it in a file. Values are per operation. */
-struct measurement {
-	char *region; /* or "" */
-	char *event;
-	char *mode; /* or "" */
-	char *core;
-	int cpu; /* or -1 */
-	const char *doubt; /* why the value cannot be used, or NULL */
-	bool scaled;
-	bool is_clock;
-	double operations;
-	double samples;
-	double value;
-	double squares; /* the sum of the samples' squared deviations */
-};
+#include "measurement.h"
 
 struct result_file {
 	struct measurement **list; /* in the file's order */
 	size_t count;
-	void *index;
+	void *index; /* a search tree of the same */
+	void *texts; /* a search tree of their texts, each stored once */
 };
 
 /* Says what is wrong and where if it fails. @file is to be freed either way. */

@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: MIT
+/*
+ * Gives each event its verdict. A rise passes if it is within the user's limit or the event's fixed
+ * floor. Above both it is a regression, unless the measured noise may explain it: then we cannot
+ * tell. So noise can excuse a build, but never pass it.
+ */
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "command.h"
 #include "judge.h"
-#include "util/macros.h"
+#include "nature.h"
+#include "noise.h"
 
 /*
  * Samples taken together do not show how a machine drifts from one day to the next. These let
@@ -18,99 +24,126 @@
 #define TIME_SLICE_NS 1e7
 #define STRAY_FAULTS 16
 
+/* x86 counts an instruction for each interrupt, which lifts the mean call by a fraction. */
+#define STRAY_COUNT_PER_CALL 0.1
+
 #define FEWEST_SAMPLES 3
 
-enum nature {
-	TIMING, /* depends on caches, clock rates and neighbours */
-	WORK, /* depends only on the code and its input */
-	FAULTS, /* likewise, and a little on the address space's layout */
-	LOAD, /* tells how busy the machine was */
+/* So that exactly the limit is not above it. */
+#define ROUNDING (1 + 1e-9)
+
+/* One statistic's change, and the three things that it is held against. All are per operation. */
+struct test {
+	double old, rise;
+	double limit, floor, noise;
 };
 
-static enum nature nature_of(const char *event)
+static void __attribute__((format(printf, 2, 3)))
+remark(struct judgement *row, const char *format, ...)
 {
-	static const struct {
-		const char *name;
-		enum nature nature;
-	} natures[] = {
-		{ "instructions", WORK },     { "inst_retired", WORK },
-		{ "ex_ret_instr", WORK },     { "retired_instructions", WORK },
-		{ "branches", WORK },	      { "branch-instructions", WORK },
-		{ "br_inst_retired", WORK },  { "br_retired", WORK },
-		{ "pc_write_retired", WORK }, { "ex_ret_brn", WORK },
-		{ "ld_retired", WORK },	      { "st_retired", WORK },
-		{ "page-faults", FAULTS },    { "faults", FAULTS },
-		{ "minor-faults", FAULTS },   { "major-faults", LOAD },
-		{ "context-switches", LOAD }, { "cs", LOAD },
-		{ "cpu-migrations", LOAD },   { "migrations", LOAD },
-	};
-	const char *name = strchr(event, '/') ? strchr(event, '/') + 1 : event;
-	size_t length = strcspn(name, ".:,/");
+	va_list args;
 
-	for (size_t i = 0; i < ARRAY_SIZE(natures); i++)
-		if (length == strlen(natures[i].name) &&
-		    !strncasecmp(name, natures[i].name, length))
-			return natures[i].nature;
-	return TIMING;
+	va_start(args, format);
+	vsnprintf(row->remark, sizeof(row->remark), format, args);
+	va_end(args);
 }
 
-static double variance(const struct measurement *measurement)
+static bool differ(const char *old, const char *new)
 {
-	return measurement->samples > 1 ? measurement->squares / (measurement->samples - 1) : 0;
+	return strcasecmp(old, new) != 0;
 }
 
-/* The 99.5th percentile of Student's t, by the Cornish-Fisher expansion. */
-static double student_t(double degrees)
+static bool is_comparable(struct judgement *row)
 {
-	return 2.576 + 4.917 / degrees + 8.835 / pow(degrees, 2) + 12.144 / pow(degrees, 3);
-}
-
-/* Half the width of Welch's 99% confidence interval for the difference. */
-static double measured_noise(const struct measurement *old, const struct measurement *new)
-{
-	double a = variance(old) / old->samples, b = variance(new) / new->samples;
-	double parts = a * a / fmax(old->samples - 1, 1) + b * b / fmax(new->samples - 1, 1);
-
-	return parts > 0 ? student_t((a + b) * (a + b) / parts) * sqrt(a + b) : 0;
-}
-
-static double assumed_noise(const struct measurement *old, const struct measurement *new,
-			    enum nature nature, const struct limits *limits)
-{
-	bool few = fmin(old->samples, new->samples) < FEWEST_SAMPLES;
-	double drift = few ? DRIFT_OF_ONE_SAMPLE : DRIFT, chance;
-
-	if (nature == WORK)
-		return 0;
-	if (nature == FAULTS)
-		return few ? STRAY_FAULTS / old->operations : 0;
-	if (!isnan(limits->drift))
-		return limits->drift * old->value;
-	/* A small count of chance events varies by its square root. */
-	chance = few && old->is_clock ? TIME_SLICE_NS :
-					3 * sqrt((old->value + new->value) * old->operations);
-	return fmax(drift * old->value, chance / old->operations);
-}
-
-static bool is_comparable(struct judgement *judgement)
-{
-	const struct measurement *old = judgement->old, *new = judgement->new;
-	char *remark = judgement->remark;
-	size_t size = sizeof(judgement->remark);
+	const struct measurement *old = row->old, *new = row->new;
 
 	if (!old || !new)
-		snprintf(remark, size, "only in %s", old ? "OLD" : "NEW");
-	else if (old->doubt || new->doubt)
-		snprintf(remark, size, "%s in %s", old->doubt ?: new->doubt,
-			 old->doubt == new->doubt ? "both" :
-			 old->doubt		  ? "OLD" :
-						    "NEW");
-	else if (strcasecmp(old->core, new->core) != 0)
-		snprintf(remark, size, "another core: %.100s, then %.100s", old->core, new->core);
-	else if (*old->mode && *new->mode && strcasecmp(old->mode, new->mode) != 0)
-		snprintf(remark, size, "another mode: %.20s, then %.20s; name one with :u or :uk",
-			 old->mode, new->mode);
-	return old && new && !*remark;
+		remark(row, "only in %s", old ? "OLD" : "NEW");
+	else if (old->doubt)
+		remark(row, "%s in %s", old->doubt, old->doubt == new->doubt ? "both" : "OLD");
+	else if (new->doubt)
+		remark(row, "%s in NEW", new->doubt);
+	else if (differ(old->core, new->core))
+		remark(row, "another core: %.100s, then %.100s", old->core, new->core);
+	else if (*old->mode && *new->mode && differ(old->mode, new->mode))
+		remark(row, "another mode: %.20s, then %.20s; name one with :u or :uk", old->mode,
+		       new->mode);
+	else if (differ(old->unit, new->unit))
+		remark(row, "another unit: '%.20s', then '%.20s'", old->unit, new->unit);
+	else if (old->namesakes != new->namesakes)
+		remark(row, "events of this name: %u, then %u; give each its own", old->namesakes,
+		       new->namesakes);
+	else
+		return true;
+	return false;
+}
+
+static bool is_estimated(const struct judgement *row)
+{
+	return row->old->scaled || row->new->scaled;
+}
+
+static bool has_few_samples(const struct judgement *row)
+{
+	return fmin(row->old->value.samples.weight, row->new->value.samples.weight) <
+	       FEWEST_SAMPLES;
+}
+
+/* The harness's value is the median, which a slow path in a minority of the calls does not move. */
+static bool has_separate_mean(const struct judgement *row)
+{
+	return row->old->from_harness || row->new->from_harness;
+}
+
+/* The noise that is assumed, whatever the samples show. */
+static double floor_of(const struct judgement *row, enum nature nature, const struct test *test,
+		       const struct limits *limits)
+{
+	double operations = row->old->operations;
+	bool few = has_few_samples(row);
+	double drift = (few ? DRIFT_OF_ONE_SAMPLE : DRIFT) * test->old;
+
+	if (nature == WORK && !is_estimated(row))
+		return 0;
+	if (nature == FAULTS && !is_estimated(row))
+		return few ? STRAY_FAULTS / operations : 0;
+	if (!isnan(limits->drift))
+		return limits->drift * test->old;
+	if (few && !differ(row->old->unit, "ns"))
+		return fmax(drift, TIME_SLICE_NS / operations);
+	if (*row->old->unit)
+		return drift;
+	/* A small count of chance events varies by its square root. Joules and MiB do not. */
+	return fmax(drift, 3 * sqrt((2 * test->old + test->rise) / operations));
+}
+
+static struct test make_test(const struct judgement *row, enum nature nature,
+			     const struct statistic *old, const struct statistic *new,
+			     const struct limits *limits, const struct risk *risk)
+{
+	struct test test = {
+		.old = value_of(old),
+		.rise = value_of(new) - value_of(old),
+		.limit = limits->fail_above * value_of(old),
+		.noise = measured_noise(old, new, risk),
+	};
+
+	test.floor = floor_of(row, nature, &test, limits);
+	return test;
+}
+
+static bool exceeds(double amount, double bound)
+{
+	return amount > bound * ROUNDING;
+}
+
+static enum verdict verdict_of(const struct test *test)
+{
+	double allowed = fmax(test->limit, test->floor);
+
+	if (exceeds(test->rise, allowed))
+		return exceeds(test->rise, test->noise) ? REGRESSED : CANNOT_TELL;
+	return exceeds(-test->rise, fmax(allowed, test->noise)) ? IMPROVED : SAME;
 }
 
 static double fraction(double part, double whole)
@@ -118,32 +151,116 @@ static double fraction(double part, double whole)
 	return part == 0 ? 0 : part / whole;
 }
 
-struct judgement judge(const struct measurement *old, const struct measurement *new,
-		       const struct limits *limits)
+/* If a baseline of one or two samples was slow by chance, it hides a rise and lifts the floor too. */
+static bool is_too_close_to_call(const struct judgement *row, const struct test *test)
 {
-	struct judgement judgement = { old, new, NAN, NAN, old ? CANNOT_TELL : NOT_JUDGED };
-	enum nature nature = nature_of((old ?: new)->event);
-	double difference, noise;
-	bool estimated, over;
+	const struct measurement *old = row->old, *new = row->new;
+	double error;
 
-	if (!is_comparable(&judgement))
-		return judgement;
-	estimated = old->scaled || new->scaled;
-	difference = new->value - old->value;
-	noise = fmax(measured_noise(old, new),
-		     assumed_noise(old, new, estimated ? TIMING : nature, limits));
-	judgement.change = fraction(difference, old->value);
-	judgement.noise = fraction(noise, old->value);
-	/* With room for rounding, so that exactly the limit is not above it. */
-	over = fabs(judgement.change) > limits->fail_above * (1 + 1e-9);
-	if (nature == LOAD && !limits->chosen) {
-		judgement.verdict = NOT_JUDGED;
-	} else if (over && fabs(difference) > noise) {
-		judgement.verdict = difference > 0 ? REGRESSED : IMPROVED;
-	} else if (over && difference > 0 && estimated && nature == WORK) {
-		strcpy(judgement.remark, "scaled; count fewer events, so that it is exact");
+	if (old->value.samples.weight >= FEWEST_SAMPLES)
+		return false;
+	/* The mean's error takes in the outliers that the median's leaves out. */
+	error = fmax(standard_error(&old->value, &new->value),
+		     standard_error(&old->mean, &new->mean));
+	return exceeds(test->rise + error, test->floor);
+}
+
+/* The rise is above the limit, and only the floor would let it pass. */
+static void judge_hidden_rise(struct judgement *row, enum nature nature, const struct test *test)
+{
+	if (is_estimated(row) && (nature == WORK || nature == FAULTS)) {
+		row->verdict = CANNOT_TELL;
+		remark(row, "scaled; count fewer events, so that it is exact");
+	} else if (is_too_close_to_call(row, test)) {
+		row->verdict = CANNOT_TELL;
+		remark(row, "this rise is close to the floor; give OLD %d samples or more",
+		       FEWEST_SAMPLES);
+	} else if (nature == FAULTS) {
+		remark(row, "the floor hides this rise; take %d samples or more", FEWEST_SAMPLES);
 	} else {
-		judgement.verdict = SAME;
+		remark(row, "the floor hides this rise; lower it with --noise");
 	}
-	return judgement;
+}
+
+static void judge_value(struct judgement *row, enum nature nature, const struct test *test)
+{
+	row->verdict = verdict_of(test);
+	if (row->verdict == CANNOT_TELL)
+		remark(row, "noise may explain this rise; take more samples or more runs");
+	else if (row->verdict == SAME && exceeds(test->rise, test->limit))
+		judge_hidden_rise(row, nature, test);
+}
+
+static void judge_mean(struct judgement *row, enum nature nature, struct test *test)
+{
+	enum verdict verdict;
+
+	if (isnan(test->rise)) {
+		/* Two files of the first release are compared as they always were. */
+		if (!*row->remark && isnan(test->old) != isnan(value_of(&row->new->mean)))
+			remark(row, "by the median alone, as %s has no mean",
+			       isnan(test->old) ? "OLD" : "NEW");
+		return;
+	}
+	test->floor = fmax(test->floor, STRAY_COUNT_PER_CALL / row->old->operations);
+	verdict = verdict_of(test);
+	/* One interrupt can double the mean of a time, and many may be the machine's doing. */
+	if (nature == TIMING || nature == LOAD)
+		verdict = verdict == REGRESSED ? CANNOT_TELL : SAME;
+	if (verdict < CANNOT_TELL || verdict <= row->verdict)
+		return;
+	row->verdict = verdict;
+	remark(row, "the mean rose from %.7g to %.7g%s", test->old, test->old + test->rise,
+	       verdict == CANNOT_TELL ? ", which may be noise" : "");
+}
+
+static void judge_row(struct judgement *row, const struct limits *limits, const struct risk *risk)
+{
+	enum nature nature = nature_of(row->old->event);
+	struct test test = make_test(row, nature, &row->old->value, &row->new->value, limits, risk);
+
+	row->change = fraction(test.rise, test.old);
+	row->noise = fraction(fmax(test.noise, test.floor), test.old);
+	if (nature == LOAD && !limits->chosen) {
+		row->verdict = NOT_JUDGED;
+		return;
+	}
+	judge_value(row, nature, &test);
+	if (!has_separate_mean(row))
+		return;
+	test = make_test(row, nature, &row->old->mean, &row->new->mean, limits, risk);
+	judge_mean(row, nature, &test);
+}
+
+/* Only a statistic that varies can raise a false alarm. */
+static unsigned int count_noisy_tests(const struct judgement *row)
+{
+	unsigned int count = shows_noise(&row->old->value) || shows_noise(&row->new->value);
+
+	if (has_separate_mean(row))
+		count += shows_noise(&row->old->mean) || shows_noise(&row->new->mean);
+	return count;
+}
+
+enum verdict judge(struct judgement *rows, size_t count, const struct limits *limits)
+{
+	enum verdict gravest = NOT_JUDGED;
+	struct risk risk;
+	double tests = 0;
+
+	for (size_t i = 0; i < count; i++)
+		if (rows[i].old && rows[i].new)
+			tests += count_noisy_tests(&rows[i]);
+	risk = risk_for(tests);
+	for (struct judgement *row = rows; row < rows + count; row++) {
+		row->change = NAN;
+		row->noise = NAN;
+		row->remark[0] = '\0';
+		row->verdict = row->old ? CANNOT_TELL : NOT_JUDGED;
+		if (is_comparable(row))
+			judge_row(row, limits, &risk);
+		if (row->verdict > gravest)
+			gravest = row->verdict;
+	}
+	return gravest;
 }

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* Tells a change from noise. */
+/* Gives each event its verdict, and the comparison as a whole. */
 #ifndef TOOLS_COMPARE_JUDGE_H
 #define TOOLS_COMPARE_JUDGE_H
 
-#include "file.h"
+#include <stddef.h>
+
+#include "measurement.h"
 
 /* From the least grave to the most. */
 enum verdict {
@@ -17,7 +19,7 @@ enum verdict {
 /* Fractions of the old value. */
 struct limits {
 	double fail_above;
-	double drift; /* the least noise of a count that depends on timing; NaN for the default */
+	double drift; /* the floor for a count that depends on timing; NaN for the default */
 	bool chosen; /* the user named the events, so all of them are judged */
 };
 
@@ -28,7 +30,15 @@ struct judgement {
 	char remark[256];
 };
 
-struct judgement judge(const struct measurement *old, const struct measurement *new,
-		       const struct limits *limits);
+/*
+ * Fills in @rows, of which only old and new need be set, and returns the gravest verdict. They are
+ * judged together because the more rows there are, the further the luckiest of them strays.
+ */
+enum verdict judge(struct judgement *rows, size_t count, const struct limits *limits);
+
+static inline const struct measurement *either_of(const struct judgement *row)
+{
+	return row->old ? row->old : row->new;
+}
 
 #endif
