@@ -153,7 +153,7 @@ a_slow_path_shows_in_the_mean() {
 	passes=1
 	fast=$(calls 1000:207)
 	for slow in 450 50; do
-		mixed=$(calls $((1000 - slow)):207 $slow:9936)
+		mixed=$(calls $((1000 - slow)):207 "$slow":9936)
 		gate 1 "$(event instructions "$fast")" "$(event instructions "$mixed")"
 		contains "$output" "regression: the mean rose from 207 to "
 		gate 3 "$(event cycles "$fast")" "$(event cycles "$mixed")"
@@ -193,7 +193,7 @@ qualifiers_make_an_event_depend_on_timing() {
 		skl::INST_RETIRED:ANY_P:e=0:i=0:c=0:t=0:intx=0 cpu_core/instructions/u \
 		cpu/period=1000,inst_retired.any,cmask=0/ br_inst_retired.cond:c0 \
 		cpu/instructions/I; do
-		gate 1 "$(event $name 1000000)" "$(event $name 1050000)"
+		gate 1 "$(event "$name" 1000000)" "$(event "$name" 1050000)"
 	done
 	for name in inst_retired.any_p:c=1:i inst_retired.any_p:c1 INST_RETIRED.ANY_P:C0x10:I1 \
 		instructions:cmask=2 instructions:i instructions:inv instructions:e=1 \

@@ -34,10 +34,10 @@ no_room_keeps_the_old_file() {
 	for name in old new; do
 		for how in --json "--json --append" "-x,"; do
 			# shellcheck disable=SC2086
-			exits 1 limited 1 rawpmu stat -e duration_time --name "$long_name" $how -o $name true
+			exits 1 limited 1 rawpmu stat -e duration_time --name "$long_name" $how -o "$name" true
 			contains "$output" "File too large"
 		done
-		exits 1 limited 0 jestat -e duration_time -o $name true
+		exits 1 limited 0 jestat -e duration_time -o "$name" true
 		contains "$output" "File too large"
 	done
 	equal "$(cat old)" kept
@@ -54,7 +54,7 @@ half_a_record_is_taken_back() {
 
 a_failed_run_leaves_no_file() {
 	for how in -j --append -I100; do
-		exits 127 elapsed $how -o new /no/such/command
+		exits 127 elapsed "$how" -o new /no/such/command
 	done
 	# shellcheck disable=SC2016
 	exits 137 elapsed -o new sh -c 'kill -KILL $PPID'
@@ -66,7 +66,7 @@ a_bad_destination_is_told_before_the_run() {
 	ln -s no/folder dangling
 	for name in "" . new/ no/folder loop dangling "$long_name" /proc/new; do
 		for how in -j --append -I100; do
-			exits 1 elapsed $how -o "$name" touch mark
+			exits 1 elapsed "$how" -o "$name" touch mark
 			contains "$output" "cannot write to $name: "
 		done
 	done
@@ -157,8 +157,8 @@ intervals_can_be_watched() {
 
 the_command_keeps_its_signals() {
 	for how in --default-signal=XFSZ --ignore-signal=XFSZ; do
-		equal "$(env $how rawpmu stat -e duration_time -o file grep SigIgn /proc/self/status)" \
-			"$(env $how grep SigIgn /proc/self/status)"
+		equal "$(env "$how" rawpmu stat -e duration_time -o file grep SigIgn /proc/self/status)" \
+			"$(env "$how" grep SigIgn /proc/self/status)"
 	done
 }
 

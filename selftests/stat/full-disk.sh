@@ -40,7 +40,7 @@ a_full_disk_changes_nothing() {
 	head -c $((page - 100)) /dev/urandom >old
 	cp old "$scratch/old"
 	for free in 0 1; do
-		fill $free
+		fill "$free"
 		for how in "-o old" "-o new" "--append -o old" "--append -o new"; do
 			# shellcheck disable=SC2086
 			exits 1 elapsed --name "$long_name" $how true
@@ -84,8 +84,8 @@ owners_are_kept() {
 	echo old >roots
 	chmod 666 roots
 	for folder_mode in 755 777 1777; do
-		chmod $folder_mode .
-		as_nobody --name $folder_mode -o "$disk/roots" true
+		chmod "$folder_mode" .
+		as_nobody --name "$folder_mode" -o "$disk/roots" true
 		equal "$(stat -c '%u %a' roots) $(sed 's/.*,//' roots)" "0 666 $folder_mode"
 	done
 	holds roots theirs
