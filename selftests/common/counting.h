@@ -4,24 +4,18 @@
 #define SELFTESTS_COUNTING_H
 
 #include <fcntl.h>
-#include <grp.h>
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <rawpmu/control.h>
 #include <rawpmu/plan.h>
-#include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
-#include <time.h>
 
 #include "need.h"
 #include "spin.h"
-
-#define NOBODY 65534
+#include "system.h"
 
 /* What a read adds to a region when an interrupt sends it round again, at most. */
 #define RETRY_SLACK 400
@@ -79,26 +73,6 @@
 		ASSERT_EQ(0, setenv("RAWPMU_BACKEND", name, 1)); \
 	} while (0)
 
-static inline __attribute__((format(printf, 1, 2))) bool shell(const char *format, ...)
-{
-	char command[512];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(command, sizeof(command), format, args);
-	va_end(args);
-	return !system(command);
-}
-
-static inline bool put(const char *path, const char *text)
-{
-	int fd = open(path, O_WRONLY | O_CLOEXEC);
-	bool written = fd >= 0 && write(fd, text, strlen(text)) > 0;
-
-	close(fd);
-	return written;
-}
-
 static inline bool insert(const char *module, const char *parameters)
 {
 	char path[256];
@@ -134,57 +108,6 @@ static inline bool meddle(const char *deed)
 	snprintf(path, sizeof(path), "/sys/module/pmu_meddler/parameters/%s", deed);
 	return (!access(path, F_OK) || insert("pmu_meddler", "")) && put(path, "1");
 }
-
-static inline int nr_cpus(void)
-{
-	return has_feature("smp") ? 2 : 1;
-}
-
-static inline bool pin(int cpu)
-{
-	cpu_set_t cpus;
-
-	CPU_ZERO(&cpus);
-	CPU_SET(cpu, &cpus);
-	return !sched_setaffinity(0, sizeof(cpus), &cpus);
-}
-
-static inline bool set_second_cpu(bool online)
-{
-	return put("/sys/devices/system/cpu/cpu1/online", online ? "1" : "0");
-}
-
-static inline bool become_nobody(void)
-{
-	return !setgroups(0, NULL) && !setresgid(NOBODY, NOBODY, NOBODY) &&
-	       !setresuid(NOBODY, NOBODY, NOBODY);
-}
-
-static inline uint64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * UINT64_C(1000000000) + time.tv_nsec;
-}
-
-/* A child's exit status, or minus the signal that killed it. */
-static inline int fate_of(pid_t child)
-{
-	int status;
-
-	if (waitpid(child, &status, 0) != child)
-		return -SIGKILL;
-	return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-}
-
-#define IN_CHILD(expression)               \
-	({                                 \
-		pid_t child_ = fork();     \
-		if (!child_)               \
-			_exit(expression); \
-		fate_of(child_);           \
-	})
 
 static __thread sigjmp_buf trap_landing;
 
