@@ -12,6 +12,7 @@
 struct rp_demand {
 	uint64_t counters; /* that suit it on all of them */
 	uint32_t mode;
+	bool names_hypervisor; /* which on x86 is no level of its own */
 	bool alone, paired;
 	bool disowned; /* by Arm's PMCEID, though its manual or its user says that it counts */
 	struct rp_options_on_type {

@@ -62,6 +62,7 @@ static int add_type(struct rp_demand *demand, const struct rp_wish *wish,
 
 	demand->counters &= event.counters & ~frozen_counters(type);
 	demand->mode = event.mode & (RAWPMU_USER | RAWPMU_KERNEL);
+	demand->names_hypervisor = event.mode & RAWPMU_HYPERVISOR;
 	demand->alone |= event.alone;
 	demand->paired |= type->flags & RPMU_CORE_PAIRS &&
 			  (event.ways[0].config & AMD_EVENT_FIELD) == RPMU_AMD_PAIRED_EVENT;

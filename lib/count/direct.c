@@ -178,6 +178,8 @@ static int prepare(struct rp_part *part, struct rp_member *member)
 				 rp_set_has(part->set, RAWPMU_PERF_MODES));
 
 	member->mode = demand->mode;
+	if (demand->names_hypervisor && demand->mode != RP_BOTH_MODES)
+		member->mode |= RAWPMU_HYPERVISOR;
 	/* The counters that failed the module's self-test have been left out. */
 	if (direct->info.pmu == RPMU_PMU_ARM || direct->info.abi_version >= ABI_WITH_EVIDENCE)
 		member->trust = RP_MOVES;

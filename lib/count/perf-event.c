@@ -363,7 +363,7 @@ static int add_other_variants(struct rp_variants *variants, struct rp_member *me
 	if (err)
 		return err;
 	instances.mode = event.mode;
-	if (is_clock(&event.attr))
+	if (is_clock(&event.attr) && !*member->scale.unit)
 		member->scale = (struct rp_scale){ 1, "ns" };
 	if (event.attr.type < PERF_TYPE_MAX)
 		member->trust = RP_MOVES;

@@ -13,6 +13,7 @@
 
 /* Event, unit mask, edge, invert and threshold, which every x86 driver has. */
 #define X86_COMMON_FIELDS UINT64_C(0xff84ffff)
+#define X86_PIN_CONTROL BIT64(19)
 #define INTEL_SNOOP_RESPONSE 0x27 /* an event whose extra register only the kernel knows */
 #define ARM_COMMON_EVENTS 64
 #define ARM_SOFTWARE_INCREMENT 0
@@ -37,6 +38,8 @@ static int check_fields(const struct rp_member *member, const struct rp_event *e
 		words[0] = attr->config & ~(X86_COMMON_FIELDS | RP_X86_CONTROL);
 	if (!(words[0] | words[1] | words[2]) || !rp_pmu_fields(core->perf_name, known))
 		return 0;
+	/* Intel's lists the pin control, and masks it out all the same. */
+	known[0] &= ~X86_PIN_CONTROL;
 	for (int word = 0; word < RP_CONFIG_WORDS; word++)
 		if (words[word] & ~known[word])
 			return rp_fail(

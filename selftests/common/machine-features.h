@@ -72,6 +72,11 @@ static inline bool feature_intel(void)
 	return feature_x86() && feature_line("/proc/cpuinfo", "vendor_id", "GenuineIntel");
 }
 
+static inline bool feature_skylake(void)
+{
+	return feature_intel() && feature_line("/proc/cpuinfo", "model\t", ": 85");
+}
+
 static inline bool feature_amd(void)
 {
 	return feature_x86() && feature_line("/proc/cpuinfo", "vendor_id", "AuthenticAMD");
@@ -185,6 +190,7 @@ static const struct feature {
 } machine_features[] = {
 	{ "x86", feature_x86 },
 	{ "intel", feature_intel },
+	{ "skylake", feature_skylake }, /* the server, or one of its successors by that number */
 	{ "amd", feature_amd },
 	{ "arm", feature_arm },
 	{ "armv7", feature_armv7 }, /* the core */

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 
-TEST_GEN_PROGS := flows reads groups targets choice $(if $(filter x86_64,$(ARCH)),,arm-cores)
-HOST_GEN_PROGS := assign plans
+TEST_GEN_PROGS := flows reads groups targets choice losses modifiers \
+	$(if $(filter x86_64,$(ARCH)),,arm-cores)
+HOST_GEN_PROGS := assign plans quality
 
 include ../topic.mk

@@ -23,6 +23,11 @@ TEST(without_the_module)
 
 	ASSERT_TRUE(unload_module());
 	put(USER_ACCESS, "0");
+	if (has_feature("perf") && has_feature("frozen")) {
+		EXPECT_REFUSAL(ENODEV, "not counting", rawpmu_open(&set, "cycles", NULL));
+		EXPECT_REFUSAL(ENODEV, "not counting", rawpmu_open(&set, "branches", NULL));
+		return;
+	}
 	if (!has_feature("perf")) {
 		EXPECT_REFUSAL(ENODEV, "modprobe rawpmu", rawpmu_open(&set, "cycles", NULL));
 		return;
@@ -140,6 +145,19 @@ TEST(an_event_that_the_core_disowns_is_not_shown_as_zero)
 	spin(1000);
 	EXPECT_EQ(RAWPMU_EXACT, count_of(set, 0).quality);
 	EXPECT_EQ(RAWPMU_NOT_COUNTED, count_of(set, 2).quality);
+}
+
+TEST(nor_is_its_raw_code_through_perf)
+{
+	struct rawpmu_set *set;
+
+	NEED("emulated");
+	NEED("arm64");
+	NEED_BACKEND("perf");
+	ASSERT_OK(start_set(&set, "r11,r10", 0));
+	spin(1000);
+	EXPECT_EQ(RAWPMU_EXACT, count_of(set, 0).quality);
+	EXPECT_EQ(RAWPMU_NOT_COUNTED, count_of(set, 1).quality);
 }
 
 static void *read_faults(void *set)

@@ -184,6 +184,50 @@ TEST_F(results, a_name_that_compare_would_refuse_is_not_written)
 	EXPECT_STREQ("", self->json);
 }
 
+TEST_F(results, a_scale_and_a_unit_reach_every_format)
+{
+	self->set.counts[0] = (struct rawpmu_count)COUNT("energy", 3000);
+	self->set.counts[0].scale = 0.0625;
+	self->set.counts[0].unit = "Joules";
+	ASSERT_EQ(0, take(self, OPTIONS(.metrics = "doubled=2 * energy")));
+	EXPECT_EQ(3000, rawpmu_results_at(self->results, 0)->count);
+	EXPECT_STREQ("187.5", member(self->json, "/events/0/value"));
+	EXPECT_STREQ("0.0625", member(self->json, "/events/0/scale"));
+	EXPECT_STREQ("375", member(self->json, "/metrics/0/value"));
+	EXPECT_HAS(self->csv, "\n187.5,Joules,energy,");
+	EXPECT_HAS(self->table, " 187.500 Joules energy ");
+}
+
+TEST_F(results, a_reason_goes_with_every_mark)
+{
+	self->set.counts[1].quality = RAWPMU_PARTIAL;
+	self->set.counts[1].reason = "a CPU left";
+	share(&self->set.counts[0], 40, 100);
+	self->set.counts[0].reason = "it took turns";
+	ASSERT_EQ(0, take(self, OPTIONS(.metrics = "cpi")));
+	EXPECT_STREQ("it took turns", member(self->json, "/events/0/reason"));
+	EXPECT_STREQ("a CPU left", member(self->json, "/events/1/reason"));
+	EXPECT_STREQ("a CPU left", member(self->json, "/metrics/0/reason"));
+	EXPECT_HAS(self->table, "\nPartial: a CPU left\n");
+	EXPECT_EQ(NULL, rawpmu_results_at(self->results, 0)->reason);
+}
+
+TEST_F(results, a_metric_follows_its_events_mode_unless_it_names_one)
+{
+	self->set =
+		(struct rawpmu_set){ { COUNT("cycles:k", 3000), COUNT("instructions:k", 2000) } };
+	self->set.counts[0].mode = self->set.counts[1].mode = RAWPMU_KERNEL;
+	ASSERT_EQ(0, take(self, OPTIONS(.metrics = "cpi,share=cycles:k / cycles")));
+	EXPECT_STREQ("1.5", member(self->json, "/metrics/0/value"));
+	EXPECT_STREQ("kernel", member(self->json, "/metrics/0/mode"));
+	EXPECT_STREQ("cycles was not counted", member(self->json, "/metrics/1/reason"));
+}
+
+TEST_F(results, rows_for_threads_need_a_set_on_threads)
+{
+	EXPECT_EQ(-EINVAL, take(self, OPTIONS(.flags = RAWPMU_PER_THREAD)));
+}
+
 TEST_F(results, unlike_runs_are_not_merged)
 {
 	ASSERT_EQ(0, take(self, NULL));

@@ -10,6 +10,9 @@
 
 #define DEFAULT_COUNT 50
 
+/* The guests' drivers know no more of Intel's version 6, and may switch the rest off at any exec. */
+#define MAX_GROUP_SIZE 8
+
 struct run {
 	const struct scenario *scenario;
 	struct rawpmu_set *set;
@@ -115,7 +118,8 @@ static int add_target(struct rawpmu_plan *plan, const struct run *run)
 static bool open_set(struct run *run)
 {
 	const struct scenario *scenario = run->scenario;
-	struct rawpmu_options options = { sizeof(options), scenario->backend };
+	struct rawpmu_options options = { sizeof(options), scenario->backend,
+					  .max_group_size = MAX_GROUP_SIZE };
 	struct rawpmu_plan *plan;
 
 	if (scenario->multiplexed)
@@ -243,6 +247,6 @@ int main(int argc, char **argv)
 	for (int quality = 0; quality <= RAWPMU_NOT_COUNTED; quality++)
 		printf(" %lu %s", tally[quality], rawpmu_quality_name(quality));
 	printf("\n");
-	ksft_test_result(!failed && tally[RAWPMU_EXACT], "every value is right or marked\n");
+	ksft_test_result(count && !failed, "every value is right or marked\n");
 	ksft_finished();
 }

@@ -11,7 +11,7 @@ from arch import Arch
 from host import Failure, cached, digest, install, run
 
 PACKAGES = ["busybox-static", "libjson-c-dev", "libmnl-dev", "libpapi-dev", "libstdc++6",
-            "linux-perf"]
+            "linux-perf", "valgrind"]
 
 
 def _suite() -> str:
@@ -24,7 +24,7 @@ def sysroot(arch: Arch) -> Path:
     def fill(root: Path) -> None:
         archive = debian.archive(_suite(), arch.debian)
         libraries = [name for name in archive.depends(*PACKAGES, recurse=True)
-                     if re.match("z?lib", name) and not name.endswith(("-dev", "-stdlib"))]
+                     if re.match("z?lib", name) and not name.endswith(("-dbg", "-dev", "-stdlib"))]
         archive.unpack(PACKAGES + libraries, root)
 
     return cached(f"sysroot-{_suite()}-{arch.name}-{digest(*PACKAGES)}", fill)

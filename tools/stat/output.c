@@ -53,6 +53,8 @@ static void put_jestat_fields(const struct rawpmu_result *row, const char *separ
 		fprintf(file, "%s<not counted>", separator);
 	else if (row->is_metric)
 		fprintf(file, "%s%g", separator, row->value);
+	else if (row->scale != 1)
+		fprintf(file, "%s%.15g", separator, row->value);
 	else
 		fprintf(file, "%s%" PRIu64, separator, row->count);
 	fprintf(file, "%s%" PRIu64 "%s%" PRIu64, separator, row->time_enabled, separator,
@@ -66,7 +68,7 @@ static void put_jestat_columns(const struct rawpmu_result *row, bool per_target,
 	rp_put_padded(file, row->name, 30);
 	if (row->quality == RAWPMU_NOT_COUNTED)
 		fprintf(file, " %15s", "<not counted>");
-	else if (row->is_metric)
+	else if (row->is_metric || row->scale != 1)
 		fprintf(file, " %'15.3f", row->value);
 	else
 		fprintf(file, " %'15" PRIu64, row->count);
@@ -123,8 +125,7 @@ static void explain(struct output *output, const struct rawpmu_results *results)
 		output->incomplete |= row->quality == RAWPMU_NOT_COUNTED;
 		if (has_reasons && output->stream == stderr)
 			continue;
-		/* Taking turns is routine, and each format shows the share. */
-		if (row->reason && row->quality != RAWPMU_SCALED)
+		if (row->reason)
 			tell_once(output, row);
 	}
 }
