@@ -68,6 +68,14 @@ long rp_read_number(const char *path, long absent)
 	return end == line ? absent : number;
 }
 
+/* It always preloads this library. */
+bool rp_under_valgrind(void)
+{
+	const char *preloaded = getenv("LD_PRELOAD");
+
+	return preloaded && strstr(preloaded, "vgpreload_core");
+}
+
 double rp_now(void)
 {
 	struct timespec time;

@@ -22,6 +22,9 @@ void rp_shortage_note(int err);
 unsigned int rp_shortage_mark(void);
 int rp_shortage_since(unsigned int mark);
 
+/* Valgrind emulates none of the instructions that read a counter. */
+bool rp_under_valgrind(void);
+
 /* Seconds on the monotonic clock. */
 double rp_now(void);
 

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "compat.h"
+#include "util/system.h"
 
 #define LAST_GENERIC 10
 
@@ -31,7 +32,7 @@ static bool prefers_perf(const struct perf_event_attr *attr, const struct rdpmc_
 	if (backend && !strcasecmp(backend, "direct"))
 		return false;
 	/* Only through the descriptor can a program start an event that opens disabled. */
-	return PAGE_GIVES_REGISTER || attr->disabled;
+	return (PAGE_GIVES_REGISTER && !rp_under_valgrind()) || attr->disabled;
 }
 
 static int open_perf(struct perf_event_attr *attr, struct rdpmc_ctx *ctx, struct rdpmc_ctx *leader)

@@ -1,18 +1,16 @@
 // SPDX-License-Identifier: MIT
 /* The direct back end: one of the module's sets for each target. */
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "control/holder.h"
-#include "control/netlink.h"
 #include "count/assign.h"
+#include "count/device.h"
 #include "count/handle.h"
 #include "count/part.h"
 #include "count/schedule.h"
@@ -21,16 +19,10 @@
 #include "util/system.h"
 
 #define INTEL_SHARED_VERSION 6 /* from here on, perf may take a set's register */
-#define GONE (-1)
 #define ABI_WITH_EVIDENCE 2 /* from here on, it has ids, pins, and x86's self-test */
 
 /* Another set may take a counter between our asking and our opening. */
 #define OPEN_ATTEMPTS 8
-
-struct device {
-	int fd; /* or GONE */
-	uint64_t id; /* from the module, or from an old one only its device number */
-};
 
 struct direct {
 	struct rpmu_info info; /* with the slots that are free on every target */
@@ -39,52 +31,13 @@ struct direct {
 	uint8_t position[RAWPMU_MAX_EVENTS]; /* in that order, by member */
 	bool sifting; /* the module has refused some event, and the set can do without it */
 	size_t nr_devices;
-	struct device devices[]; /* by target */
+	struct rp_device devices[]; /* by target */
 };
-
-static int open_device(void)
-{
-	int fd = open(RPMU_DEVICE, O_RDONLY | O_CLOEXEC);
-
-	if (fd >= 0)
-		return fd;
-	if (errno == EACCES || errno == EPERM)
-		return rp_fail(
-			EACCES,
-			"no permission for %s; join the group rawpmu ('sudo usermod -aG rawpmu $USER', then log in again), or run as root",
-			RPMU_DEVICE);
-	if (rp_is_shortage(errno))
-		return rp_fail_shortage(errno);
-	if (errno != ENOENT && errno != ENODEV && errno != ENXIO)
-		return rp_fail(errno, "cannot open %s: %m", RPMU_DEVICE);
-	if (!rp_module_is_loaded())
-		return rp_fail(ENODEV, RP_NO_MODULE);
-	return rp_fail(ENODEV, "rawpmu.ko is loaded, but %s is missing; pass it into the container",
-		       RPMU_DEVICE);
-}
-
-/* Gives 0 for a file that is not the module's. */
-static uint64_t identify(int fd)
-{
-	struct rpmu_id request = { .size = sizeof(request) };
-	struct stat file;
-
-	if (!ioctl(fd, RPMU_IOC_ID, &request))
-		return request.id;
-	/* The top bit keeps the two kinds of number apart. */
-	return !fstat(fd, &file) && S_ISCHR(file.st_mode) ? file.st_rdev | BIT64(63) : 0;
-}
-
-/* A program may close our descriptor, and get its number back for a file of its own. */
-static bool is_ours(const struct device *device)
-{
-	return device->fd != GONE && identify(device->fd) == device->id;
-}
 
 static int direct_check(const struct rawpmu_set *set)
 {
 	struct rpmu_info info = { .size = sizeof(info) };
-	int err, fd = open_device();
+	int err, fd = rp_device_open_fd();
 
 	if (fd < 0)
 		return fd;
@@ -114,7 +67,7 @@ static bool forget_if_gone(struct rp_part *part, size_t target, int err)
 	if (err != ESRCH || !part->set->targets[target].may_be_gone)
 		return false;
 	close(direct->devices[target].fd);
-	direct->devices[target].fd = GONE;
+	direct->devices[target].fd = RP_NO_DEVICE;
 	return true;
 }
 
@@ -161,7 +114,7 @@ static int try_alone(const struct direct *direct, const struct rp_demand *demand
 
 	if (!rp_assign(&demand, 1, &direct->info, &event))
 		return 0;
-	fd = open_device();
+	fd = rp_device_open_fd();
 	if (fd < 0)
 		return fd;
 	if (ioctl(fd, RPMU_IOC_OPEN, &open) && errno == EOPNOTSUPP)
@@ -289,7 +242,7 @@ static int open_target(struct rp_part *part, size_t target)
 	};
 	int err;
 
-	if (direct->devices[target].fd == GONE)
+	if (direct->devices[target].fd == RP_NO_DEVICE)
 		return 0;
 	name_target(part->set, target, &open.target, &open.id);
 	if (!ioctl(direct->devices[target].fd, RPMU_IOC_OPEN, &open))
@@ -337,35 +290,17 @@ static int open_targets(struct rp_part *part)
 	lay_out(part, nr_groups);
 	for (size_t target = 0; readable >= 0 && target < direct->nr_devices; target++)
 		readable = open_target(part, target);
-	if (readable <= 0 || !part->set->own || !rp_can_read_registers())
+	if (readable <= 0 || !part->set->own || rp_under_valgrind())
 		return readable < 0 ? readable : 0;
 	/* Arm's stubs do not look whether it is an event's turn. */
 	return nr_groups == 1 || direct->info.pmu != RPMU_PMU_ARM ? map_registers(part, nr_groups) :
 								    0;
 }
 
-static int control_target(const struct device *device, enum rpmu_control_op op)
-{
-	struct rpmu_control control = { .size = sizeof(control), .op = op };
-
-	if (device->fd == GONE)
-		return 0;
-	if (!is_ours(device))
-		return -EBADF;
-	return ioctl(device->fd, RPMU_IOC_CONTROL, &control) ? -errno : 0;
-}
-
 static void close_devices(struct direct *direct, bool forked)
 {
-	while (direct->nr_devices) {
-		const struct device *device = &direct->devices[--direct->nr_devices];
-
-		/* A child may hold the descriptor too, and must not keep the counters. */
-		if (!forked)
-			control_target(device, RPMU_CONTROL_END);
-		if (is_ours(device))
-			close(device->fd);
-	}
+	while (direct->nr_devices)
+		rp_device_close(&direct->devices[--direct->nr_devices], forked);
 }
 
 static int try_to_open(struct rp_part *part)
@@ -375,11 +310,10 @@ static int try_to_open(struct rp_part *part)
 
 	close_devices(direct, false);
 	while (direct->nr_devices < part->set->nr_targets) {
-		int fd = open_device();
-
-		if (fd < 0)
-			return fd;
-		direct->devices[direct->nr_devices++] = (struct device){ fd, identify(fd) };
+		err = rp_device_open(&direct->devices[direct->nr_devices]);
+		if (err)
+			return err;
+		direct->nr_devices++;
 	}
 	for (size_t i = 0; i < part->nr_members; i++)
 		part->members[i]->group = RP_NO_GROUP;
@@ -402,7 +336,7 @@ static int direct_control(struct rp_part *part, enum rp_op op)
 	if (op == RP_RESUME)
 		return 0;
 	for (size_t target = 0; target < direct->nr_devices; target++) {
-		int err = control_target(&direct->devices[target], ops[op]);
+		int err = rp_device_control(&direct->devices[target], ops[op]);
 
 		/* A target that has exited has nothing more to count. */
 		if (err && err != -ESRCH)
@@ -414,7 +348,7 @@ static int direct_control(struct rp_part *part, enum rp_op op)
 static int direct_open(struct rp_part *part)
 {
 	struct direct *direct =
-		calloc(1, sizeof(*direct) + part->set->nr_targets * sizeof(struct device));
+		calloc(1, sizeof(*direct) + part->set->nr_targets * sizeof(struct rp_device));
 	int err = -EAGAIN;
 
 	part->state = direct;
@@ -468,7 +402,7 @@ static int direct_read(const struct rp_part *part, size_t target, size_t first, 
 		       struct rp_reading *readings)
 {
 	const struct direct *direct = part->state;
-	const struct device *device = &direct->devices[target];
+	const struct rp_device *device = &direct->devices[target];
 	struct rpmu_value values[count == 1 ? 1 : part->nr_members];
 	struct rpmu_read read = {
 		.size = sizeof(read),
@@ -478,12 +412,12 @@ static int direct_read(const struct rp_part *part, size_t target, size_t first, 
 	};
 
 	/* A thread that had exited before the set was opened has done nothing since. */
-	if (device->fd == GONE) {
+	if (device->fd == RP_NO_DEVICE) {
 		for (size_t i = 0; i < count; i++)
 			readings[i] = rp_empty_sum();
 		return 0;
 	}
-	if (!is_ours(device))
+	if (!rp_device_is_ours(device))
 		return -EBADF;
 	if (ioctl(device->fd, RPMU_IOC_READ, &read))
 		return -errno;

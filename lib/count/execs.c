@@ -1,45 +1,30 @@
 // SPDX-License-Identifier: MIT
 /*
  * perf drops a task that runs a setuid, setgid or unreadable program, and its counts give no sign.
- * Its side-band records do: the exec's COMM, then EXIT with no MMAP of the program in between.
+ * This opens the events that record what a set's tasks do, and keeps track of those that are dropped.
  *
- * Inherited events can share a ring only if it is bound to a CPU, so each target has an event on
- * each CPU, and a task's records are put back in order by their times.
+ * Inherited events can share a ring only if it is bound to a CPU, so each target has one on each CPU.
  */
-#include <limits.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/perf-fd.h"
-#include "base/ring.h"
 #include "base/targets.h"
+#include "count/exec-log.h"
 #include "count/execs.h"
 
 /* For about 200 new programs, and a quarter of what kernel.perf_event_mlock_kb allows. */
 #define RING_BYTES (128 * 1024)
-#define LONGEST_RECORD (PATH_MAX + 128)
+#define LEAST_RING_BYTES (16 * 1024)
 
 /* Beyond this many events, opening a set would take seconds. */
 #define MAX_WATCHERS 32768
-
-/* In the order in which one task makes them, where a coarse clock cannot tell. */
-enum step {
-	EXEC,
-	MAP,
-	EXIT,
-};
-
-struct record {
-	uint64_t time, event_id;
-	int tid;
-	enum step step;
-};
 
 struct dropped_task {
 	int tid;
@@ -51,105 +36,15 @@ struct rp_execs {
 	/* By target: runs from any task's first exec on, so it tells whether there has been one. */
 	struct rp_perf_fd *timers;
 	struct rp_perf_fd *watchers; /* by target and CPU */
-	struct rp_perf_fd *ring_owners; /* by CPU, as are the rings */
-	struct rp_ring *rings;
+	struct rp_perf_fd *ring_owners; /* by CPU, as are the log's rings */
 	bool watching;
 
-	pthread_mutex_t lock; /* for the rings' tails, and all that follows */
-	bool overflowed;
+	pthread_mutex_t lock; /* for all that follows */
 	bool *has_dropped; /* by target */
-	size_t nr_records, nr_dropped;
-	struct record *records; /* that cannot be judged yet */
+	size_t nr_dropped;
 	struct dropped_task *dropped; /* those that may still be running */
-	rp_word scratch[RP_RECORD_MAX / sizeof(rp_word)];
+	struct rp_exec_log log;
 };
-
-/* Makes room for element @count. The array doubles whenever it holds a power of two. */
-static void *with_room(void *array, size_t count, size_t size)
-{
-	if (array && count & (count - 1))
-		return array;
-	return reallocarray(array, count ? 2 * count : 1, size);
-}
-
-static void keep_record(struct rp_execs *execs, const rp_word *words)
-{
-	struct perf_event_header header = rp_header(words);
-	const rp_word *end = words + header.size / sizeof(*words);
-	struct record record = { .time = end[-2], .event_id = end[-1] };
-	struct record *records;
-	uint32_t ids[3]; /* the process and the thread, but for EXIT the parent comes between */
-
-	if (header.type == PERF_RECORD_COMM && header.misc & PERF_RECORD_MISC_COMM_EXEC)
-		record.step = EXEC;
-	else if (header.type == PERF_RECORD_MMAP)
-		record.step = MAP;
-	else if (header.type == PERF_RECORD_EXIT)
-		record.step = EXIT;
-	else
-		return;
-	memcpy(ids, words + 1, sizeof(ids));
-	record.tid = (int)ids[record.step == EXIT ? 2 : 1];
-
-	records = with_room(execs->records, execs->nr_records, sizeof(record));
-	if (!records) {
-		execs->overflowed = true;
-		return;
-	}
-	execs->records = records;
-	records[execs->nr_records++] = record;
-}
-
-/* Returns the size of the whole records in @window. */
-static size_t keep_records(struct rp_execs *execs, const struct rp_window *window)
-{
-	const rp_word *at = window->at;
-
-	while (at < window->end) {
-		size_t length = rp_header(at).size / sizeof(*at);
-
-		if (!length || at + length > window->end)
-			break;
-		keep_record(execs, at);
-		at += length;
-	}
-	return (at - window->at) * sizeof(*at);
-}
-
-/* Takes what is there now, and no more, so that a busy task cannot keep us here. */
-static void drain(struct rp_execs *execs, struct rp_ring *ring)
-{
-	uint64_t end = ring->tail + rp_ring_unread(ring);
-
-	while (ring->tail < end) {
-		struct rp_window window;
-		size_t bytes;
-
-		if (rp_ring_peek(ring, execs->scratch, &window) <= 0) {
-			execs->overflowed = true;
-			return;
-		}
-		bytes = keep_records(execs, &window);
-		rp_ring_consume(ring, bytes);
-		/* The kernel reports a loss only with the next record, so look how full it came. */
-		__atomic_thread_fence(__ATOMIC_SEQ_CST);
-		if (rp_ring_unread(ring) + bytes > ring->size - LONGEST_RECORD)
-			execs->overflowed = true;
-	}
-}
-
-/* Returns the time of the latest record. */
-static uint64_t drain_all(struct rp_execs *execs)
-{
-	uint64_t latest = 0;
-
-	for (size_t cpu = 0; cpu < execs->nr_cpus; cpu++)
-		drain(execs, &execs->rings[cpu]);
-	for (size_t i = 0; i < execs->nr_records; i++)
-		if (execs->records[i].time > latest)
-			latest = execs->records[i].time;
-	return latest;
-}
 
 static void forget_exited(struct rp_execs *execs)
 {
@@ -161,66 +56,24 @@ static void forget_exited(struct rp_execs *execs)
 	execs->nr_dropped = kept;
 }
 
-static void note_dropped(struct rp_execs *execs, const struct record *exit)
+static void note_dropped(void *arg, int tid, uint64_t event_id)
 {
+	struct rp_execs *execs = arg;
 	size_t count = execs->nr_targets * execs->nr_cpus, watcher = 0;
 	struct dropped_task *dropped;
 
-	while (watcher < count && execs->watchers[watcher].id != exit->event_id)
+	while (watcher < count && execs->watchers[watcher].id != event_id)
 		watcher++;
 	forget_exited(execs);
 	dropped = reallocarray(execs->dropped, execs->nr_dropped + 1, sizeof(*dropped));
 	if (dropped)
 		execs->dropped = dropped;
 	if (!dropped || watcher == count) {
-		execs->overflowed = true;
+		execs->log.overflowed = true;
 		return;
 	}
-	dropped[execs->nr_dropped++] = (struct dropped_task){ exit->tid, watcher / execs->nr_cpus };
+	dropped[execs->nr_dropped++] = (struct dropped_task){ tid, watcher / execs->nr_cpus };
 	execs->has_dropped[watcher / execs->nr_cpus] = true;
-}
-
-static int by_task_and_time(const void *left, const void *right)
-{
-	const struct record *a = left, *b = right;
-
-	if (a->tid != b->tid)
-		return a->tid < b->tid ? -1 : 1;
-	if (a->time != b->time)
-		return a->time < b->time ? -1 : 1;
-	return (int)a->step - (int)b->step;
-}
-
-/* Keeps the records from after @horizon, and each exec whose outcome is still open. */
-static void judge_records(struct rp_execs *execs, uint64_t horizon)
-{
-	struct record *records = execs->records;
-	size_t kept = 0;
-
-	qsort(records, execs->nr_records, sizeof(*records), by_task_and_time);
-	for (size_t i = 0; i < execs->nr_records; i++) {
-		const struct record *next = &records[i + 1];
-		bool has_next = i + 1 < execs->nr_records && next->tid == records[i].tid &&
-				next->time <= horizon;
-
-		if (records[i].time > horizon || (records[i].step == EXEC && !has_next))
-			records[kept++] = records[i];
-		/* With records missing, that could be any program. */
-		else if (records[i].step == EXEC && next->step == EXIT && !execs->overflowed)
-			note_dropped(execs, next);
-	}
-	execs->nr_records = kept;
-}
-
-static bool has_news(const struct rp_execs *execs)
-{
-	for (size_t cpu = 0; cpu < execs->nr_cpus; cpu++)
-		if (rp_ring_unread(&execs->rings[cpu]))
-			return true;
-	for (size_t i = 0; i < execs->nr_records; i++)
-		if (execs->records[i].step != EXEC)
-			return true;
-	return false;
 }
 
 void rp_execs_update(struct rp_execs *execs)
@@ -228,14 +81,7 @@ void rp_execs_update(struct rp_execs *execs)
 	if (!execs || !execs->watching)
 		return;
 	pthread_mutex_lock(&execs->lock);
-	if (has_news(execs)) {
-		uint64_t horizon = drain_all(execs);
-
-		/* A task that moved may have left an earlier record in a ring that we had passed. */
-		drain_all(execs);
-		if (execs->nr_records)
-			judge_records(execs, horizon);
-	}
+	rp_exec_log_update(&execs->log, note_dropped, execs);
 	pthread_mutex_unlock(&execs->lock);
 }
 
@@ -249,10 +95,7 @@ void rp_execs_reset(struct rp_execs *execs)
 	memset(execs->has_dropped, 0, execs->nr_targets * sizeof(*execs->has_dropped));
 	for (size_t i = 0; i < execs->nr_dropped; i++)
 		execs->has_dropped[execs->dropped[i].target] = true;
-	/* An exec whose next record was lost would be paired with a much later one. */
-	if (execs->overflowed)
-		execs->nr_records = 0;
-	execs->overflowed = false;
+	rp_exec_log_forget_overflow(&execs->log);
 	pthread_mutex_unlock(&execs->lock);
 }
 
@@ -291,7 +134,7 @@ int rp_execs_audit(struct rp_execs *execs, size_t target, uint32_t *losses)
 	pthread_mutex_lock(&execs->lock);
 	if (execs->has_dropped[target])
 		*losses |= RP_LOSS_PRIVILEGED_TASK;
-	if (execs->overflowed)
+	if (execs->log.overflowed)
 		doubt = RP_LOSS_RECORDS;
 	pthread_mutex_unlock(&execs->lock);
 
@@ -342,34 +185,62 @@ static struct perf_event_attr ring_attr(void)
 	return attr;
 }
 
-/* The ring is on our own thread, so that it outlives any target. */
-static bool open_ring(struct rp_execs *execs, size_t position, int cpu)
+/* A forked child has none of them mapped. */
+static void close_rings(struct rp_execs *execs, bool forked)
 {
-	struct rp_perf_fd *owner = &execs->ring_owners[position];
-	struct perf_event_attr attr = ring_attr();
-
-	attr.watermark = 1;
-	attr.wakeup_watermark = RING_BYTES / 8;
-	return !rp_perf_fd_open(owner, &attr, 0, cpu, NULL) &&
-	       !rp_ring_map(&execs->rings[position], owner->number, RING_BYTES, 0);
+	for (size_t i = 0; !forked && i < execs->nr_cpus; i++)
+		rp_ring_unmap(&execs->log.rings[i]);
+	memset(execs->log.rings, 0, execs->nr_cpus * sizeof(*execs->log.rings));
+	rp_perf_fds_close(execs->ring_owners, execs->nr_cpus);
 }
 
-static bool watch_cpu(struct rp_execs *execs, const struct rawpmu_set *set, size_t position,
-		      int cpu)
+/* They are on our own thread, so that they outlive any target. */
+static bool open_rings(struct rp_execs *execs, const cpu_set_t *cpus, uint32_t bytes)
+{
+	struct perf_event_attr attr = ring_attr();
+	size_t position = 0;
+
+	attr.watermark = 1;
+	attr.wakeup_watermark = bytes / 8;
+	for (int cpu = 0; position < execs->nr_cpus; cpu++) {
+		struct rp_perf_fd *owner = &execs->ring_owners[position];
+
+		if (!CPU_ISSET(cpu, cpus))
+			continue;
+		if (rp_perf_fd_open(owner, &attr, 0, cpu, NULL) ||
+		    rp_ring_map(&execs->log.rings[position], owner->number, bytes, 0)) {
+			close_rings(execs, false);
+			return false;
+		}
+		execs->log.rings[position++].cpu = cpu;
+	}
+	return true;
+}
+
+/* A user's other sets may have locked most of the memory that is allowed. */
+static bool open_largest_rings(struct rp_execs *execs, const cpu_set_t *cpus)
+{
+	for (int bytes = RING_BYTES; bytes >= LEAST_RING_BYTES && bytes >= getpagesize();
+	     bytes /= 2)
+		if (open_rings(execs, cpus, bytes))
+			return true;
+	return false;
+}
+
+static bool open_watchers(struct rp_execs *execs, const struct rawpmu_set *set)
 {
 	struct perf_event_attr attr = ring_attr();
 
 	attr.disabled = 0;
 	attr.inherit = rp_set_has(set, RAWPMU_INHERIT);
 	attr.comm = attr.comm_exec = attr.mmap = attr.task = 1;
-	if (!open_ring(execs, position, cpu))
-		return false;
-	for (size_t target = 0; target < set->nr_targets; target++) {
-		struct rp_perf_fd *watcher = &execs->watchers[target * execs->nr_cpus + position];
-		int err = rp_perf_fd_open(watcher, &attr, set->targets[target].id, cpu, NULL);
+	for (size_t i = 0; i < execs->nr_targets * execs->nr_cpus; i++) {
+		size_t target = i / execs->nr_cpus, position = i % execs->nr_cpus;
+		int err = rp_perf_fd_open(&execs->watchers[i], &attr, set->targets[target].id,
+					  execs->log.rings[position].cpu, NULL);
 
 		if (!err)
-			err = rp_perf_fd_ioctl(watcher, PERF_EVENT_IOC_SET_OUTPUT,
+			err = rp_perf_fd_ioctl(&execs->watchers[i], PERF_EVENT_IOC_SET_OUTPUT,
 					       execs->ring_owners[position].number);
 		if (err && err != -ESRCH)
 			return false;
@@ -377,22 +248,16 @@ static bool watch_cpu(struct rp_execs *execs, const struct rawpmu_set *set, size
 	return true;
 }
 
-/* A forked child has none of the rings mapped. */
 static void stop_watching(struct rp_execs *execs, bool forked)
 {
 	rp_perf_fds_close(execs->watchers, execs->nr_targets * execs->nr_cpus);
-	for (size_t cpu = 0; !forked && cpu < execs->nr_cpus; cpu++)
-		rp_ring_unmap(&execs->rings[cpu]);
-	rp_perf_fds_close(execs->ring_owners, execs->nr_cpus);
-	execs->nr_cpus = 0;
-	execs->watching = false;
+	close_rings(execs, forked);
 }
 
 static void start_watching(struct rp_execs *execs, const struct rawpmu_set *set,
 			   const cpu_set_t *cpus)
 {
 	struct perf_event_attr timer = rp_perf_dummy();
-	size_t position = 0;
 
 	timer.inherit = rp_set_has(set, RAWPMU_INHERIT);
 	timer.enable_on_exec = 1;
@@ -400,10 +265,10 @@ static void start_watching(struct rp_execs *execs, const struct rawpmu_set *set,
 	for (size_t target = 0; target < set->nr_targets; target++)
 		rp_perf_fd_open(&execs->timers[target], &timer, set->targets[target].id, -1, NULL);
 
-	execs->watching = execs->nr_cpus;
-	for (int cpu = 0; execs->watching && cpu < CPU_SETSIZE; cpu++)
-		if (CPU_ISSET(cpu, cpus) && !watch_cpu(execs, set, position++, cpu))
-			stop_watching(execs, false);
+	execs->watching = execs->nr_cpus && open_largest_rings(execs, cpus) &&
+			  open_watchers(execs, set);
+	if (!execs->watching)
+		stop_watching(execs, false);
 }
 
 /* An exec in our own process would end us too. */
@@ -419,14 +284,23 @@ static bool may_see_exec(const struct rawpmu_set *set)
 	return false;
 }
 
+/* The program has its own use for most of its descriptors. */
+static bool can_afford(size_t nr_descriptors)
+{
+	struct rlimit limit = { 0 };
+
+	getrlimit(RLIMIT_NOFILE, &limit);
+	return nr_descriptors <= MAX_WATCHERS && nr_descriptors <= limit.rlim_cur / 4;
+}
+
 static void free_execs(struct rp_execs *execs)
 {
 	free(execs->timers);
 	free(execs->watchers);
 	free(execs->ring_owners);
-	free(execs->rings);
+	free(execs->log.rings);
 	free(execs->has_dropped);
-	free(execs->records);
+	free(execs->log.records);
 	free(execs->dropped);
 	free(execs);
 }
@@ -444,16 +318,17 @@ int rp_execs_open(struct rp_execs **opened, const struct rawpmu_set *set)
 	pthread_mutex_init(&execs->lock, NULL);
 	execs->nr_targets = set->nr_targets;
 	rp_present_cpus(&cpus);
-	if (set->nr_targets * CPU_COUNT(&cpus) <= MAX_WATCHERS)
+	if (can_afford((set->nr_targets + 1) * CPU_COUNT(&cpus)))
 		execs->nr_cpus = CPU_COUNT(&cpus);
+	execs->log.nr_rings = execs->nr_cpus;
 
 	execs->timers = calloc(execs->nr_targets, sizeof(*execs->timers));
 	execs->has_dropped = calloc(execs->nr_targets, sizeof(*execs->has_dropped));
 	execs->watchers = calloc(execs->nr_targets * execs->nr_cpus + 1, sizeof(*execs->watchers));
 	execs->ring_owners = calloc(execs->nr_cpus + 1, sizeof(*execs->ring_owners));
-	execs->rings = calloc(execs->nr_cpus + 1, sizeof(*execs->rings));
+	execs->log.rings = calloc(execs->nr_cpus + 1, sizeof(*execs->log.rings));
 	if (!execs->timers || !execs->has_dropped || !execs->watchers || !execs->ring_owners ||
-	    !execs->rings) {
+	    !execs->log.rings) {
 		free_execs(execs);
 		return rp_no_memory();
 	}

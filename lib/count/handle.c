@@ -5,7 +5,6 @@
  */
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -23,14 +22,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct rawpmu_set *owned_sets;
 static pthread_key_t exit_key;
 static bool has_exit_key, survives_forks;
-
-/* Valgrind emulates none of them. It always preloads this library, to show that it is there. */
-bool rp_can_read_registers(void)
-{
-	const char *preloaded = getenv("LD_PRELOAD");
-
-	return !preloaded || !strstr(preloaded, "vgpreload_core");
-}
 
 static void *map_wiped_on_fork(size_t size)
 {

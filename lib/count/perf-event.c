@@ -103,7 +103,7 @@ bool rp_perf_offers_registers(void)
 	unsigned int nr_cores;
 
 	/* A handle serves one page, and a hybrid has one for each type. */
-	if (!rp_cores(&nr_cores)->perf_type || nr_pmus() > 1 || !rp_can_read_registers())
+	if (!rp_cores(&nr_cores)->perf_type || nr_pmus() > 1 || rp_under_valgrind())
 		return false;
 #if defined(__x86_64__)
 	return true;

@@ -85,9 +85,11 @@ struct rp_verdict rp_judge(const struct rp_reading *reading, enum rp_counter_tru
 	if (has_gap)
 		evidence.losses |= gap;
 	found = weigh_evidence(evidence);
-	/* What went wrong may be why there is nothing, and that must not pass for a count of 0. */
+	/* It may have missed all of the work, and that must not pass for a count of 0. */
+	if (found.quality == RAWPMU_PARTIAL && !reading->value)
+		return verdict(RAWPMU_NOT_COUNTED, found.reason);
 	if (found.quality != RAWPMU_EXACT)
-		return reading->value ? found : verdict(RAWPMU_NOT_COUNTED, found.reason);
+		return found;
 
 	if (has_gap && !reading->running)
 		return verdict(

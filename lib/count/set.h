@@ -129,9 +129,6 @@ static inline bool rp_set_has(const struct rawpmu_set *set, uint32_t flag)
 
 extern const struct rp_backend rp_direct_backend, rp_perf_backend, rp_usage_backend;
 
-/* Whether this process can run the instructions that read a register. */
-bool rp_can_read_registers(void);
-
 /* Whether perf has a driver for every CPU that is online. */
 bool rp_perf_covers_every_cpu(void);
 

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #include "eviction.h"
 
@@ -175,20 +176,23 @@ TEST(an_evicted_set_never_falls_and_can_go_on)
 	EXPECT_WITHIN(WORK, WORK + WORK / 10, value_of(set, 0));
 }
 
+#define BRIEF_TURNS 200000
+#define SHORT_THREADS 500
+
 static void *spin_briefly(void *unused)
 {
-	spin(100000);
+	spin(BRIEF_TURNS);
 	return NULL;
 }
 
 /* Only a clock that counts instructions makes an estimate by time a fair one. */
 TEST_F(loss, short_threads_give_every_group_its_turn)
 {
-	const uint64_t work = UINT64_C(200) * 100000 * SPIN_INSTRUCTIONS;
+	const uint64_t work = (uint64_t)SHORT_THREADS * BRIEF_TURNS * SPIN_INSTRUCTIONS;
 
 	NEED("arm");
 	ASSERT_OK(start_set(&self->set, many_events(8), RAWPMU_MULTIPLEX | RAWPMU_INHERIT));
-	for (int i = 0; i < 200; i++) {
+	for (int i = 0; i < SHORT_THREADS; i++) {
 		pthread_t thread;
 
 		ASSERT_EQ(0, pthread_create(&thread, NULL, spin_briefly, NULL));
@@ -259,6 +263,26 @@ TEST(lost_records_matter_only_after_an_exec)
 	fill_records(set, rawpmu_wakeup_open(set));
 	ASSERT_TRUE(run_program("/proc/self/exe", "nothing"));
 	EXPECT_EXACT(count_of(set, 0));
+}
+
+TEST(with_no_memory_to_lock_an_exec_is_marked)
+{
+	struct rawpmu_set *sets[32];
+	size_t count = 0;
+
+	NEED("perf-events");
+	put(PARANOID, "2");
+	ASSERT_EQ(0, setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ 0 }));
+	ASSERT_TRUE(become_nobody());
+	do {
+		ASSERT_OK(start_set(&sets[count], "page-faults", RAWPMU_INHERIT));
+		EXPECT_EQ(0, IN_CHILD(0));
+		EXPECT_EXACT(count_of(sets[count], 0));
+		ASSERT_TRUE(run_program("/proc/self/exe", "nothing"));
+	} while (count_of(sets[count], 0).quality == RAWPMU_EXACT && ++count < ARRAY_SIZE(sets));
+	/* Three have rings of the full size. */
+	ASSERT_TRUE(count > 3 && count < ARRAY_SIZE(sets));
+	EXPECT_MARKED(RAWPMU_PARTIAL, "ulimit -l", count_of(sets[count], 0));
 }
 
 TEST_F(loss, a_moment_on_the_other_type_of_core)
@@ -353,7 +377,7 @@ static void *start_latecomers(void *arg)
 
 TEST_F(loss, threads_that_are_born_while_the_set_opens)
 {
-	const uint64_t work = UINT64_C(100000) * SPIN_INSTRUCTIONS * LATECOMERS;
+	const uint64_t work = (uint64_t)BRIEF_TURNS * SPIN_INSTRUCTIONS * LATECOMERS;
 	struct rawpmu_options options = { sizeof(options), .flags = RAWPMU_INHERIT };
 	struct latecomers late;
 	struct rawpmu_plan *plan;

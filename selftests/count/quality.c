@@ -19,7 +19,7 @@ TEST(every_proof_is_needed)
 	}
 }
 
-TEST(each_loss_has_its_own_reason_and_is_never_shown_as_zero)
+TEST(each_loss_has_its_own_reason_and_no_zero_is_partial)
 {
 	const char *earlier = "";
 
@@ -33,7 +33,7 @@ TEST(each_loss_has_its_own_reason_and_is_never_shown_as_zero)
 		earlier = verdict.reason;
 
 		reading.value = 0;
-		EXPECT_EQ(RAWPMU_NOT_COUNTED, rp_judge(&reading, RP_MOVES, 0).quality);
+		EXPECT_GT(rp_judge(&reading, RP_MOVES, 0).quality, RAWPMU_PARTIAL);
 		EXPECT_STREQ(earlier, rp_judge(&reading, RP_MOVES, 0).reason);
 	}
 }

@@ -17,7 +17,7 @@ notices() {
 }
 
 growth_is_compatible() {
-	notices "not held until" lib/include/rawpmu.h 's/^\tuint32_t mode;/& uint64_t more;/'
+	notices "not held until" lib/include/rawpmu.h 's/^\tdouble scale;/& uint64_t more;/'
 	case $output in *incompatible*) fail "$output" ;; esac
 }
 

@@ -144,6 +144,22 @@ energy_is_shown_in_joules() {
 	contains "$output" "energy-pkg/,0."
 }
 
+a_vendors_scale_is_applied() {
+	need perf-events no-compat
+	export SYSFS_PATH="$scratch/sys" RAWPMU_EVENTS_DIR="$scratch/store"
+	mkdir -p "$SYSFS_PATH/bus/event_source/devices/uncore_imc_0/format"
+	cd "$SYSFS_PATH/bus/event_source/devices/uncore_imc_0"
+	echo 1 >type
+	echo 0 >cpumask
+	echo config:0-7 >format/event
+	row='{"EventName": "MEMORY.READS", "EventCode": "0", "Unit": "iMC", "ScaleUnit": "64Bytes"}'
+	echo "[$row, $row]" >"$scratch/memory.json"
+	rawpmu events import "$scratch/memory.json"
+	count -a -e memory.reads usleep 200000
+	equal "$(field 2)" Bytes
+	between "$(awk -F, '{ printf "%d", $1 / $4 * 10 }' "$csv")" 630 650
+}
+
 for backend in direct perf; do
 	for case in a_process_whose_main_thread_has_left a_thread_that_was_born_in_the_first_run \
 		more_threads_than_descriptors a_setuid_program a_metric_takes_its_events_mode; do
@@ -151,7 +167,8 @@ for backend in direct perf; do
 	done
 done
 for case in many_programs_in_one_command without_perf_orphans_are_counted_or_missed \
-	an_outer_stat_is_named addr_says_who_holds_the_pmu energy_is_shown_in_joules; do
+	an_outer_stat_is_named addr_says_who_holds_the_pmu energy_is_shown_in_joules \
+	a_vendors_scale_is_applied; do
 	check "$case" "$case"
 done
 finish

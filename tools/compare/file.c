@@ -162,7 +162,7 @@ static bool read_event(struct result *result, struct json_object *event, struct 
 {
 	const struct source *source = result->source;
 	const char *quality = text_of(event, "quality");
-	double cpu = -1;
+	double cpu = -1, scale = 1;
 
 	if (!json_object_is_type(json_object_object_get(event, "name"), json_type_string))
 		return complain(source, "name", "is missing or is not text; " CURE);
@@ -172,13 +172,15 @@ static bool read_event(struct result *result, struct json_object *event, struct 
 		return complain(source, "value", "is missing; " CURE);
 	if (json_object_object_get(event, "thread"))
 		return complain(source, "a thread", "has no match in another run; leave -A out");
-	if (!read_run(result, event, run) || !take_number(source, event, "cpu", 0, &cpu))
+	if (!read_run(result, event, run) || !take_number(source, event, "cpu", 0, &cpu) ||
+	    !take_number(source, event, "scale", 0, &scale))
 		return false;
 	*row = (struct measurement){
 		.region = result->region,
 		.event = keep_text(result->file, text_of(event, "name")),
 		.mode = keep_text(result->file, text_of(event, "mode")),
 		.unit = keep_text(result->file, text_of(event, "unit")),
+		.scale = scale,
 		.core = result->core,
 		.cpu = (int)fmin(cpu, INT32_MAX),
 		.doubt = doubt_about(quality, run->value),
@@ -193,8 +195,8 @@ static const char *doubt_about_pooling(const struct measurement *all, const stru
 {
 	if (strcasecmp(all->core, row->core) != 0 || strcasecmp(all->mode, row->mode) != 0)
 		return "from several cores or modes";
-	if (strcasecmp(all->unit, row->unit) != 0)
-		return "in several units";
+	if (strcasecmp(all->unit, row->unit) != 0 || all->scale != row->scale)
+		return "in several units or scales";
 	if (all->namesakes != row->namesakes)
 		return "the name of a varying number of events";
 	return row->doubt;

@@ -70,6 +70,9 @@ static bool is_comparable(struct judgement *row)
 		       new->mode);
 	else if (differ(old->unit, new->unit))
 		remark(row, "another unit: '%.20s', then '%.20s'", old->unit, new->unit);
+	else if (old->scale != new->scale)
+		remark(row, "another scale: %g, then %g; measure OLD again", old->scale,
+		       new->scale);
 	else if (old->namesakes != new->namesakes)
 		remark(row, "events of this name: %u, then %u; give each its own", old->namesakes,
 		       new->namesakes);

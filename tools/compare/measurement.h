@@ -33,6 +33,7 @@ struct measurement {
 	const char *event;
 	const char *mode; /* or "" */
 	const char *unit; /* or "" */
+	double scale; /* of its counts; release 0.1.0 applied none */
 	const char *core;
 	int cpu; /* or -1 */
 	unsigned int namesakes_before; /* events of the same name that precede it in a result */

@@ -155,10 +155,12 @@ static int add(struct rp_job *job, struct rp_event_file *file, struct rp_buffer 
 	int err;
 
 	if (!known) {
-		err = rp_model_or_this(&model);
+		const struct rawpmu_model *taken = model;
+
+		err = rp_model_or_this(&taken);
 		if (err)
 			return err;
-		from_model(rules, model);
+		from_model(rules, taken);
 	}
 	list = rp_rules_in(rules, &count);
 	if (rules->failed || !count)
