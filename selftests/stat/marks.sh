@@ -127,7 +127,7 @@ energy_is_shown_in_joules() {
 	export SYSFS_PATH="$scratch/sys"
 	mkdir -p "$SYSFS_PATH/bus/event_source/devices/power/events"
 	cd "$SYSFS_PATH/bus/event_source/devices/power"
-	echo 1 >type
+	echo 1 >./type
 	echo 0 >cpumask
 	echo config=0 >events/energy-pkg
 	echo 2.5e-9 >events/energy-pkg.scale
@@ -149,7 +149,7 @@ a_vendors_scale_is_applied() {
 	export SYSFS_PATH="$scratch/sys" RAWPMU_EVENTS_DIR="$scratch/store"
 	mkdir -p "$SYSFS_PATH/bus/event_source/devices/uncore_imc_0/format"
 	cd "$SYSFS_PATH/bus/event_source/devices/uncore_imc_0"
-	echo 1 >type
+	echo 1 >./type
 	echo 0 >cpumask
 	echo config:0-7 >format/event
 	row='{"EventName": "MEMORY.READS", "EventCode": "0", "Unit": "iMC", "ScaleUnit": "64Bytes"}'
