@@ -326,8 +326,7 @@ static int add_core_variants(struct rp_variants *variants, struct rp_member *mem
 	if (variants->count == before)
 		return err;
 	/* A task's time on a core that perf cannot count on must not be taken for a turn. */
-	if (!member->set->on_cpus &&
-	    (variants->count - before < nr_pmus() || !rp_perf_covers_every_cpu()))
+	if (!member->set->on_cpus && (variants->count - before < nr_pmus() || !variants->every_cpu))
 		member->gap = RP_LOSS_CORE_TYPE_OR_TURN;
 	return 0;
 }

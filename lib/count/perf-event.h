@@ -19,6 +19,7 @@ struct rp_variant {
 struct rp_variants {
 	size_t count;
 	struct rp_variant *all;
+	bool every_cpu; /* as rp_perf_covers_every_cpu() said, which reads sysfs */
 };
 
 /* Fails unless perf has a driver for some type of core. */

@@ -261,6 +261,7 @@ static int perf_open(struct rp_part *part)
 	part->state = perf;
 	if (!perf)
 		return rp_no_memory();
+	perf->variants.every_cpu = on_core && rp_perf_covers_every_cpu();
 	perf->sleep_at_start = rp_sleep_so_far();
 	/* perf resets neither times nor the counts of dead children. */
 	part->keeps_history = true;
