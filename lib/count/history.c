@@ -136,13 +136,13 @@ static int reset(struct rp_part *part)
 /* Resetting a running event of perf's would leave its page with an offset of the wrong sign. */
 static int reset_while_stopped(struct rp_part *part)
 {
-	int err = tell_backend(part, RP_STOP);
+	int err = tell_backend(part, RP_STOP), start_err = 0;
 
 	if (!err)
 		err = reset(part);
-	if (!err && part->set->started)
-		err = tell_backend(part, RP_START);
-	return err;
+	if (part->set->started)
+		start_err = tell_backend(part, RP_START);
+	return err ? err : start_err;
 }
 
 int rp_part_control(struct rp_part *part, enum rp_op op)
@@ -188,17 +188,21 @@ static int audit(const struct rp_part *part, size_t target, size_t member,
 	return err;
 }
 
+/* An audit that fails proves nothing, and leaves its count marked. */
 int rp_part_audit(struct rp_part *part)
 {
-	int err = 0;
+	int failure = 0;
 
 	if (!part->backend || !part->backend->audit)
 		return 0;
-	for (size_t target = 0; target < part->set->nr_targets; target++)
-		for (size_t member = 0; !err && member < part->nr_members; member++)
-			err = audit(part, target, member,
-				    &history_of(part, target)[member].stopped);
-	return err;
+	for (size_t i = 0; i < part->set->nr_targets * part->nr_members; i++) {
+		int err = audit(part, i / part->nr_members, i % part->nr_members,
+				&part->history[i].stopped);
+
+		if (err)
+			failure = err;
+	}
+	return failure;
 }
 
 int rp_part_examine(const struct rp_part *part, size_t target, size_t member,

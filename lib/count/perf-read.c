@@ -67,22 +67,22 @@ static int tell_stopwatch(const struct rp_perf *perf, size_t target, unsigned lo
 	return rp_perf_fd_ioctl(&perf->stopwatches[target], request, 0);
 }
 
+/* A group that finds no counters does not keep the others from starting. */
 static int start_target(const struct rp_perf *perf, size_t target)
 {
 	const struct rp_perf_fd *fds = rp_perf_fds_of(perf, target);
+	bool evicted = false;
+	int err = 0;
 
-	for (size_t i = 0; i < perf->variants.count; i++) {
-		int err;
-
+	for (size_t i = 0; !err && i < perf->variants.count; i++) {
 		if (!leads(perf, fds, i))
 			continue;
 		err = rp_perf_fd_ioctl(&fds[i], PERF_EVENT_IOC_ENABLE, 0);
-		if (err)
-			return err;
-		if (is_evicted(perf, fds, i))
-			return -EBUSY;
+		evicted |= is_evicted(perf, fds, i);
 	}
-	return tell_stopwatch(perf, target, PERF_EVENT_IOC_ENABLE);
+	if (!err)
+		err = tell_stopwatch(perf, target, PERF_EVENT_IOC_ENABLE);
+	return evicted ? -EBUSY : err;
 }
 
 static int stop_target(const struct rp_perf *perf, size_t target)
@@ -138,15 +138,19 @@ int rp_perf_control(struct rp_part *part, enum rp_op op)
 		[RP_RESUME] = resume_target,
 	};
 	struct rp_perf *perf = part->state;
-	int err = 0;
+	int failure = 0;
 
 	if (op == RP_START || op == RP_RESET)
 		perf->sleep_at_start = rp_sleep_so_far();
 	if (op == RP_RESET && part->runs_freely)
 		return 0;
-	for (size_t target = 0; !err && target < part->set->nr_targets; target++)
-		err = controls[op](perf, target);
-	return err;
+	for (size_t target = 0; target < part->set->nr_targets; target++) {
+		int err = controls[op](perf, target);
+
+		if (err)
+			failure = err;
+	}
+	return failure;
 }
 
 /* 0 is no time yet. Without a branch, every read takes the same number of instructions. */

@@ -13,26 +13,22 @@
 #include "count/targets.h"
 #include "util/macros.h"
 
-static int control(struct rawpmu_set *set, enum rp_op op)
+/* Goes on after a failure, so that no part is left stopped in a started set or the reverse. */
+static int control(struct rawpmu_set *set, enum rp_op op, const char *deed)
 {
-	static const char *const verbs[] = {
-		[RP_START] = "start",
-		[RP_STOP] = "stop",
-		[RP_RESET] = "reset",
-		[RP_RESUME] = "start",
-	};
+	int failure = 0;
 
 	for (int i = 0; i < RP_PARTS; i++) {
 		int err = rp_part_control(&set->parts[op == RP_STOP ? RP_PARTS - 1 - i : i], op);
 
-		if (err == -EBUSY)
-			return rp_fail(
-				EBUSY,
-				"the set's counters have been taken since it was opened; stop other sets, and see 'rawpmu info'");
 		if (err)
-			return rp_fail_to(verbs[op], err);
+			failure = err;
 	}
-	return 0;
+	if (failure == -EBUSY)
+		return rp_fail(
+			EBUSY,
+			"the set's counters have been taken since it was opened; stop other sets, and see 'rawpmu info'");
+	return failure ? rp_fail_to(deed, failure) : 0;
 }
 
 /* A set on all CPUs has only those that were online when it was opened. */
@@ -56,20 +52,22 @@ static int look_for_new_cpus(const struct rawpmu_set *set)
 /* Takes note of every loss so far, before a change of state hides it. */
 static int audit(struct rawpmu_set *set, const char *deed)
 {
+	int failure = 0;
+
 	for (int i = 0; i < RP_PARTS; i++) {
 		int err = rp_part_audit(&set->parts[i]);
 
 		if (err)
-			return rp_fail_to(deed, err);
+			failure = err;
 	}
-	return look_for_new_cpus(set);
+	return failure ? rp_fail_to(deed, failure) : look_for_new_cpus(set);
 }
 
 static int resume(struct rawpmu_set *set)
 {
 	int err = audit(set, "start");
 
-	return err ? err : control(set, RP_RESUME);
+	return err ? err : control(set, RP_RESUME, "start");
 }
 
 int rawpmu_start(struct rawpmu_set *set)
@@ -82,9 +80,9 @@ int rawpmu_start(struct rawpmu_set *set)
 	if (set->started)
 		return resume(set);
 	rp_owner_allow(set, true);
-	err = control(set, RP_START);
+	err = control(set, RP_START, "start");
 	if (err)
-		control(set, RP_STOP);
+		control(set, RP_STOP, "stop");
 	set->started = !err;
 	return err;
 }
@@ -92,20 +90,19 @@ int rawpmu_start(struct rawpmu_set *set)
 int rawpmu_stop(struct rawpmu_set *set)
 {
 	RP_DEFER_CANCELLATION;
-	int err;
+	int err, audit_err;
 
 	if (rp_set_is_forked(set))
 		return rp_fail_forked();
 	if (!set->started)
 		return 0;
-	err = control(set, RP_STOP);
-	if (!err)
-		err = audit(set, "stop");
-	if (err)
-		return err;
+	err = control(set, RP_STOP, "stop");
+	audit_err = audit(set, "stop");
 	set->started = false;
-	rp_owner_allow(set, false);
-	return 0;
+	/* Where a descriptor is lost, the registers are all that the owner can still read. */
+	if (!err)
+		rp_owner_allow(set, false);
+	return audit_err ? audit_err : err;
 }
 
 int rawpmu_reset(struct rawpmu_set *set)
@@ -117,7 +114,7 @@ int rawpmu_reset(struct rawpmu_set *set)
 	/* A thread that was missed in attaching stays missed. */
 	__atomic_fetch_and(&set->losses, RP_LOSS_ATTACHING, __ATOMIC_RELAXED);
 	rp_execs_reset(set->execs);
-	return control(set, RP_RESET);
+	return control(set, RP_RESET, "reset");
 }
 
 int rawpmu_wakeup_open(const struct rawpmu_set *set)

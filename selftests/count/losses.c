@@ -176,6 +176,23 @@ TEST(an_evicted_set_never_falls_and_can_go_on)
 	EXPECT_WITHIN(WORK, WORK + WORK / 10, value_of(set, 0));
 }
 
+TEST(a_reset_that_finds_no_counter_still_restarts_the_rest)
+{
+	struct eviction eviction;
+	struct rawpmu_set *set;
+
+	NEED("exact");
+	NEED_BACKEND("perf");
+	ASSERT_OK(start_set(&set, "cycles:D,instructions,task-clock", RAWPMU_MULTIPLEX));
+	evict_all(&eviction);
+	EXPECT_REFUSAL(EBUSY, "have been taken", rawpmu_reset(set));
+	end_eviction(&eviction);
+	while (count_of(set, 2).value < 30000000)
+		spin(TURNS);
+	EXPECT_MARKED(RAWPMU_NOT_COUNTED, "pinned event", count_of(set, 0));
+	EXPECT_GT(value_of(set, 1), 0);
+}
+
 #define BRIEF_TURNS 200000
 #define SHORT_THREADS 500
 

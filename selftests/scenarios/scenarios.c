@@ -8,7 +8,7 @@
 #include "eviction.h"
 #include "scenario.h"
 
-#define DEFAULT_COUNT 50
+#define DEFAULT_COUNT 80
 
 /* The guests' drivers know no more of Intel's version 6, and may switch the rest off at any exec. */
 #define MAX_GROUP_SIZE 8
