@@ -2,7 +2,7 @@
 #
 # The library, the command and the modules. Other folders add their targets in a targets.mk.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 SONAME := librawpmu.so.0
 
 O ?= build
