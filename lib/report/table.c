@@ -54,6 +54,11 @@ static void put_remarks(const struct rawpmu_results *results, const struct rawpm
 		fprintf(file, "  [%s]", rawpmu_quality_name(row->quality));
 }
 
+static bool has_mode_next(const struct rawpmu_result *row)
+{
+	return rp_is_counted(row) && row->mode && !(row->is_metric && *row->unit);
+}
+
 static void put_row(const struct rawpmu_results *results, const struct rawpmu_result *row,
 		    struct widths widths, FILE *file)
 {
@@ -73,7 +78,7 @@ static void put_row(const struct rawpmu_results *results, const struct rawpmu_re
 	fputc(' ', file);
 	rp_put_padded(file, row->is_metric ? "" : row->unit, widths.unit);
 	fputc(' ', file);
-	rp_put_padded(file, row->name, has_statistics ? widths.name : 0);
+	rp_put_padded(file, row->name, has_mode_next(row) ? widths.name : 0);
 	if (row->is_metric && *row->unit) {
 		fputs(" in ", file);
 		rp_put_padded(file, row->unit, 0);
@@ -140,9 +145,13 @@ int rawpmu_results_write_table(const struct rawpmu_results *results, FILE *file)
 	bool alone = results->seconds <= 0;
 	struct widths widths = { .unit = (int)strlen("ns") };
 
-	for (size_t i = 0; i < results->nr_events * results->nr_targets; i++) {
-		widen(&widths.unit, results->rows[i].unit);
-		widen(&widths.name, results->rows[i].name);
+	for (size_t i = 0; i < results->nr_rows; i++) {
+		const struct rawpmu_result *row = &results->rows[i].shown;
+
+		if (!row->is_metric)
+			widen(&widths.unit, row->unit);
+		if (!row->is_metric || has_mode_next(row))
+			widen(&widths.name, row->name);
 	}
 	if (alone)
 		put_heading(results, file);

@@ -46,8 +46,8 @@ more_threads_than_descriptors() {
 	use "$1"
 	attach crowd
 	# shellcheck disable=SC3045 # every shell in use has these
-	ulimit -Sn 256
-	exits 0 count -e instructions:u,page-faults -p "$subject" sh -c "$order; ulimit -Sn"
+	ulimit -n 256
+	exits 0 count -e instructions:u,page-faults -p "$subject" sh -c "$order; ulimit -Hn"
 	equal "$output $(field 6) $(field 6 2)" "256 exact exact"
 	between "$(field 1)" 10000000 11000000
 }

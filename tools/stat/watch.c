@@ -23,11 +23,14 @@
 #define POLL_SECONDS 0.05 /* for tasks that are not our children */
 #define LONGEST_WAIT 3600.0
 
-/* Each event takes a descriptor for each thread or CPU. */
+/* Each event takes a descriptor for each thread or CPU. Root may raise the hard limit too. */
 static void raise_descriptor_limit(struct rlimit *before)
 {
+	rlim_t most = rp_read_number("/proc/sys/fs/nr_open", 0);
+
 	getrlimit(RLIMIT_NOFILE, before);
-	setrlimit(RLIMIT_NOFILE, &(struct rlimit){ before->rlim_max, before->rlim_max });
+	if (most < before->rlim_max || setrlimit(RLIMIT_NOFILE, &(struct rlimit){ most, most }))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ before->rlim_max, before->rlim_max });
 }
 
 void begin_watch(struct watch *watch, const struct request *request)
