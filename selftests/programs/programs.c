@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <rawpmu/report.h>
 #include <rawpmu/sample.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <ucontext.h>
 
@@ -280,6 +281,43 @@ TEST_F(program, holds_the_counters_itself)
 	EXPECT_NE(0, err);
 	EXPECT_NE(NULL, strstr(rawpmu_last_error(), "as this process holds"))
 	TH_LOG("%s", rawpmu_last_error());
+}
+
+static bool breeding;
+
+static void *sleep_for_ever(void *unused)
+{
+	pause();
+	return NULL;
+}
+
+/* Stands in for the C library's, which each attempt at opening a set calls before its first event. */
+int madvise(void *address, size_t length, int advice)
+{
+	pthread_t thread;
+
+	if (breeding && advice == MADV_WIPEONFORK) {
+		pthread_create(&thread, NULL, sleep_for_ever, NULL);
+		usleep(250000);
+	}
+	return (int)syscall(SYS_madvise, address, length, advice);
+}
+
+TEST(a_process_that_never_stops_starting_threads_is_marked)
+{
+	struct rawpmu_options options = { sizeof(options), .flags = RAWPMU_INHERIT };
+	struct rawpmu_plan *plan;
+	struct rawpmu_set *set;
+
+	NEED("perf-events");
+	breeding = true;
+	ASSERT_OK(rawpmu_plan_new(&plan, &options) ||
+		  rawpmu_plan_add(plan, "task-clock", RAWPMU_APPEND) ||
+		  rawpmu_plan_add_process(plan, 0) || rawpmu_plan_start(plan, &set));
+	ASSERT_OK(rawpmu_reset(set));
+	usleep(1000);
+	ASSERT_EQ(RAWPMU_PARTIAL, count_of(set, 0).quality);
+	EXPECT_NE(NULL, strstr(count_of(set, 0).reason, "kept starting threads"));
 }
 
 TEST(rows_for_cpus_need_a_set_on_cpus)
