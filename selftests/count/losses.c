@@ -284,6 +284,8 @@ TEST(lost_records_matter_only_after_an_exec)
 
 TEST(with_no_memory_to_lock_an_exec_is_marked)
 {
+	/* perf allows three full rings for each online CPU, and an offline one needs its own too. */
+	size_t with_full_rings = 3 * sysconf(_SC_NPROCESSORS_ONLN) / sysconf(_SC_NPROCESSORS_CONF);
 	struct rawpmu_set *sets[32];
 	size_t count = 0;
 
@@ -297,8 +299,8 @@ TEST(with_no_memory_to_lock_an_exec_is_marked)
 		EXPECT_EXACT(count_of(sets[count], 0));
 		ASSERT_TRUE(run_program("/proc/self/exe", "nothing"));
 	} while (count_of(sets[count], 0).quality == RAWPMU_EXACT && ++count < ARRAY_SIZE(sets));
-	/* Three have rings of the full size. */
-	ASSERT_TRUE(count > 3 && count < ARRAY_SIZE(sets));
+	ASSERT_GT(count, with_full_rings);
+	ASSERT_LT(count, ARRAY_SIZE(sets));
 	EXPECT_MARKED(RAWPMU_PARTIAL, "ulimit -l", count_of(sets[count], 0));
 }
 

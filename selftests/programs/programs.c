@@ -292,7 +292,7 @@ static void *sleep_for_ever(void *unused)
 }
 
 /* Stands in for the C library's, which each attempt at opening a set calls before its first event. */
-int madvise(void *address, size_t length, int advice)
+int madvise(void *addr, size_t len, int advice)
 {
 	pthread_t thread;
 
@@ -300,7 +300,7 @@ int madvise(void *address, size_t length, int advice)
 		pthread_create(&thread, NULL, sleep_for_ever, NULL);
 		usleep(250000);
 	}
-	return (int)syscall(SYS_madvise, address, length, advice);
+	return (int)syscall(SYS_madvise, addr, len, advice);
 }
 
 TEST(a_process_that_never_stops_starting_threads_is_marked)

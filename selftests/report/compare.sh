@@ -215,10 +215,11 @@ units_and_fractions() {
 	gate 0 "$(event energy 0.25 "$joules")" "$(event energy 0.26 "$joules")"
 	gate 3 "$(event energy 1073741824)" "$(event energy 0.75 "$joules")"
 	contains "$output" "another unit: '', then 'Joules'"
-	gate 3 "$(event slots 1000)" "$(event slots 4000 '"scale": 4')"
-	contains "$output" "another scale: 1, then 4"
 	results "$(event energy 0.75 '"unit": "MiB"')" >>"$new"
 	exits 3 rawpmu compare "$new" "$new"
+	contains "$output" "in several units"
+	gate 3 "$(event slots 1000)" "$(event slots 4000 '"scale": 4')"
+	contains "$output" "another scale: 1, then 4"
 	gate 0 "$(event cycles 5)" "$(quality=scaled event cycles 5 '"reason": "it took turns"')"
 }
 
