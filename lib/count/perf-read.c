@@ -204,9 +204,12 @@ static int read_alone(const struct request *request, int variant, struct rp_read
 	struct rp_group_values values;
 	ssize_t size = read_leader(&request->fds[variant], &values);
 
-	if (size < 0)
+	/* Older kernels answer with its former leader's count, in a reply of the old group's size. */
+	if (size == -EIO)
+		reading->evidence.losses |= RP_LOSS_OFFLINE;
+	else if (size < 0)
 		return (int)size;
-	if (size && values.count == 1)
+	if (size > 0 && values.count == 1)
 		take_value(&perf->variants.all[variant], &values, 0, reading);
 	else
 		reading->evidence.proofs &= ~RP_PROOF_WHOLE;

@@ -103,11 +103,30 @@ static struct rawpmu_count count_on(const struct rawpmu_set *set, size_t target,
 	return count;
 }
 
+/* On older kernels, only a group's leader can be read once its CPU has been offline. */
+static bool hotplug_loses_siblings(void)
+{
+	struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
+					.size = sizeof(attr),
+					.read_format = PERF_FORMAT_GROUP };
+	int leader = (int)syscall(SYS_perf_event_open, &attr, -1, 1, -1, 0);
+	int sibling = (int)syscall(SYS_perf_event_open, &attr, -1, 1, leader, 0);
+	uint64_t group[3];
+	bool lost = set_second_cpu(false) && set_second_cpu(true) &&
+		    read(sibling, group, sizeof(group)) == sizeof(group);
+
+	close(sibling);
+	close(leader);
+	return lost;
+}
+
 TEST_F(loss, a_cpu_that_goes_offline_and_comes_back)
 {
 	bool direct = !strcmp(variant->backend, "direct");
+	int nr_readable;
 
 	NEED("smp");
+	nr_readable = !direct && hotplug_loses_siblings() ? 1 : 2;
 	ASSERT_OK(start_on_cpus(&self->set, "instructions:u,cycles:u,cpu-clock", 0));
 	ASSERT_TRUE(pin(1));
 	spin(TURNS);
@@ -116,7 +135,9 @@ TEST_F(loss, a_cpu_that_goes_offline_and_comes_back)
 
 	EXPECT_EXACT(count_on(self->set, 0, 0));
 	EXPECT_MARKED(RAWPMU_PARTIAL, "offline", count_on(self->set, 1, 2));
-	for (int event = 0; event < 2; event++) {
+	if (nr_readable == 1)
+		EXPECT_MARKED(RAWPMU_NOT_COUNTED, "offline", count_on(self->set, 1, 1));
+	for (int event = 0; event < nr_readable; event++) {
 		uint64_t work = (event + 1) * WORK * (direct ? 2 : 1);
 
 		EXPECT_WITHIN(work, work + WORK, count_on(self->set, 1, event).value);
@@ -145,6 +166,11 @@ TEST_F(loss, hotplug_after_the_stop_spoils_nothing)
 	spin(TURNS);
 	ASSERT_OK(rawpmu_stop(self->set));
 	ASSERT_TRUE(set_second_cpu(false) && set_second_cpu(true));
+	EXPECT_EXACT(count_of(self->set, 0));
+	if (!strcmp(variant->backend, "perf") && hotplug_loses_siblings()) {
+		EXPECT_MARKED(RAWPMU_NOT_COUNTED, "offline", count_on(self->set, 1, 1));
+		return;
+	}
 	EXPECT_EXACT(count_of(self->set, 1));
 	EXPECT_WITHIN(2 * WORK, 3 * WORK, value_of(self->set, 1));
 }

@@ -82,7 +82,8 @@ static const struct row rows[] = {
 	{ "cpu/event=0xc6,umask=1,frontend=0x11/", "skylake no-msr-faults", 0xd8, 0xd8 },
 	{ "cpu/event=0x11,offcore_rsp=1/", "intel", REFUSED, REFUSED },
 	{ "cpu/event=8,long/", "arm64", 1, 1 },
-	{ "cpu/event=8,rdpmc/", "arm64", 1, 1 },
+	{ "cpu/event=8,rdpmc/", "arm64 perf-reads", 1, 1 },
+	{ "cpu/event=8,rdpmc/", "arm64 no-perf-reads", 1, REFUSED },
 	{ "cpu/event=8,threshold=1/", "arm64", REFUSED, REFUSED },
 };
 /* clang-format on */
