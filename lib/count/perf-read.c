@@ -263,6 +263,7 @@ int rp_perf_read(const struct rp_part *part, size_t target, size_t first, size_t
 	const struct rp_perf *perf = part->state;
 	const struct request request = { part, rp_perf_fds_of(perf, target), first, count,
 					 readings };
+	bool on_core = perf->variants.all[0].core >= 0;
 	uint64_t enabled = 0;
 	int err = read_stopwatch(perf, target, &enabled);
 
@@ -272,7 +273,7 @@ int rp_perf_read(const struct rp_part *part, size_t target, size_t first, size_t
 		if (leads(perf, request.fds, i))
 			err = read_group(&request, (int)i);
 	for (size_t i = 0; enabled && i < count; i++)
-		if (part->members[first + i]->gap)
+		if (part->members[first + i]->gap || (on_core && enabled > readings[i].enabled))
 			readings[i].enabled = enabled;
 	return err;
 }

@@ -75,14 +75,15 @@ static void print_attr(const struct rp_member *member, const struct perf_event_a
 
 /*
  * A pinned event that loses its counter in a child stops there with its clock, and the sum gives no
- * sign. A stopwatch that needs no counter then runs ahead of it.
+ * sign. On Linux 7.2, so does any event that is waiting for a counter when the child exits. A
+ * stopwatch that needs no counter then runs ahead of it.
  *
  * Before Linux 6.2 software events have a clock of their own, unless they are born in a hardware
  * group. So the stopwatch is, and the group's leader is then closed.
  */
-static int open_stopwatch(struct rp_part *part, size_t target, const struct rp_variant *pinned)
+static int open_stopwatch(struct rp_part *part, size_t target, const struct rp_variant *timed)
 {
-	struct perf_event_attr attr = rp_perf_dummy(), leader_attr = pinned->attr;
+	struct perf_event_attr attr = rp_perf_dummy(), leader_attr = timed->attr;
 	struct rp_perf *perf = part->state;
 	struct rp_perf_fd leader;
 	int err;
@@ -98,8 +99,8 @@ static int open_stopwatch(struct rp_part *part, size_t target, const struct rp_v
 	return err;
 }
 
-/* Returns one of them, or NULL. */
-static const struct rp_variant *mark_pinned_in_children(struct rp_part *part)
+/* Returns one of the events that need a stopwatch, or NULL. */
+static const struct rp_variant *prepare_timing(struct rp_part *part)
 {
 	const struct rp_perf *perf = part->state;
 	const struct rp_variant *found = NULL;
@@ -107,13 +108,14 @@ static const struct rp_variant *mark_pinned_in_children(struct rp_part *part)
 	for (size_t i = 0; i < perf->variants.count; i++) {
 		const struct rp_variant *variant = &perf->variants.all[i];
 		struct rp_member *member = part->members[variant->member];
+		bool pinned = perf->links[perf->links[i].leader].pinned;
 
-		if (!variant->attr.inherit || rp_variant_is_software(variant) ||
-		    !perf->links[perf->links[i].leader].pinned)
+		if (!variant->attr.inherit || rp_variant_is_software(variant))
 			continue;
-		if (!member->gap)
+		if (pinned && !member->gap)
 			member->gap = RP_LOSS_EVICTED_IN_TASK;
-		found = variant;
+		if (pinned || variant->core >= 0)
+			found = variant;
 	}
 	return found;
 }
@@ -137,10 +139,10 @@ static int open_variant(struct rp_part *part, size_t target, size_t position)
 			    leads ? NULL : &fds[link->leader]);
 }
 
-static int open_target(struct rp_part *part, size_t target, const struct rp_variant *pinned)
+static int open_target(struct rp_part *part, size_t target, const struct rp_variant *timed)
 {
 	struct rp_perf *perf = part->state;
-	const struct rp_variant *variant = pinned;
+	const struct rp_variant *variant = timed;
 	int err = 0;
 
 	for (size_t i = 0; !err && i < perf->variants.count; i++) {
@@ -148,8 +150,8 @@ static int open_target(struct rp_part *part, size_t target, const struct rp_vari
 		if (rp_variant_suits(variant, part->set, target))
 			err = open_variant(part, target, i);
 	}
-	if (!err && pinned)
-		err = open_stopwatch(part, target, pinned);
+	if (!err && timed)
+		err = open_stopwatch(part, target, timed);
 	if (!err)
 		return 0;
 	if (err != -ESRCH || !part->set->targets[target].may_be_gone)
@@ -208,7 +210,7 @@ static int open_targets(struct rp_part *part, int nr_groups)
 {
 	const struct rawpmu_set *set = part->set;
 	struct rp_perf *perf = part->state;
-	const struct rp_variant *pinned;
+	const struct rp_variant *timed;
 	int err;
 
 	perf->links = calloc(perf->variants.count, sizeof(*perf->links));
@@ -216,8 +218,8 @@ static int open_targets(struct rp_part *part, int nr_groups)
 	if (!perf->links || !perf->fds)
 		return rp_no_memory();
 	link_groups(part, nr_groups);
-	pinned = mark_pinned_in_children(part);
-	if (pinned) {
+	timed = prepare_timing(part);
+	if (timed) {
 		perf->stopwatches = calloc(set->nr_targets, sizeof(*perf->stopwatches));
 		if (!perf->stopwatches)
 			return rp_no_memory();
@@ -225,7 +227,7 @@ static int open_targets(struct rp_part *part, int nr_groups)
 
 	err = watch_hotplug(part);
 	for (size_t target = 0; !err && target < set->nr_targets; target++)
-		err = open_target(part, target, pinned);
+		err = open_target(part, target, timed);
 	if (!err && rp_set_has(set, RAWPMU_FROM_EXEC) && rp_set_has(set, RAWPMU_INHERIT))
 		err = anchor_on_self(part);
 	if (!err)
