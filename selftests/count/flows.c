@@ -54,6 +54,19 @@ static uint64_t run_once(struct rawpmu_set *set)
 	return value_of(set, 0);
 }
 
+/* A read by system call varies by a few kernel instructions, so its least takes many tries to find. */
+static uint64_t floor_of(const struct rawpmu_set *set, unsigned long turns)
+{
+	uint64_t least = UINT64_MAX;
+
+	for (int i = 0; i < 30; i++) {
+		uint64_t counted = least_spin(rawpmu_counter(set, 0), turns);
+
+		least = counted < least ? counted : least;
+	}
+	return least;
+}
+
 /* One set goes through all six, as opening one is slow under emulation. */
 TEST_F(flow, six_ways)
 {
@@ -103,7 +116,8 @@ TEST_F(flow, six_ways)
 
 	/* Kernel mode leaves the loop out. */
 	if (exact)
-		EXPECT_EQ(mode & RAWPMU_USER ? 1 : 0, rate_of(set, 0));
+		EXPECT_EQ(mode & RAWPMU_USER ? 1000 * SPIN_INSTRUCTIONS : 0,
+			  floor_of(set, 1001) - floor_of(set, 1));
 }
 
 TEST_HARNESS_MAIN
