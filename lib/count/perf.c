@@ -139,12 +139,29 @@ static int open_variant(struct rp_part *part, size_t target, size_t position)
 			    leads ? NULL : &fds[link->leader]);
 }
 
+/*
+ * perf may swap the events of a parent and its child where they are all alike. An anchor is an
+ * event that children do not inherit, and so prevents that.
+ */
+static int open_anchor(struct rp_perf_fd *anchor, const struct rp_perf *perf, int thread)
+{
+	struct perf_event_attr attr = perf->variants.all[0].attr;
+
+	attr.inherit = 0;
+	return rp_perf_fd_open(anchor, &attr, thread, -1, NULL);
+}
+
 static int open_target(struct rp_part *part, size_t target, const struct rp_variant *timed)
 {
 	struct rp_perf *perf = part->state;
-	const struct rp_variant *variant = timed;
+	const struct rp_variant *variant = perf->variants.all;
+	int id = part->set->targets[target].id;
+	struct rp_perf_fd anchor = { 0 };
 	int err = 0;
 
+	/* A swap could take a leader away before the rest of its group is open. */
+	if (variant->attr.inherit && id != gettid())
+		err = open_anchor(&anchor, perf, id);
 	for (size_t i = 0; !err && i < perf->variants.count; i++) {
 		variant = &perf->variants.all[i];
 		if (rp_variant_suits(variant, part->set, target))
@@ -152,6 +169,7 @@ static int open_target(struct rp_part *part, size_t target, const struct rp_vari
 	}
 	if (!err && timed)
 		err = open_stopwatch(part, target, timed);
+	rp_perf_fds_close(&anchor, 1);
 	if (!err)
 		return 0;
 	if (err != -ESRCH || !part->set->targets[target].may_be_gone)
@@ -179,18 +197,12 @@ static void map_registers(struct rp_part *part)
 	}
 }
 
-/*
- * perf may swap the events of a parent and its child where they are all alike. The child's exec
- * would then spend the originals' enable_on_exec, and later children would count nothing.
- */
+/* After a swap, a child's exec would spend the originals' enable_on_exec for all later children. */
 static int anchor_on_self(struct rp_part *part)
 {
 	struct rp_perf *perf = part->state;
-	struct perf_event_attr attr = perf->variants.all[0].attr;
-	int err;
+	int err = open_anchor(&perf->anchor, perf, 0);
 
-	attr.inherit = 0;
-	err = rp_perf_fd_open(&perf->anchor, &attr, 0, -1, NULL);
 	return err ? rp_perf_fail(err, part->members[0], 0) : 0;
 }
 
