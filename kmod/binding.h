@@ -22,11 +22,12 @@ struct rawpmu_binding {
 	struct list_head set_link;
 
 	/* Touched only by the CPU that runs the target. */
-	struct list_head loaded_link;
+	struct rawpmu_binding *next_loaded;
 	enum rawpmu_binding_state state;
 	bool counting;
 	u16 group; /* of a multiplexed set, the one whose turn it is */
 	u32 epoch; /* the set's, when it was loaded */
+	u32 selection; /* the task's, while it is unloaded, if the set keeps that */
 	u64 since; /* when it was loaded */
 	u64 turn_time; /* how much of its turn the group has had */
 	u64 slots_loaded, counters_started;

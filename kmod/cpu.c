@@ -5,6 +5,7 @@
 #include <linux/string.h>
 
 #include "cpu.h"
+#include "user_access.h"
 
 DEFINE_MUTEX(rawpmu_lock);
 struct rawpmu_machine rawpmu_machine;
@@ -111,6 +112,8 @@ static u32 features(void)
 		features |= RPMU_FEATURE_PERF_DRIVER;
 	if (rawpmu_perf_ends_access())
 		features |= RPMU_FEATURE_PERF_ENDS_ACCESS;
+	if (rawpmu_readers_select())
+		features |= RPMU_FEATURE_KEEPS_SELECTION;
 	return features;
 }
 

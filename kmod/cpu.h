@@ -75,10 +75,12 @@ struct rawpmu_cpu {
 	u64 programmed; /* 'rawpmu program' */
 	u64 cpu_set_slots; /* the sets that count this CPU */
 
+	u64 known_running; /* slots that the control word lets run, as the last task's set found */
+
 	struct rawpmu_program *program; /* or NULL; under the hotplug lock */
 	u64 started_program; /* the id of the one that is on the registers, or 0 */
 
-	struct list_head loaded_for_cpu, loaded_for_task; /* of bindings */
+	struct rawpmu_binding *loaded_for_cpu, *loaded_for_task; /* linked by next_loaded */
 	struct hrtimer timer; /* folds the counts before they wrap, and rotates groups */
 	u64 timer_period; /* 0 when the timer is idle */
 

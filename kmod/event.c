@@ -127,7 +127,7 @@ static int add_event(struct rawpmu_events *events, const struct rpmu_event *requ
 		return rawpmu_refuse(why, EINVAL, "the mode must be user, kernel or both");
 	event->slot = requested->slot;
 	event->group = requested->group;
-	events->slots |= BIT_ULL(event->slot);
+	event->bit = BIT_ULL(event->slot);
 
 	for (type = 0; type < RPMU_MAX_CORE_TYPES; type++) {
 		struct rawpmu_hw_event *hw = &event->on[type];
@@ -137,8 +137,10 @@ static int add_event(struct rawpmu_events *events, const struct rpmu_event *requ
 			return err;
 		countable |= hw->select != 0;
 		events->needs_privilege |= hw->needs_privilege;
+		hw->slots = event->bit;
 		if (hw->extra_slot)
-			events->slots |= BIT_ULL(hw->extra_slot);
+			hw->slots |= BIT_ULL(hw->extra_slot);
+		events->slots |= hw->slots;
 	}
 	if (!countable)
 		return rawpmu_refuse(why, EINVAL, "an event has no encoding");

@@ -38,194 +38,256 @@ static u64 lost_to_perf(const struct rawpmu_cpu *cpu, u64 slots)
 	return slots & rawpmu_perf_slots(cpu, slots);
 }
 
-static void start_event(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding,
-			const struct rawpmu_event *event, struct rpmu_value *value)
-{
-	const struct rawpmu_hw_event *hw = &event->on[cpu->type];
-	u64 needed = BIT_ULL(event->slot);
-
-	if (hw->extra_slot)
-		needed |= BIT_ULL(hw->extra_slot);
-
-	if (!hw->select)
-		value->missed |= RPMU_MISSED_CORE_TYPE;
-	else if (needed & ~binding->slots_loaded)
-		value->flags |= RPMU_VALUE_DISTURBED;
-	else if (!rawpmu_counter_start(event->slot, hw, rawpmu_pmu->preload))
-		value->flags |= RPMU_VALUE_REJECTED;
-	else
-		binding->counters_started |= BIT_ULL(event->slot);
-}
-
 static bool has_turn(const struct rawpmu_binding *binding, const struct rawpmu_event *event)
 {
-	return event->group == binding->group ||
+	return likely(event->group == binding->group) ||
 	       event->group < binding->set->events->nr_pinned_groups;
 }
 
-static bool is_started(const struct rawpmu_binding *binding, const struct rawpmu_event *event)
+/* Returns whether it now counts. */
+static bool start_event(const struct rawpmu_cpu *cpu, const struct rawpmu_binding *binding,
+			const struct rawpmu_event *event, struct rpmu_value *value)
 {
-	return has_turn(binding, event) && binding->counters_started & BIT_ULL(event->slot);
+	const struct rawpmu_hw_event *hw = &event->on[cpu->type];
+
+	if (unlikely(!hw->select))
+		value->missed |= RPMU_MISSED_CORE_TYPE;
+	else if (unlikely(hw->slots & ~binding->slots_loaded))
+		value->flags |= RPMU_VALUE_DISTURBED;
+	else if (unlikely(!rawpmu_counter_start(event->slot, hw, rawpmu_pmu->preload)))
+		value->flags |= RPMU_VALUE_REJECTED;
+	else
+		return true;
+	return false;
 }
 
-static void publish(struct rawpmu_set *set, const struct rawpmu_binding *binding)
+/* Starts the events whose turn it is, if the binding counts, and tells the page of all. */
+static void start_events(const struct rawpmu_cpu *cpu, struct rawpmu_binding *binding)
 {
-	unsigned int i;
+	struct rawpmu_set *set = binding->set;
+	const struct rawpmu_event *event = set->events->event, *end = event + set->events->count;
+	struct rpmu_page_entry *entry = set->page;
+	struct rpmu_value *value = set->values;
 
+	binding->counters_started = 0;
 	set->sequence += 2;
-	for (i = 0; i < set->events->count; i++) {
-		const struct rawpmu_event *event = &set->events->event[i];
-		struct rpmu_page_entry *entry = &set->page[i];
+	for (; event < end; event++, value++) {
+		u64 offset = value->count;
+		u32 index = 0;
 
-		entry->lock = set->sequence;
-		if (is_started(binding, event)) {
-			entry->index = RPMU_REGISTER(event->slot) + 1;
-			entry->offset = set->values[i].count - rawpmu_pmu->preload;
-		} else {
-			entry->index = 0;
-			entry->offset = set->values[i].count;
+		if (likely(binding->counting) && has_turn(binding, event) &&
+		    start_event(cpu, binding, event, value)) {
+			binding->counters_started |= event->bit;
+			index = RPMU_REGISTER(event->slot) + 1;
+			offset -= rawpmu_pmu->preload;
 		}
+		if (!entry)
+			continue;
+		entry->lock = set->sequence;
+		entry->index = index;
+		entry->offset = offset;
+		entry++;
 	}
 }
 
-static void start_group(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding)
+static void start_turn(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding, u64 now)
 {
 	struct rawpmu_set *set = binding->set;
-	unsigned int i;
 
 	if (cpu->fold_period)
 		fold_within(cpu, set->events->nr_groups > 1 ? ROTATION_NS : cpu->fold_period);
 	binding->epoch = set->epoch;
-	binding->since = local_clock();
-	if (binding->slots_loaded)
+	binding->since = now;
+	if (binding->slots_loaded & ~cpu->known_running)
 		rawpmu_counters_run(binding->slots_loaded);
-	for (i = 0; i < set->events->count; i++)
-		if (has_turn(binding, &set->events->event[i]))
-			start_event(cpu, binding, &set->events->event[i], &set->values[i]);
 }
 
-/* Returns whether the current thread may read the set's registers. */
-static bool load(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding, struct list_head *list)
+static noinline void borrow_free_running(struct rawpmu_cpu *cpu, u64 slots)
+{
+	rawpmu_counters_save(&cpu->lent, slots & cpu->free_running);
+	rawpmu_counters_wipe(slots & cpu->free_running);
+}
+
+/* Adds it to the @loaded ones. Returns whether the current thread may read its registers. */
+static bool load(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding,
+		 struct rawpmu_binding **loaded, u64 now)
 {
 	struct rawpmu_set *set = binding->set;
-	bool readable = false;
 	u64 slots = set->slots & cpu->core->slots & ~cpu->firmware;
+	bool readable;
 
 	raw_spin_lock(&set->lock);
-	if (set->ended || binding->state == RAWPMU_BARRED)
-		goto out;
+	if (unlikely(set->ended || binding->state == RAWPMU_BARRED)) {
+		raw_spin_unlock(&set->lock);
+		return false;
+	}
 	__cpumask_set_cpu(smp_processor_id(), to_cpumask(set->loaded_on));
-	list_add(&binding->loaded_link, list);
+	binding->next_loaded = *loaded;
+	*loaded = binding;
 
 	binding->slots_loaded = slots & ~lost_to_perf(cpu, slots);
-	rawpmu_counters_save(&cpu->lent, binding->slots_loaded & cpu->free_running);
-	rawpmu_counters_wipe(binding->slots_loaded & cpu->free_running);
-
-	binding->counters_started = 0;
+	if (unlikely(binding->slots_loaded & cpu->free_running))
+		borrow_free_running(cpu, binding->slots_loaded);
 	binding->counting = set->started && binding->state == RAWPMU_COUNTED;
-	if (binding->counting)
-		start_group(cpu, binding);
-	if (set->page) {
-		publish(set, binding);
-		readable = true;
-	}
-out:
+	if (likely(binding->counting))
+		start_turn(cpu, binding, now);
+	start_events(cpu, binding);
+	if (set->keeps_selection)
+		rawpmu_user_access->write_selection(binding->selection);
+	readable = set->page;
 	raw_spin_unlock(&set->lock);
 	return readable;
 }
 
-static void stop_group(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding, u64 lost)
+/*
+ * Where only the kernel can stop the counters, this one look at the control word serves the next
+ * task too. If it is wrong by then, that task's own look will mark its counts.
+ */
+static bool check_running(struct rawpmu_cpu *cpu, u64 counters)
+{
+	if (unlikely(!counters))
+		return true;
+	if (unlikely(!rawpmu_counters_running(counters))) {
+		cpu->known_running = 0;
+		return false;
+	}
+	if (rawpmu_pmu->kernel_only_writes && cpu->perf == RAWPMU_PERF_BLOCKED)
+		cpu->known_running = counters;
+	return true;
+}
+
+static noinline void mark_disturbed(struct rawpmu_binding *binding, u64 counters, u64 elapsed)
 {
 	struct rawpmu_set *set = binding->set;
-	bool ran = !binding->counters_started || rawpmu_counters_running(binding->counters_started);
-	bool current_epoch = binding->epoch == set->epoch;
-	/* On a coarse clock, 0 would pass for never having had a turn. */
-	u64 elapsed = max_t(u64, local_clock() - binding->since, 1);
 	unsigned int i;
 
 	for (i = 0; i < set->events->count; i++) {
-		const struct rawpmu_event *event = &set->events->event[i];
-		struct rpmu_value *value = &set->values[i];
-		u64 counted = 0;
-		bool intact;
-
-		if (!is_started(binding, event))
-			continue;
-		intact = !(lost & BIT_ULL(event->slot)) &&
-			 rawpmu_counter_stop(event->slot, &event->on[cpu->type], &counted);
-		if (!current_epoch)
-			continue;
-		value->count += counted;
-		value->time_running += elapsed;
-		if (!intact || !ran)
-			value->flags |= RPMU_VALUE_DISTURBED;
-	}
-	if (current_epoch)
-		set->time_enabled += elapsed;
-
-	/* Short time slices add up to a turn. One that the timer ends is a little short of it. */
-	binding->turn_time += elapsed;
-	if (binding->turn_time >= ROTATION_NS * 3 / 4) {
-		binding->turn_time = 0;
-		if (++binding->group == set->events->nr_groups)
-			binding->group = set->events->nr_pinned_groups;
+		if (has_turn(binding, &set->events->event[i]) &&
+		    set->events->event[i].bit & counters) {
+			set->values[i].flags |= RPMU_VALUE_DISTURBED;
+			set->values[i].time_running += elapsed;
+		}
 	}
 }
 
-static void unload(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding)
+/* Adds their registers to their sums, and zeroes them. */
+static void stop_events(const struct rawpmu_cpu *cpu, const struct rawpmu_binding *binding,
+			u64 elapsed)
 {
 	struct rawpmu_set *set = binding->set;
-	u64 lost = lost_to_perf(cpu, binding->slots_loaded);
-	u64 slots = binding->slots_loaded & ~lost;
+	const struct rawpmu_event *event = set->events->event, *end = event + set->events->count;
+	struct rpmu_value *value = set->values;
 
-	raw_spin_lock(&set->lock);
-	if (binding->counting) {
-		stop_group(cpu, binding, lost);
-		rawpmu_counters_wipe(slots & ~binding->counters_started);
+	for (; event < end; event++, value++) {
+		if (!has_turn(binding, event) || !(binding->counters_started & event->bit))
+			continue;
+		value->time_running += elapsed;
+		if (unlikely(!rawpmu_pmu->stop(event->slot, &event->on[cpu->type], &value->count)))
+			value->flags |= RPMU_VALUE_DISTURBED;
 	}
-	rawpmu_counters_restore(&cpu->lent, slots & cpu->free_running);
-	list_del(&binding->loaded_link);
+}
+
+/* Short time slices add up to a turn. One that the timer ends is a little short of it. */
+static void rotate(struct rawpmu_binding *binding, u64 elapsed)
+{
+	const struct rawpmu_events *events = binding->set->events;
+
+	binding->turn_time += elapsed;
+	if (binding->turn_time < ROTATION_NS * 3 / 4)
+		return;
+	binding->turn_time = 0;
+	if (++binding->group == events->nr_groups)
+		binding->group = events->nr_pinned_groups;
+}
+
+/* Leaves in @binding->counters_started those that it has zeroed. */
+static void end_turn(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding, u64 now)
+{
+	struct rawpmu_set *set = binding->set;
+	/* On a coarse clock, 0 would pass for never having had a turn. */
+	u64 elapsed = max_t(u64, now - binding->since, 1);
+
+	/* What the registers hold is from before a reset. */
+	if (unlikely(binding->epoch != set->epoch)) {
+		binding->counters_started = 0;
+		return;
+	}
+	if (unlikely(binding->counters_started & ~binding->slots_loaded)) {
+		mark_disturbed(binding, binding->counters_started & ~binding->slots_loaded,
+			       elapsed);
+		binding->counters_started &= binding->slots_loaded;
+	}
+	if (unlikely(!check_running(cpu, binding->counters_started)))
+		mark_disturbed(binding, binding->counters_started, 0);
+	stop_events(cpu, binding, elapsed);
+	set->time_enabled += elapsed;
+	if (unlikely(set->events->nr_groups > 1))
+		rotate(binding, elapsed);
+}
+
+static void unload(struct rawpmu_cpu *cpu, struct rawpmu_binding *binding, u64 now)
+{
+	struct rawpmu_set *set = binding->set;
+
+	binding->slots_loaded &= ~lost_to_perf(cpu, binding->slots_loaded);
+	raw_spin_lock(&set->lock);
+	if (set->keeps_selection)
+		binding->selection = rawpmu_user_access->read_selection();
+	if (likely(binding->counting)) {
+		end_turn(cpu, binding, now);
+		if (unlikely(binding->slots_loaded & ~binding->counters_started))
+			rawpmu_counters_wipe(binding->slots_loaded & ~binding->counters_started);
+	}
+	if (unlikely(binding->slots_loaded & cpu->free_running))
+		rawpmu_counters_restore(&cpu->lent, binding->slots_loaded & cpu->free_running);
 	__cpumask_clear_cpu(smp_processor_id(), to_cpumask(set->loaded_on));
 	raw_spin_unlock(&set->lock);
 }
 
-static void unload_list(struct rawpmu_cpu *cpu, struct list_head *list)
+static void unload_list(struct rawpmu_cpu *cpu, struct rawpmu_binding **loaded, u64 now)
 {
-	struct rawpmu_binding *binding, *next;
+	while (*loaded) {
+		struct rawpmu_binding *binding = *loaded;
 
-	list_for_each_entry_safe(binding, next, list, loaded_link)
-		unload(cpu, binding);
+		*loaded = binding->next_loaded;
+		unload(cpu, binding, now);
+	}
 }
 
 static void set_reader(struct rawpmu_cpu *cpu, enum rawpmu_reader reader)
 {
+	if (reader == RAWPMU_READER_NONE && cpu->reader == RAWPMU_READER_NONE)
+		return;
 	cpu->reader = reader;
 	rawpmu_user_access_apply(cpu);
 }
 
+/* Puts the sets of @task, which may be NULL, in the place of any other task's. */
 void rawpmu_load_task(struct rawpmu_cpu *cpu, const struct task_struct *task)
 {
+	enum rawpmu_reader reader = RAWPMU_READER_NONE;
 	struct rawpmu_binding *binding;
-	bool readable = false;
+	u64 now = 0; /* until it is needed: most tasks have no set */
 
 	/* A CPU that is coming online runs only its own kernel threads until its first sync. */
 	if (unlikely(!cpu->core || cpu->power == RAWPMU_POWER_ASLEEP))
 		return;
-	rawpmu_for_each_binding(binding, task)
-		readable |= load(cpu, binding, &cpu->loaded_for_task);
-	if (readable)
-		set_reader(cpu, RAWPMU_READER_RUNNING);
-}
-
-void rawpmu_unload_task(struct rawpmu_cpu *cpu)
-{
-	unload_list(cpu, &cpu->loaded_for_task);
-	if (cpu->reader == RAWPMU_READER_NONE)
-		return;
-	set_reader(cpu, RAWPMU_READER_NONE);
-	/* It could have set any counter to watch the tasks that follow. */
-	if (rawpmu_user_access->allows_writes && rawpmu_user_access->allows_writes(cpu))
+	if (cpu->loaded_for_task) {
+		now = local_clock();
+		unload_list(cpu, &cpu->loaded_for_task, now);
+	}
+	/* The last one could have set any counter to watch the tasks that follow. */
+	if (cpu->reader == RAWPMU_READER_RUNNING && rawpmu_user_access->allows_writes &&
+	    rawpmu_user_access->allows_writes(cpu))
 		rawpmu_wipe_unowned(cpu);
+
+	rawpmu_for_each_binding(binding, task) {
+		if (!now)
+			now = local_clock();
+		if (load(cpu, binding, &cpu->loaded_for_task, now))
+			reader = RAWPMU_READER_RUNNING;
+	}
+	set_reader(cpu, reader);
 }
 
 void rawpmu_load_all(struct rawpmu_cpu *cpu)
@@ -234,7 +296,7 @@ void rawpmu_load_all(struct rawpmu_cpu *cpu)
 
 	if (cpu->power == RAWPMU_POWER_ON) {
 		rawpmu_for_each_binding(binding, cpu) {
-			load(cpu, binding, &cpu->loaded_for_cpu);
+			load(cpu, binding, &cpu->loaded_for_cpu, local_clock());
 			cpu->cpu_set_slots |= binding->set->slots;
 		}
 	}
@@ -243,9 +305,11 @@ void rawpmu_load_all(struct rawpmu_cpu *cpu)
 
 void rawpmu_unload_all(struct rawpmu_cpu *cpu)
 {
-	rawpmu_unload_task(cpu);
-	unload_list(cpu, &cpu->loaded_for_cpu);
+	rawpmu_load_task(cpu, NULL);
+	if (cpu->loaded_for_cpu)
+		unload_list(cpu, &cpu->loaded_for_cpu, local_clock());
 	cpu->cpu_set_slots = 0;
+	cpu->known_running = 0;
 }
 
 static void reload(void *unused)
@@ -280,7 +344,5 @@ static enum hrtimer_restart fold(struct hrtimer *timer)
 
 void rawpmu_load_init(struct rawpmu_cpu *cpu)
 {
-	INIT_LIST_HEAD(&cpu->loaded_for_cpu);
-	INIT_LIST_HEAD(&cpu->loaded_for_task);
 	hrtimer_setup(&cpu->timer, fold, CLOCK_MONOTONIC, HRTIMER_MODE_REL_PINNED_HARD);
 }

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Follows tasks through context switches, fork, exec and exit, while any set counts one. */
+/* Follows tasks through context switches, fork, exec, exit and signals, while any set counts one. */
 #include <linux/binfmts.h>
 #include <linux/mm.h>
 #include <trace/events/sched.h>
+#include <trace/events/signal.h>
 
 #include "binding.h"
 #include "compat.h"
@@ -12,18 +13,17 @@
 #include "user_access.h"
 
 static unsigned int followers;
+static bool follows_signals;
 
 static void on_switch(void *data, SCHED_SWITCH_ARGS)
 {
-	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
 	struct rawpmu_binding *binding;
 
-	rawpmu_unload_task(cpu);
+	rawpmu_load_task(rawpmu_this_cpu(), next);
 	if (unlikely(READ_ONCE(prev->exit_state))) {
 		rawpmu_for_each_binding(binding, prev)
 			rawpmu_unbind(binding);
 	}
-	rawpmu_load_task(cpu, next);
 }
 
 static void note_missed(struct rawpmu_set *set, u32 missed)
@@ -81,12 +81,36 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid, struct 
 
 	local_irq_save(flags);
 	cpu = rawpmu_this_cpu();
-	rawpmu_unload_task(cpu);
+	rawpmu_load_task(cpu, NULL);
 	rawpmu_for_each_binding(binding, task)
 		follow_through_exec(binding, guarded);
 	rawpmu_load_task(cpu, task);
 	local_irq_restore(flags);
 }
+
+/*
+ * A handler may select another counter between a reader's two steps, and a second handler may
+ * select the first again. No check in user mode could tell, so a reload changes the page's lock.
+ */
+static void on_signal(void *data, int sig, struct kernel_siginfo *info, struct k_sigaction *action)
+{
+	struct rawpmu_cpu *cpu;
+	unsigned long flags;
+
+	/* The kernel also passes here for the signals that it ignores or dies of. */
+	if (action->sa.sa_handler == SIG_DFL || action->sa.sa_handler == SIG_IGN)
+		return;
+	local_irq_save(flags);
+	cpu = rawpmu_this_cpu();
+	if (cpu->reader == RAWPMU_READER_RUNNING)
+		rawpmu_load_task(cpu, current);
+	local_irq_restore(flags);
+}
+
+static struct rawpmu_probe signal_probes[] = {
+	{ "signal_deliver", on_signal },
+	{},
+};
 
 static struct rawpmu_probe probes[] = {
 	{ "sched_switch", on_switch },
@@ -95,15 +119,29 @@ static struct rawpmu_probe probes[] = {
 	{},
 };
 
-int rawpmu_follow_tasks(const char **why)
+static int attach_probes(void)
 {
-	int err = 0;
+	int err = rawpmu_probes_attach(probes);
 
 	RAWPMU_CHECK_PROBE(sched_switch, on_switch);
 	RAWPMU_CHECK_PROBE(sched_process_fork, on_fork);
 	RAWPMU_CHECK_PROBE(sched_process_exec, on_exec);
+	RAWPMU_CHECK_PROBE(signal_deliver, on_signal);
+	follows_signals = rawpmu_readers_select();
+	if (err || !follows_signals)
+		return err;
+	err = rawpmu_probes_attach(signal_probes);
+	if (err)
+		rawpmu_probes_detach(probes);
+	return err;
+}
+
+int rawpmu_follow_tasks(const char **why)
+{
+	int err = 0;
+
 	if (!followers)
-		err = rawpmu_probes_attach(probes);
+		err = attach_probes();
 	if (err == -EOPNOTSUPP)
 		*why = "counting a thread needs a kernel with CONFIG_TRACEPOINTS; without it, use 'rawpmu program' and bare reads";
 	if (!err)
@@ -113,6 +151,9 @@ int rawpmu_follow_tasks(const char **why)
 
 void rawpmu_unfollow_tasks(void)
 {
-	if (!--followers)
-		rawpmu_probes_detach(probes);
+	if (--followers)
+		return;
+	if (follows_signals)
+		rawpmu_probes_detach(signal_probes);
+	rawpmu_probes_detach(probes);
 }

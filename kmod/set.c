@@ -229,8 +229,10 @@ static void grant_if_possible(struct rawpmu_set *set)
 		return;
 	if (reserve_register_reads(set->slots & RPMU_COUNTER_SLOTS)) {
 		rawpmu_process_grant(set->process);
-		if (!rawpmu_user_access->works || rawpmu_user_access->works())
+		if (!rawpmu_user_access->works || rawpmu_user_access->works()) {
+			set->keeps_selection = rawpmu_readers_select();
 			return;
+		}
 		rawpmu_process_revoke(set->process);
 	}
 	free_page((unsigned long)set->page);

@@ -21,6 +21,7 @@ struct rawpmu_set {
 	struct rawpmu_process *process;
 	int cpu; /* its target, or -1 for tasks */
 	bool inherited, ends_at_exec, privileged;
+	bool keeps_selection; /* it is readable, and its owner selects a counter before each read */
 
 	struct list_head link; /* under rawpmu_lock */
 

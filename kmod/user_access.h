@@ -23,6 +23,8 @@ struct rawpmu_user_access_ops {
 	void (*revoke)(struct mm_struct *mm);
 	/* Whether the caller's reads will go on working, now that it has a grant. */
 	bool (*works)(void);
+	/* Whether this machine's readers need read_selection() and write_selection(). */
+	bool (*readers_select)(void);
 	/* Counters are about to count for a whole CPU. */
 	void (*prepare_cpu_counters)(void);
 
@@ -39,6 +41,9 @@ struct rawpmu_user_access_ops {
 	void (*apply)(const struct rawpmu_cpu *cpu);
 	/* Whether a thread that may read the registers may write them too. */
 	bool (*allows_writes)(const struct rawpmu_cpu *cpu);
+	/* Where a reader first selects its counter, in a register that all tasks share. */
+	u32 (*read_selection)(void);
+	void (*write_selection)(u32 selection);
 	/* The register that grants access, for rpmu_cpu_state. */
 	u32 (*read)(void);
 };
@@ -50,6 +55,11 @@ static inline void rawpmu_user_access_apply(const struct rawpmu_cpu *cpu)
 {
 	if (rawpmu_user_access->apply)
 		rawpmu_user_access->apply(cpu);
+}
+
+static inline bool rawpmu_readers_select(void)
+{
+	return rawpmu_user_access->readers_select && rawpmu_user_access->readers_select();
 }
 
 static inline void rawpmu_user_access_prepare_cpu_counters(void)

@@ -98,11 +98,19 @@ static bool arm_works(void)
 	       rawpmu_machine.perf_watched;
 }
 
+static bool arm_readers_select(void)
+{
+	return rawpmu_machine.types[0].slots && !is_v3(&rawpmu_machine.types[0]);
+}
+
 const struct rawpmu_user_access_ops rawpmu_arm_user_access = {
 	.check = arm_check,
 	.works = arm_works,
+	.readers_select = arm_readers_select,
 	.save = arm_save,
 	.apply = arm_apply,
 	.allows_writes = arm_allows_writes,
+	.read_selection = rawpmu_arm_read_selection,
+	.write_selection = rawpmu_arm_write_selection,
 	.read = rawpmu_arm_read_user_access,
 };

@@ -42,16 +42,19 @@ static u64 host_only(u64 select)
 {
 	if (!(select & SELECT_ENABLE) || select == SELECT_MERGE || !boot_cpu_has(X86_FEATURE_SVM))
 		return 0;
-	return msr_get(MSR_EFER) & EFER_SVME ? SELECT_HOST_ONLY : 0;
+	return msr_get_known(MSR_EFER) & EFER_SVME ? SELECT_HOST_ONLY : 0;
+}
+
+static u64 without_host_only(u64 select)
+{
+	if (select & SELECT_HOST_ONLY)
+		select &= ~host_only(select);
+	return select;
 }
 
 static u64 amd_read_select(int slot)
 {
-	u64 select = msr_get(select_msr(slot));
-
-	if (select & SELECT_HOST_ONLY)
-		select &= ~host_only(select);
-	return select;
+	return without_host_only(msr_get(select_msr(slot)));
 }
 
 static bool amd_write_select(int slot, u64 select)
@@ -67,6 +70,22 @@ static u64 amd_read_count(int slot)
 static void amd_write_count(int slot, u64 count)
 {
 	msr_put(count_msr(slot), count);
+}
+
+static bool amd_start(int slot, u64 select, u64 count)
+{
+	amd_write_count(slot, count);
+	return amd_write_select(slot, select);
+}
+
+static bool amd_stop(int slot, const struct rawpmu_hw_event *hw, u64 *sum)
+{
+	u64 select = without_host_only(msr_get_known(select_msr(slot)));
+
+	msr_put(select_msr(slot), 0);
+	*sum += msr_get_known(count_msr(slot));
+	amd_write_count(slot, 0);
+	return rawpmu_counter_was_intact(slot, hw, select);
 }
 
 static bool amd_is_enabled(int slot, u64 select)
@@ -148,6 +167,7 @@ static bool amd_matches(void)
 const struct rawpmu_pmu rawpmu_amd_pmu = {
 	.kind = RPMU_PMU_AMD,
 	.name = "AMD",
+	.kernel_only_writes = true,
 	.matches = amd_matches,
 	.fold_period = x86_fold_period,
 	.probe = amd_probe,
@@ -157,6 +177,8 @@ const struct rawpmu_pmu rawpmu_amd_pmu = {
 	.read_count = amd_read_count,
 	.write_count = amd_write_count,
 	.is_enabled = amd_is_enabled,
+	.start = amd_start,
+	.stop = amd_stop,
 	.read_control = amd_read_control,
 	.write_control = amd_write_control,
 	.control_to_run = amd_control_to_run,

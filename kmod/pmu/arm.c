@@ -34,6 +34,9 @@
 #define INSTRUCTION_COUNTER BIT_ULL(32) /* from PMUv3p9 on; only perf uses it */
 #define SELF_TEST_INCREMENTS 100
 
+/* User mode may be able to zero a counter, so a set's starts here, where that shows. */
+#define PRELOAD BIT_ULL(30)
+
 /* Without filters the cycle counter has no type register. No machine mixes such cores in. */
 static bool has_filters __read_mostly;
 static bool is_secure __read_mostly;
@@ -47,6 +50,17 @@ u32 rawpmu_arm_read_user_access(void)
 void rawpmu_arm_write_user_access(u32 bits)
 {
 	pmu_write(pmuserenr, bits);
+}
+
+u32 rawpmu_arm_read_selection(void)
+{
+	return pmu_read(pmselr);
+}
+
+/* The return to user mode is the barrier here too. */
+void rawpmu_arm_write_selection(u32 selection)
+{
+	pmu_write(pmselr, selection);
 }
 
 static bool has_type(int slot)
@@ -99,9 +113,67 @@ static bool arm_is_enabled(int slot, u64 select)
 	return select & SELECT_ENABLE;
 }
 
-static bool arm_has_wrapped(int slot)
+static void write_cycle_counter(u64 type, u64 count)
 {
-	return pmu_read(pmovsclr) & BIT(slot);
+	if (has_filters)
+		write_type(CYCLES, type);
+	pmu_write(pmccntr, count);
+}
+
+/* The counter is idle, unless a program has enabled it. That only makes it count a little early. */
+static bool arm_start(int slot, u64 select, u64 count)
+{
+	pmu_write_el1(pmintenclr, BIT(slot));
+	if (slot == CYCLES)
+		write_cycle_counter(select & ~SELECT_ENABLE, count);
+	else
+		write_event_counter(slot, select & ~SELECT_ENABLE, count);
+	pmu_write(pmovsclr, BIT(slot));
+	isb();
+	pmu_write(pmcntenset, BIT(slot));
+	return true;
+}
+
+static bool arm_stop(int slot, const struct rawpmu_hw_event *hw, u64 *sum)
+{
+	u64 enabled = pmu_read(pmcntenset) & BIT(slot) ? SELECT_ENABLE : 0;
+	u64 type = 0, count;
+	bool wrapped;
+
+	pmu_write(pmcntenclr, BIT(slot));
+	isb();
+	if (slot == CYCLES) {
+		if (has_filters)
+			type = read_type(CYCLES);
+		count = pmu_read(pmccntr);
+		write_cycle_counter(0, 0);
+	} else {
+		take_event_counter(slot, &type, &count);
+	}
+	wrapped = count <= U32_MAX && pmu_read(pmovsclr) & BIT(slot);
+	if (unlikely(wrapped)) {
+		/* At least once; nobody knows how often. */
+		*sum += BIT_ULL(32) + count - PRELOAD;
+		pmu_write(pmovsclr, BIT(slot));
+		return false;
+	}
+	if (unlikely(count < PRELOAD))
+		return false;
+	*sum += count - PRELOAD;
+	return rawpmu_counter_was_intact(slot, hw, type | enabled);
+}
+
+static void arm_wipe(u64 slots)
+{
+	u32 counters = slots;
+
+	pmu_write(pmcntenclr, counters);
+	pmu_write_el1(pmintenclr, counters);
+	isb();
+	zero_event_counters(counters & ~BIT(CYCLES));
+	if (counters & BIT(CYCLES))
+		write_cycle_counter(0, 0);
+	pmu_write(pmovsclr, counters);
 }
 
 static u64 arm_read_control(void)
@@ -276,12 +348,11 @@ static u64 arm_fold_period(const struct rpmu_core_type *core)
 	return 50 * NSEC_PER_MSEC;
 }
 
-/* User mode may be able to zero a counter, so a set's starts at 2^30, where that shows. */
 const struct rawpmu_pmu rawpmu_arm_pmu = {
 	.kind = RPMU_PMU_ARM,
 	.name = "Arm",
 	.last_major_version = RPMU_ARM_PMU_V3,
-	.preload = BIT_ULL(30),
+	.preload = PRELOAD,
 	.fold_period = arm_fold_period,
 	.probe = arm_probe,
 	.encode = arm_encode,
@@ -290,7 +361,9 @@ const struct rawpmu_pmu rawpmu_arm_pmu = {
 	.read_count = arm_read_count,
 	.write_count = arm_write_count,
 	.is_enabled = arm_is_enabled,
-	.has_wrapped = arm_has_wrapped,
+	.start = arm_start,
+	.stop = arm_stop,
+	.wipe = arm_wipe,
 	.read_control = arm_read_control,
 	.write_control = arm_write_control,
 	.control_to_run = arm_control_to_run,

@@ -14,4 +14,8 @@
 u32 rawpmu_arm_read_user_access(void);
 void rawpmu_arm_write_user_access(u32 bits);
 
+/* PMSELR. */
+u32 rawpmu_arm_read_selection(void);
+void rawpmu_arm_write_selection(u32 selection);
+
 #endif

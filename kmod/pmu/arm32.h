@@ -3,6 +3,7 @@
 #ifndef RAWPMU_PMU_ARM32_H
 #define RAWPMU_PMU_ARM32_H
 
+#include <linux/bitops.h>
 #include <linux/of.h>
 #include <asm/barrier.h>
 #include <asm/cputype.h>
@@ -79,6 +80,42 @@ static inline void write_event_count(int slot, u64 count)
 	u32 found = select_counter(slot);
 
 	pmu_write(pmxevcntr, count);
+	pmu_write(pmselr, found);
+}
+
+/* These three reach both of a counter's registers with one selection. */
+
+static inline void write_event_counter(int slot, u64 type, u64 count)
+{
+	u32 found = select_counter(slot);
+
+	pmu_write(pmxevtyper, type);
+	pmu_write(pmxevcntr, count);
+	pmu_write(pmselr, found);
+}
+
+/* Leaves them 0. */
+static inline void take_event_counter(int slot, u64 *type, u64 *count)
+{
+	u32 found = select_counter(slot);
+
+	*type = pmu_read(pmxevtyper);
+	*count = pmu_read(pmxevcntr);
+	pmu_write(pmxevtyper, 0);
+	pmu_write(pmxevcntr, 0);
+	pmu_write(pmselr, found);
+}
+
+static inline void zero_event_counters(u32 counters)
+{
+	u32 found = pmu_read(pmselr);
+
+	for (; counters; counters &= counters - 1) {
+		pmu_write(pmselr, __ffs(counters));
+		isb();
+		pmu_write(pmxevtyper, 0);
+		pmu_write(pmxevcntr, 0);
+	}
 	pmu_write(pmselr, found);
 }
 

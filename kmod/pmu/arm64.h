@@ -3,6 +3,7 @@
 #ifndef RAWPMU_PMU_ARM64_H
 #define RAWPMU_PMU_ARM64_H
 
+#include <linux/bitops.h>
 #include <asm/barrier.h>
 #include <asm/cputype.h>
 #include <asm/sysreg.h>
@@ -63,6 +64,41 @@ static inline void write_event_count(int slot, u64 value)
 	switch (slot) {
 		EACH_EVENT_COUNTER(WRITE_CASE, pmevcntr)
 	}
+}
+
+/* These two reach both of a counter's registers with one jump. */
+
+/* clang-format off */
+#define WRITE_BOTH_CASE(name, n) case n: { \
+	write_sysreg(type, pmevtyper##n##_el0); write_sysreg(count, pmevcntr##n##_el0); break; }
+#define TAKE_BOTH_CASE(name, n) case n: { \
+	found_type = read_sysreg(pmevtyper##n##_el0); found_count = read_sysreg(pmevcntr##n##_el0); \
+	write_sysreg(0, pmevtyper##n##_el0); write_sysreg(0, pmevcntr##n##_el0); break; }
+/* clang-format on */
+
+static inline void write_event_counter(int slot, u64 type, u64 count)
+{
+	switch (slot) {
+		EACH_EVENT_COUNTER(WRITE_BOTH_CASE, both)
+	}
+}
+
+/* Leaves them 0. */
+static __always_inline void take_event_counter(int slot, u64 *type, u64 *count)
+{
+	u64 found_type = 0, found_count = 0;
+
+	switch (slot) {
+		EACH_EVENT_COUNTER(TAKE_BOTH_CASE, both)
+	}
+	*type = found_type;
+	*count = found_count;
+}
+
+static inline void zero_event_counters(u32 counters)
+{
+	for (; counters; counters &= counters - 1)
+		write_event_counter(__ffs(counters), 0, 0);
 }
 
 static inline bool core_cannot_filter(void)

@@ -46,6 +46,10 @@ void rawpmu_counters_wipe(u64 slots)
 {
 	int slot;
 
+	if (rawpmu_pmu->wipe) {
+		rawpmu_pmu->wipe(slots);
+		return;
+	}
 	for_each_slot(slot, slots)
 		stop_at(slot, 0);
 }
@@ -61,28 +65,11 @@ u64 rawpmu_counters_enabled(u64 slots)
 	return enabled;
 }
 
-void rawpmu_counters_run(u64 slots)
+/* A core may drop bits that it does not implement: see what it makes of ours. */
+static u64 as_kept(int slot, u64 select)
 {
-	u64 control = rawpmu_pmu->read_control();
-	u64 running = rawpmu_pmu->control_to_run(control, slots & RPMU_COUNTER_SLOTS);
-
-	if (control != running)
-		rawpmu_pmu->write_control(running);
-}
-
-bool rawpmu_counters_running(u64 slots)
-{
-	u64 control = rawpmu_pmu->read_control();
-
-	return control == rawpmu_pmu->control_to_run(control, slots & RPMU_COUNTER_SLOTS);
-}
-
-bool rawpmu_counter_start(int slot, const struct rawpmu_hw_event *hw, u64 count)
-{
-	rawpmu_pmu->write_count(slot, count);
-	if (hw->extra_slot && !rawpmu_pmu->write_select(hw->extra_slot, hw->extra_value))
-		return false;
-	return rawpmu_pmu->write_select(slot, hw->select);
+	rawpmu_pmu->write_select(slot, select);
+	return rawpmu_pmu->read_select(slot);
 }
 
 static bool still_holds(int slot, u64 select)
@@ -92,43 +79,31 @@ static bool still_holds(int slot, u64 select)
 
 	if (likely(found == select))
 		return true;
-	/* A core may drop bits that it does not implement: see what it makes of ours. */
-	rawpmu_pmu->write_select(slot, select);
-	kept = rawpmu_pmu->read_select(slot);
+	kept = as_kept(slot, select);
 	rawpmu_pmu->write_select(slot, found);
 	return kept == found;
 }
 
-bool rawpmu_counter_intact(int slot, const struct rawpmu_hw_event *hw)
+static bool extra_intact(const struct rawpmu_hw_event *hw)
 {
-	return still_holds(slot, hw->select) &&
-	       (!hw->extra_slot || still_holds(hw->extra_slot, hw->extra_value));
+	return !hw->extra_slot || still_holds(hw->extra_slot, hw->extra_value);
 }
 
-/*
- * Stops and zeroes a counter that started at the preload, but not its extra register, which others
- * may share. Returns whether @counted can be trusted.
- */
-bool rawpmu_counter_stop(int slot, const struct rawpmu_hw_event *hw, u64 *counted)
+bool rawpmu_counter_intact(int slot, const struct rawpmu_hw_event *hw)
 {
-	bool intact = rawpmu_counter_intact(slot, hw);
-	u64 count;
+	return still_holds(slot, hw->select) && extra_intact(hw);
+}
 
-	rawpmu_pmu->write_select(slot, 0);
-	count = rawpmu_pmu->read_count(slot);
-	if (rawpmu_pmu->has_wrapped && count <= U32_MAX && rawpmu_pmu->has_wrapped(slot)) {
-		/* At least once; nobody knows how often. */
-		count += BIT_ULL(32);
-		intact = false;
-	}
-	rawpmu_pmu->write_count(slot, 0);
+/* The same for a counter that has been stopped, when its select was @found. */
+bool rawpmu_counter_recheck(int slot, const struct rawpmu_hw_event *hw, u64 found)
+{
+	u64 kept = hw->select;
 
-	if (count < rawpmu_pmu->preload) {
-		*counted = 0;
-		return false;
+	if (found != kept) {
+		kept = as_kept(slot, hw->select);
+		stop_at(slot, 0);
 	}
-	*counted = count - rawpmu_pmu->preload;
-	return intact;
+	return kept == found && extra_intact(hw);
 }
 
 /* Which bits are valid differs from model to model, and a hypervisor may ignore them all. */

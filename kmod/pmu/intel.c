@@ -112,7 +112,7 @@ static bool intel_write_select(int slot, u64 select)
 {
 	__this_cpu_write(selects_written[slot], select);
 	if (is_fixed(slot))
-		select = (msr_get(FIXED_CONTROL) & ~(FIXED_FIELD << fixed_shift(slot))) |
+		select = (msr_get_known(FIXED_CONTROL) & ~(FIXED_FIELD << fixed_shift(slot))) |
 			 select << fixed_shift(slot);
 	return msr_put(select_msr(slot), select);
 }
@@ -125,6 +125,29 @@ static u64 intel_read_count(int slot)
 static void intel_write_count(int slot, u64 count)
 {
 	msr_put(count_msr(slot), count);
+}
+
+static bool intel_start(int slot, u64 select, u64 count)
+{
+	msr_put(count_msr(slot), count);
+	return intel_write_select(slot, select);
+}
+
+/* One read of FIXED_CONTROL serves both to check a fixed counter and to keep its neighbours. */
+static bool intel_stop(int slot, const struct rawpmu_hw_event *hw, u64 *sum)
+{
+	u32 select_register = select_msr(slot), count_register = count_msr(slot);
+	u64 select = msr_get_known(select_register), others = 0;
+
+	if (is_fixed(slot)) {
+		others = select & ~(FIXED_FIELD << fixed_shift(slot));
+		select = (select ^ others) >> fixed_shift(slot);
+	}
+	__this_cpu_write(selects_written[slot], 0);
+	msr_put(select_register, others);
+	*sum += msr_get_known(count_register);
+	msr_put(count_register, 0);
+	return rawpmu_counter_was_intact(slot, hw, select);
 }
 
 static bool intel_is_enabled(int slot, u64 select)
@@ -350,6 +373,7 @@ static bool intel_matches(void)
 const struct rawpmu_pmu rawpmu_intel_pmu = {
 	.kind = RPMU_PMU_INTEL,
 	.name = "Intel",
+	.kernel_only_writes = true,
 	.matches = intel_matches,
 	.fold_period = x86_fold_period,
 	.probe = intel_probe,
@@ -359,6 +383,8 @@ const struct rawpmu_pmu rawpmu_intel_pmu = {
 	.read_count = intel_read_count,
 	.write_count = intel_write_count,
 	.is_enabled = intel_is_enabled,
+	.start = intel_start,
+	.stop = intel_stop,
 	.read_control = intel_read_control,
 	.write_control = intel_write_control,
 	.control_to_run = intel_control_to_run,

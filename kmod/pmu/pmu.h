@@ -23,6 +23,7 @@ static inline int rawpmu_refuse(const char **why, int err, const char *text)
 struct rawpmu_hw_event {
 	u64 select; /* 0 if this type cannot count it */
 	u64 extra_value;
+	u64 slots; /* the counter and the extra register */
 	u8 extra_slot; /* a second register that it needs, or 0 */
 	bool needs_privilege; /* it counts more than the target's own user mode */
 };
@@ -36,6 +37,7 @@ struct rawpmu_pmu {
 	const char *name; /* for the log */
 	u32 last_major_version; /* if higher numbers are only revisions of it; else 0 */
 	u64 preload; /* where a set's counter starts */
+	bool kernel_only_writes; /* under every policy */
 
 	/* Optional: whether the machine's CPUs are this vendor's. */
 	bool (*matches)(void);
@@ -53,7 +55,15 @@ struct rawpmu_pmu {
 	u64 (*read_count)(int slot);
 	void (*write_count)(int slot, u64 count);
 	bool (*is_enabled)(int slot, u64 select);
-	bool (*has_wrapped)(int slot); /* since write_count(); optional */
+
+	/* A context switch takes these, so each touches no more registers than it must. */
+	bool (*start)(int slot, u64 select, u64 count); /* an idle counter; as write_select() */
+	/*
+	 * Stops a counter that started at the preload, adds what it counted to @sum, and zeroes it. Its
+	 * extra register stays, since others may share that. Returns whether the count can be trusted.
+	 */
+	bool (*stop)(int slot, const struct rawpmu_hw_event *hw, u64 *sum);
+	void (*wipe)(u64 slots); /* optional: quicker than zeroing them one by one */
 
 	u64 (*read_control)(void);
 	void (*write_control)(u64 control);
@@ -82,14 +92,42 @@ void rawpmu_counters_save(struct rawpmu_snapshot *snapshot, u64 slots);
 void rawpmu_counters_restore(const struct rawpmu_snapshot *snapshot, u64 slots);
 void rawpmu_counters_wipe(u64 slots);
 u64 rawpmu_counters_enabled(u64 slots);
-void rawpmu_counters_run(u64 slots);
-bool rawpmu_counters_running(u64 slots);
 
-bool rawpmu_counter_start(int slot, const struct rawpmu_hw_event *hw, u64 count);
 bool rawpmu_counter_intact(int slot, const struct rawpmu_hw_event *hw);
-bool rawpmu_counter_stop(int slot, const struct rawpmu_hw_event *hw, u64 *counted);
+bool rawpmu_counter_recheck(int slot, const struct rawpmu_hw_event *hw, u64 found);
 bool rawpmu_extra_accepts(const struct rawpmu_hw_event *hw);
 bool rawpmu_counters_exist(u64 counters);
 bool rawpmu_counters_move(u64 counters, u64 select);
+
+static inline void rawpmu_counters_run(u64 slots)
+{
+	u64 control = rawpmu_pmu->read_control();
+	u64 running = rawpmu_pmu->control_to_run(control, slots & RPMU_COUNTER_SLOTS);
+
+	if (control != running)
+		rawpmu_pmu->write_control(running);
+}
+
+static inline bool rawpmu_counters_running(u64 slots)
+{
+	u64 control = rawpmu_pmu->read_control();
+
+	return control == rawpmu_pmu->control_to_run(control, slots & RPMU_COUNTER_SLOTS);
+}
+
+static inline bool rawpmu_counter_start(int slot, const struct rawpmu_hw_event *hw, u64 count)
+{
+	if (hw->extra_slot && !rawpmu_pmu->write_select(hw->extra_slot, hw->extra_value))
+		return false;
+	return rawpmu_pmu->start(slot, hw->select, count);
+}
+
+/* For a counter that stop() has zeroed, when its select was @found. */
+static inline bool rawpmu_counter_was_intact(int slot, const struct rawpmu_hw_event *hw, u64 found)
+{
+	if (likely(found == hw->select && !hw->extra_slot))
+		return true;
+	return rawpmu_counter_recheck(slot, hw, found);
+}
 
 #endif

@@ -36,6 +36,12 @@ static inline u64 msr_get(u32 msr)
 	return (u64)high << 32 | low;
 }
 
+/* Quicker, for one that has answered before. If it faults after all, the kernel warns and gives 0. */
+static inline u64 msr_get_known(u32 msr)
+{
+	return __rdmsr(msr);
+}
+
 static inline bool msr_put(u32 msr, u64 value)
 {
 	return !wrmsr_safe(msr, lower_32_bits(value), upper_32_bits(value));

@@ -162,6 +162,11 @@ enum rpmu_target {
 #define RPMU_FEATURE_PERF_DRIVER 0x4 /* Arm: perf has a driver for this PMU */
 /* From ABI version 2 on: access is open, and that driver would end it unseen if it ran. */
 #define RPMU_FEATURE_PERF_ENDS_ACCESS 0x8
+/*
+ * Likewise, for Arm before PMUv3: the owner of a readable set keeps its PMSELR across switches and
+ * sleeps, and its page's lock changes before any signal handler runs.
+ */
+#define RPMU_FEATURE_KEEPS_SELECTION 0x10
 
 /**
  * struct rpmu_info - what the machine has, and what is free for a target

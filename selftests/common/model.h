@@ -23,6 +23,10 @@
 #define MODEL_PLAIN_EVENT 0xc9
 #define MODEL_PLAIN_NAME "rc9"
 
+/* EAX of this CPUID leaf's subleaf is how often the CPU's PMU registers have been read or written. */
+#define MODEL_ACCESSES_LEAF 0
+#define MODEL_ACCESSES_SUBLEAF 0x706d75
+
 enum model_source {
 	MODEL_INSTRUCTIONS,
 	MODEL_BRANCHES,

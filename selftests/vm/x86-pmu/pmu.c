@@ -284,6 +284,7 @@ bool x86_pmu_rdpmc(CPUX86State *env, uint32_t index, uint64_t *value)
 	if (number >= PMU_FIXED || !(counters(env) & BIT_ULL(i)))
 		return false;
 	advance(env);
+	env->pmu.accesses++;
 	*value = env->pmu.count[i];
 	return true;
 }
@@ -293,6 +294,7 @@ static enum pmu_access check(CPUX86State *env, const struct range *row, unsigned
 	/* With no PMU its MSRs read as zero, as a hypervisor's do. */
 	if (!row || !version(env))
 		return PMU_OTHER_MSR;
+	env->pmu.accesses++;
 	if (version(env) < row->since_version)
 		return PMU_FAULT;
 	if (row->msr >= 0xc0010200 && !has_core_counters(env))
@@ -433,7 +435,9 @@ void x86_pmu_cpuid(CPUX86State *env, uint32_t leaf, uint32_t subleaf)
 {
 	if (!version(env))
 		return;
-	if (!IS_AMD_CPU(env)) {
+	if (leaf == MODEL_ACCESSES_LEAF && subleaf == MODEL_ACCESSES_SUBLEAF) {
+		env->regs[R_EAX] = env->pmu.accesses;
+	} else if (!IS_AMD_CPU(env)) {
 		intel_cpuid(env, leaf, subleaf, env->regs);
 	} else if (leaf == 0x80000022 && version(env) >= 2) {
 		env->regs[R_EAX] = 1;

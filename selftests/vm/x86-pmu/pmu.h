@@ -41,6 +41,7 @@ struct x86_pmu {
 	uint64_t select[PMU_FIXED];
 	uint64_t extra[PMU_EXTRAS];
 	uint64_t fixed_control, control, status;
+	uint32_t accesses; /* to any of these registers, by rdmsr, wrmsr or rdpmc */
 };
 
 enum pmu_access {
