@@ -31,7 +31,7 @@ LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(REQUIRES)) -pthread -ldl -
 
 UTIL_OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard util/*.c))
 LIB_OBJS := $(UTIL_OBJS) \
-	$(patsubst %.c,$(O)/%.o,$(filter-out lib/compat/%,$(wildcard lib/*/*.c lib/*/*/*.c)))
+	$(patsubst %.c,$(O)/%.o,$(filter-out lib/compat/% lib/hooks/%,$(wildcard lib/*/*.c lib/*/*/*.c)))
 TOOL_OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard tools/*.c tools/*/*.c))
 
 NO_HEADERS = $(KDIR) has no kernel headers; install linux-headers-$(KVER), or set KDIR.

@@ -20,6 +20,7 @@ from typing import Any
 BASELINE = Path("packaging/abi.txt")
 VERSION_SCRIPT = Path("lib/librawpmu.map")
 INLINE_READ = Path("lib/include/rawpmu/read.h")
+INLINE_SPAN = Path("lib/include/rawpmu/span.h")
 HEADERS = ("lib/include/*.h", "lib/include/rawpmu/*.h", "kmod/**/uapi/*.h")
 TARGETS = ("x86_64-linux-gnu", "aarch64-linux-gnu", "arm-linux-gnueabihf")
 PREAMBLE = ("# SPDX-License-Identifier: MIT\n"
@@ -29,6 +30,8 @@ OURS = re.compile(r"(rawpmu|rpmu)_", re.IGNORECASE)
 # Programs only ever get pointers to these, so they may grow, as may those that start with a size.
 LENT = {"rawpmu_core_type", "rawpmu_event", "rawpmu_record", "rawpmu_result",
         "rawpmu_vendor_metric"}
+# Inline in C, and also exported for other languages.
+BOTH_WAYS = ["rawpmu_read"]
 RISING = re.compile(r"\b__RPMU|ABI_VERSION")
 
 Node = dict[str, Any]
@@ -87,12 +90,12 @@ def digest(code: str) -> str:
     return hashlib.sha256("".join(code.split()).encode()).hexdigest()[:12]
 
 
-def stub_call(target: str) -> str:
+def stub_call(target: str, header: Path) -> str:
     """Digest how the code that programs compile in calls an Arm stub, with all its registers."""
     pieces = re.split(r'^# \d+ "(.*)".*', clang(target, "-E"), flags=re.MULTILINE)
     code = "".join(text for path, text in zip(pieces[1::2], pieces[2::2])
-                   if Path(path) == INLINE_READ)
-    return digest("".join(re.findall(r"\bregister [^;]*;|__asm__[^;]*\\tbl[rx] [^;]*;", code)))
+                   if Path(path) == header)
+    return digest("".join(re.findall(r'\bregister [^;]*;|__asm__[^;]*(?:\\t|")bl[rx] [^;]*;', code)))
 
 
 def target_facts(target: str) -> Facts:
@@ -103,7 +106,10 @@ def target_facts(target: str) -> Facts:
                              clang(target, "-S", "-emit-llvm", "-o-", code=code)))
     facts = {fact: start + (values[str(index)] if expression else "")
              for index, (fact, start, expression) in enumerate(probes)}
-    return facts | {"call of a stub": stub_call(target)}
+    facts["call of a stub"] = stub_call(target, INLINE_READ)
+    if INLINE_SPAN.exists():
+        facts["call of a span's stub"] = stub_call(target, INLINE_SPAN)
+    return facts
 
 
 def current_facts() -> Facts:
@@ -117,7 +123,7 @@ def current_facts() -> Facts:
 
 
 def functions(facts: Facts) -> list[str]:
-    return sorted(fact.split()[1] for fact in facts if fact.startswith("function "))
+    return sorted([fact.split()[1] for fact in facts if fact.startswith("function ")] + BOTH_WAYS)
 
 
 def exports() -> dict[str, str]:

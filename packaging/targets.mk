@@ -38,7 +38,8 @@ refresh-loader = $(if $(DESTDIR),,$(if $(filter /usr/lib% /usr/local/lib%,$(LIBD
 
 install: user man
 	install -d '$(BIN_TO)' '$(OWN_TO)/bin' '$(LIB_TO)/pkgconfig' '$(LIB_TO)/cmake/rawpmu' \
-		'$(INCLUDE_TO)/rawpmu' '$(INCLUDE_TO)/rawpmu-jevents' '$(SHARE_TO)/man/man1' \
+		'$(INCLUDE_TO)/rawpmu' $(foreach peer,jevents likwid papi,'$(INCLUDE_TO)/rawpmu-$(peer)') \
+		'$(SHARE_TO)/man/man1' \
 		'$(SHARE_TO)/man/man3' '$(SHARE_TO)/bash-completion/completions'
 	install -m755 $(O)/rawpmu '$(BIN_TO)'
 	for name in $(OLDER_NAMES); do \
@@ -47,10 +48,15 @@ install: user man
 	done
 	install -m644 $(O)/$(SONAME) $(O)/librawpmu.a $(O)/librawpmu-jevents.a '$(LIB_TO)'
 	ln -sf $(SONAME) '$(LIB_TO)/librawpmu.so'
+	install -m644 $(O)/$(HOOKS) '$(OWN_TO)'
 	install -m644 lib/include/*.h* '$(INCLUDE_TO)'
 	install -m644 lib/include/rawpmu/*.h '$(INCLUDE_TO)/rawpmu'
 	install -m644 lib/compat/include/*.h '$(INCLUDE_TO)/rawpmu-jevents'
+	install -m644 lib/compat/likwid/*.h '$(INCLUDE_TO)/rawpmu-likwid'
+	install -m644 lib/compat/papi/*.h '$(INCLUDE_TO)/rawpmu-papi'
 	$(call fill-in,rawpmu.pc,$(LIB_TO)/pkgconfig)
+	$(call fill-in,rawpmu-likwid.pc,$(LIB_TO)/pkgconfig)
+	$(call fill-in,rawpmu-papi.pc,$(LIB_TO)/pkgconfig)
 	$(call fill-in,rawpmu-jevents.pc,$(LIB_TO)/pkgconfig)
 	$(call fill-in,rawpmu-config.cmake,$(LIB_TO)/cmake/rawpmu)
 	$(call fill-in,rawpmu-config-version.cmake,$(LIB_TO)/cmake/rawpmu)

@@ -6,8 +6,14 @@
  * RP_PERF_READ_WIDTH: the width of perf's counters that the inline read sign-extends from.
  * RP_READS_MULTIPLEXED: whether the inline read looks if it is an event's turn on its counter.
  * RP_FENCE_MAY_TRAP: whether the fence needs a core that is known to have counters.
+ * RP_PERF_READS_BARE: whether perf's counters can be read without looking at their page first.
+ * RP_USUAL_COUNTERS(X): the counters that a set of one event mostly gets, if it pays to have code
+ *	for each.
  * rp_read_bare(): reads just the register. It sets bits in its second argument if a signal handler
  *	selected another register meanwhile.
+ * rp_read_extended(): the same for either back end, given an rp_current_reader().
+ * rp_span_reader(): what a span reads the register with, or RP_NO_SPAN_READER if that could trap.
+ * rp_select(), rp_is_selected(): choose the register that a span's stub reads, and check it.
  */
 #ifndef RP_COUNT_ARCH_H
 #define RP_COUNT_ARCH_H
@@ -25,14 +31,20 @@
 #error "rawpmu supports x86-64, ARMv7 and ARMv8"
 #endif
 
-/* The code that a handle calls to read the module's counter in @slot, or 0 if it needs none. */
-uintptr_t rp_direct_stub(unsigned int slot, uint32_t version);
+struct rpmu_info;
 
-/* The same for whichever counter perf's page names. */
+/* The ways to read one of the module's counters. Those that an architecture does not need are 0. */
+struct rp_readers {
+	uintptr_t stub; /* the code that a handle calls */
+	uintptr_t bare; /* for rp_read_bare(): a shorter stub, or the register's number */
+	uintptr_t span_stub; /* for rp_span_reader() */
+	uint32_t selection; /* for rp_select() */
+};
+
+struct rp_readers rp_direct_readers(unsigned int slot, const struct rpmu_info *info);
+
+/* The code that a handle calls to read whichever counter perf's page names, or 0. */
 uintptr_t rp_perf_stub(void);
-
-/* What rp_read_bare() takes for the module's counter: a shorter stub, or the register's number. */
-uintptr_t rp_bare_reader(unsigned int slot, uint32_t version);
 
 /* Whether perf lets programs read registers here, as far as is known before an event is open. */
 bool rp_perf_may_give_registers(void);

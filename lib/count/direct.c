@@ -301,17 +301,19 @@ static int map_registers(struct rp_subset *subset, int nr_groups)
 {
 	struct direct *direct = subset->state;
 	struct rp_mapping *mapping = rp_mapping_new(subset, direct->devices[0].fd);
-	unsigned int version = direct->info.types[0].version;
 
 	if (!mapping)
 		return rp_fail(errno, "cannot map the set's page: %m");
 	for (size_t i = 0; i < subset->nr_evsels; i++) {
 		size_t position = direct->position[i];
-		unsigned int slot = direct->events[position].slot;
+		struct rp_evsel *evsel = subset->evsels[i];
+		struct rp_readers readers = rp_direct_readers(direct->events[position].slot,
+							      &direct->info);
 
-		rp_mapping_attach(mapping, position, subset->evsels[i],
-				  rp_direct_stub(slot, version));
-		subset->evsels[i]->bare_reader = rp_bare_reader(slot, version);
+		rp_mapping_attach(mapping, position, evsel, readers.stub);
+		evsel->bare_reader = readers.bare;
+		evsel->span_stub = readers.span_stub;
+		evsel->selection = readers.selection;
 	}
 	if (nr_groups == 1 && !module_has(direct, RP_MODULE_PERF_INTRUDES))
 		subset->row = mapping->page;

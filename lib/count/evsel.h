@@ -25,6 +25,8 @@ struct rp_evsel {
 	struct rawpmu_counter *handle;
 	uintptr_t bare_reader; /* for rp_read_bare(), if its subset has a row */
 	const volatile uint32_t *sequence; /* in the kernel's page, if it is read from a register */
+	uintptr_t span_stub; /* for rp_span_reader() */
+	uint32_t selection; /* for rp_select() */
 
 	/* What was asked for. In a plan, this is all that is filled in. */
 	char *name;

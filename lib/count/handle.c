@@ -12,7 +12,6 @@
 
 #include "base/error.h"
 #include "count/handle.h"
-#include "uapi/rawpmu.h"
 
 /* Guards the list of sets that have registers, and each one's thread. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -117,8 +116,7 @@ uint64_t rp_parked_count(const struct rp_evsel *evsel)
 
 	if (!evsel->sequence)
 		return 0;
-	entry = (const void *)((const char *)evsel->sequence -
-			       offsetof(struct rpmu_page_entry, lock));
+	entry = rp_page_entry_of(evsel);
 	sequence = entry->lock;
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	count = entry->index ? 0 : entry->offset;

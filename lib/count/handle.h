@@ -4,6 +4,7 @@
 #define RP_COUNT_HANDLE_H
 
 #include "count/set.h"
+#include "uapi/rawpmu.h"
 
 /* A page of handles, and right above it a page of the kernel's. */
 struct rp_mapping {
@@ -11,6 +12,19 @@ struct rp_mapping {
 	struct rawpmu_counter *handles;
 	const void *page;
 };
+
+/* NULL in a forked child. */
+static inline const struct rp_evsel *rp_evsel_of(const struct rawpmu_counter *counter)
+{
+	return (const struct rp_evsel *)counter->reserved;
+}
+
+/* For an evsel that is read from a register. perf's page starts with the same fields. */
+static inline const volatile struct rpmu_page_entry *rp_page_entry_of(const struct rp_evsel *evsel)
+{
+	return (const void *)((const char *)evsel->sequence -
+			      offsetof(struct rpmu_page_entry, lock));
+}
 
 /* Gives every evsel a handle that leads to the slow path. */
 int rp_plain_handles_new(struct rawpmu_set *set);

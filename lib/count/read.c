@@ -59,7 +59,7 @@ RAWPMU_INLINE bool read_register(const struct rawpmu_counter *counter, uint64_t 
 
 uint64_t rawpmu_read_slow(const struct rawpmu_counter *counter)
 {
-	const struct rp_evsel *evsel = (const struct rp_evsel *)counter->reserved;
+	const struct rp_evsel *evsel = rp_evsel_of(counter);
 	struct rp_reading total = { 0 };
 	int saved_errno;
 

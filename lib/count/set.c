@@ -118,13 +118,17 @@ int rawpmu_stop(struct rawpmu_set *set)
 int rawpmu_reset(struct rawpmu_set *set)
 {
 	RP_DEFER_CANCELLATION;
+	int err;
 
 	if (rp_set_is_forked(set))
 		return rp_fail_forked();
 	/* A thread that was missed in attaching stays missed. */
 	__atomic_fetch_and(&set->losses, RP_LOSS_ATTACHING, __ATOMIC_RELAXED);
 	rp_execs_reset(set->execs);
-	return control(set, RP_RESET, "reset");
+	__atomic_fetch_add(&set->resets, 1, __ATOMIC_SEQ_CST);
+	err = control(set, RP_RESET, "reset");
+	__atomic_fetch_add(&set->resets, 1, __ATOMIC_SEQ_CST);
+	return err;
 }
 
 int rawpmu_wakeup_open(const struct rawpmu_set *set)

@@ -82,6 +82,7 @@ struct rawpmu_set {
 	struct rp_target *targets;
 	bool all_cpus;
 	uint32_t losses; /* that are no one target's */
+	uint32_t resets; /* rises before each reset, and again after it */
 
 	/* What the perf back end watches for, on behalf of all its subsets. Either may be NULL. */
 	struct rp_hotplug *hotplug;
@@ -99,6 +100,11 @@ struct rawpmu_set {
 static inline bool rp_set_is_forked(const struct rawpmu_set *set)
 {
 	return !set->plain[0].reserved;
+}
+
+static inline uint32_t rp_set_resets(const struct rawpmu_set *set)
+{
+	return __atomic_load_n(&set->resets, __ATOMIC_ACQUIRE);
 }
 
 static inline bool rp_set_has(const struct rawpmu_set *set, uint32_t flag)

@@ -242,13 +242,16 @@ static int find_on_core(struct rp_lookup *lookup)
 	return find_combination(lookup);
 }
 
-/* Nearly every vendor's name has an underscore before any colon. Only one generic name has. */
+/* Nearly every vendor's name has an underscore before any colon. So have duration_time and PAPI's. */
 static bool may_be_generic(struct rp_text name, const char *mark)
 {
 	const char *underscore = memchr(name.at, '_', name.length);
 
-	return !underscore || (mark < underscore) ||
-	       (underscore == name.at + strlen("duration") && rp_text_starts(name, "duration"));
+	if (!underscore || mark < underscore)
+		return true;
+	if (underscore == name.at + strlen("duration"))
+		return rp_text_starts(name, "duration");
+	return underscore == name.at + strlen("PAPI") && rp_text_starts(name, "PAPI");
 }
 
 static int find_name(struct rp_lookup *lookup)

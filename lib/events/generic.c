@@ -69,6 +69,18 @@ static const struct rp_generic generics[] = {
 	ALL_OPS("node", NODE, "this node's memory"),
 };
 
+/* Those of PAPI's presets that are a generic event on every CPU. */
+static const struct {
+	const char *name;
+	uint64_t config;
+} papi_presets[] = {
+	{ "PAPI_TOT_CYC", PERF_COUNT_HW_CPU_CYCLES },
+	{ "PAPI_TOT_INS", PERF_COUNT_HW_INSTRUCTIONS },
+	{ "PAPI_REF_CYC", PERF_COUNT_HW_REF_CPU_CYCLES },
+	{ "PAPI_BR_INS", PERF_COUNT_HW_BRANCH_INSTRUCTIONS },
+	{ "PAPI_BR_MSP", PERF_COUNT_HW_BRANCH_MISSES },
+};
+
 /* perf's spellings of a cache event's three words. Of two that start alike, the longer is first. */
 static const char *const caches[][4] = {
 	[PERF_COUNT_HW_CACHE_L1D] = { "L1-dcache", "L1-data", "l1-d", "l1d" },
@@ -130,8 +142,18 @@ static const struct rp_generic *cache_event(struct rp_text name)
 	return rp_generic_of(PERF_TYPE_HW_CACHE, cache | op << 8 | result << 16);
 }
 
+static const struct rp_generic *papi_preset(struct rp_text name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(papi_presets); i++)
+		if (rp_text_is(name, papi_presets[i].name))
+			return rp_generic_of(PERF_TYPE_HARDWARE, papi_presets[i].config);
+	return NULL;
+}
+
 const struct rp_generic *rp_generic_named(struct rp_text name)
 {
+	if (rp_text_starts(name, "PAPI_"))
+		return papi_preset(name);
 	/* Most of the vendors' names that get here have a dot, and none of these has. */
 	if (memchr(name.at, '.', name.length))
 		return NULL;

@@ -13,6 +13,7 @@
 #include <rawpmu/api.h>
 #include <rawpmu/bare.h>
 #include <rawpmu/read.h>
+#include <rawpmu/span.h>
 
 struct rawpmu_set;
 

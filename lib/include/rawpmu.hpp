@@ -12,6 +12,7 @@
 #include <memory>
 #include <optional>
 #include <rawpmu/harness.h>
+#include <rawpmu/region.h>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -203,8 +204,50 @@ public:
 		return rawpmu_read_ordered(counter_);
 	}
 
+	const struct rawpmu_counter *handle() const noexcept
+	{
+		return counter_;
+	}
+
 private:
 	const struct rawpmu_counter *counter_;
+};
+
+/* Counts from its construction to end(), with next to nothing of its own in between. */
+class span
+{
+public:
+	[[gnu::always_inline, gnu::no_instrument_function]] explicit span(counter of) noexcept
+	{
+		rawpmu_span_begin(&span_, of.handle());
+	}
+
+	[[gnu::always_inline, gnu::no_instrument_function]] uint64_t end() noexcept
+	{
+		return rawpmu_span_end(&span_);
+	}
+
+private:
+	rawpmu_span span_;
+};
+
+/* The same, with fences. */
+class ordered_span
+{
+public:
+	[[gnu::always_inline,
+	  gnu::no_instrument_function]] explicit ordered_span(counter of) noexcept
+	{
+		rawpmu_span_begin_ordered(&span_, of.handle());
+	}
+
+	[[gnu::always_inline, gnu::no_instrument_function]] uint64_t end() noexcept
+	{
+		return rawpmu_span_end_ordered(&span_);
+	}
+
+private:
+	rawpmu_span span_;
 };
 
 class set

@@ -17,8 +17,10 @@
 #define ATTEMPTS_PER_SAMPLE 3
 #define IDLE_SAMPLES 51
 
+/* The span of each event in the last call. */
 struct readings {
-	uint64_t before[RAWPMU_MAX_EVENTS], after[RAWPMU_MAX_EVENTS];
+	struct rawpmu_span spans[RAWPMU_MAX_EVENTS];
+	uint64_t spent[RAWPMU_MAX_EVENTS];
 };
 
 static long context_switches(void)
@@ -37,48 +39,63 @@ static void idle(void *arg)
  * The overhead is measured by calling idle() through these same instructions. So this must not be
  * inlined, and the volatile load keeps the compiler from specialising it for idle().
  */
-static __attribute__((noinline)) int call_between_reads(const struct rp_pass *pass,
-							struct readings *readings)
+static __attribute__((noinline)) void call_in_first_span(const struct rp_pass *pass,
+							 struct readings *readings)
 {
 	void (*function)(void *arg) = *(void (*const volatile *)(void *)) & pass->function;
-	int err_before, err_after;
+	void *arg = pass->arg;
+	struct rawpmu_span span;
 
-	err_before = rawpmu_read_all_ordered(pass->set, readings->before);
-	function(pass->arg);
-	err_after = rawpmu_read_all_ordered(pass->set, readings->after);
-	if (err_after)
-		return err_after;
-	return err_before;
+	rawpmu_span_begin_ordered(&span, rawpmu_counter(pass->set, 0));
+	function(arg);
+	readings->spent[0] = rawpmu_span_end_ordered(&span);
+	readings->spans[0] = span;
 }
 
-static int take_sample(struct rp_pass *pass, struct readings *readings)
+/* The spans nest with the first event's innermost, where it sees nothing but the call. */
+static void call_in_spans(const struct rp_pass *pass, struct readings *readings)
+{
+	size_t nr_events = rawpmu_size(pass->set);
+
+	for (size_t i = nr_events - 1; i > 0; i--)
+		rawpmu_span_begin_ordered(&readings->spans[i], rawpmu_counter(pass->set, i));
+	call_in_first_span(pass, readings);
+	for (size_t i = 1; i < nr_events; i++)
+		readings->spent[i] = rawpmu_span_end_ordered(&readings->spans[i]);
+}
+
+/* Such a span gives 0, which would pass for a count. */
+static bool counter_fell(const struct rawpmu_span *span, uint64_t spent)
+{
+	return !spent && rawpmu_read(span->start.counter) < span->start.count;
+}
+
+static void take_sample(struct rp_pass *pass, struct readings *readings)
 {
 	size_t nr_events = rawpmu_size(pass->set);
 	long switches;
-	int cpu, err;
 	bool clean;
+	int cpu;
 
 	if (pass->options->prepare)
 		pass->options->prepare(pass->arg);
 	cpu = sched_getcpu();
 	switches = context_switches();
-	err = call_between_reads(pass, readings);
+	call_in_spans(pass, readings);
 	clean = switches == context_switches() && cpu == sched_getcpu();
 	for (size_t i = 0; i < nr_events; i++) {
-		if (readings->after[i] < readings->before[i])
+		if (counter_fell(&readings->spans[i], readings->spent[i]))
 			clean = false;
-		pass->samples[i * pass->capacity + pass->nr_samples] = readings->after[i] -
-								       readings->before[i];
+		pass->samples[i * pass->capacity + pass->nr_samples] = readings->spent[i];
 	}
 	if (clean)
 		pass->nr_samples++;
 	else
 		pass->nr_dropped++;
-	return err;
 }
 
 /* The time limit applies only if the user chose neither the warm-up nor the number of samples. */
-static int warm_up(struct rp_pass *pass, struct readings *readings)
+static void warm_up(struct rp_pass *pass, struct readings *readings)
 {
 	const struct rawpmu_harness_options *options = pass->options;
 	bool timed = !options->warmup && !options->samples;
@@ -88,32 +105,26 @@ static int warm_up(struct rp_pass *pass, struct readings *readings)
 	if (!calls)
 		calls = (pass->capacity + 9) / 10;
 	for (size_t i = 0; i < calls; i++) {
-		int err;
-
 		if (timed && i > 0 && rp_now() > end)
 			break;
-		err = take_sample(pass, readings);
+		take_sample(pass, readings);
 		pass->nr_samples = 0;
 		pass->nr_dropped = 0;
-		if (err)
-			return err;
 	}
-	return 0;
 }
 
-static int collect(struct rp_pass *pass, struct readings *readings)
+static void collect(struct rp_pass *pass, struct readings *readings)
 {
 	double end = rp_now() + BUDGET_SECONDS;
 	size_t wanted = pass->capacity;
-	int err = warm_up(pass, readings);
 
-	while (!err && pass->nr_samples < wanted &&
+	warm_up(pass, readings);
+	while (pass->nr_samples < wanted &&
 	       pass->nr_samples + pass->nr_dropped < ATTEMPTS_PER_SAMPLE * wanted) {
-		err = take_sample(pass, readings);
+		take_sample(pass, readings);
 		if (!pass->options->samples && rp_now() > end)
 			wanted = FEWEST_SAMPLES;
 	}
-	return err;
 }
 
 static int allocate(struct rp_pass *pass)
@@ -164,15 +175,10 @@ int rp_pass_run(struct rp_pass *pass)
 	err = allocate(&overhead);
 	if (err)
 		return err;
-	err = collect(pass, &readings);
-	if (err)
-		goto out;
+	collect(pass, &readings);
 	/* Measure the overhead last, so that the CPU runs at the frequency that the function saw. */
-	err = collect(&overhead, &readings);
-	if (err)
-		goto out;
+	collect(&overhead, &readings);
 	subtract_overhead(pass, &overhead);
-out:
 	free(overhead.samples);
-	return err;
+	return 0;
 }

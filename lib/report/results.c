@@ -282,6 +282,42 @@ int rawpmu_results_merge(struct rawpmu_results *results, const struct rawpmu_res
 	return rp_results_summarize(results);
 }
 
+static int replace_row(struct rp_row *row, uint64_t count, uint32_t quality)
+{
+	int err;
+
+	free(row->reason);
+	row->reason = NULL;
+	row->shown.reason = NULL;
+	row->shown.quality = RAWPMU_EXACT;
+	row->shown.nr_samples = 0;
+	row->shown.nr_dropped = 0;
+	row->total_enabled = 0;
+	row->total_running = 0;
+	err = rp_row_append(row, &count, 1);
+	if (err)
+		return err;
+	return rp_row_degrade(row, quality, "its count was given with that quality");
+}
+
+int rawpmu_results_replace(struct rawpmu_results *results, const uint64_t *counts,
+			   const uint32_t *qualities)
+{
+	if (results->target_kind)
+		return rp_fail(EINVAL, "only totals can be replaced, not rows per CPU or thread");
+	for (size_t i = 0; qualities && i < results->nr_events; i++)
+		if (qualities[i] > RAWPMU_NOT_COUNTED)
+			return rp_fail(EINVAL, "%u is no enum rawpmu_quality", qualities[i]);
+	for (size_t i = 0; i < results->nr_events; i++) {
+		int err = replace_row(&results->rows[i], counts[i],
+				      qualities ? qualities[i] : RAWPMU_EXACT);
+
+		if (err)
+			return err;
+	}
+	return rp_results_summarize(results);
+}
+
 void rawpmu_results_free(struct rawpmu_results *results)
 {
 	if (!results)

@@ -10,7 +10,7 @@ BEGIN {
 FNR == 1 {
 	header = FILENAME
 	sub(/.*include\//, "", header)
-	if (header ~ /\/(api|read)\.h/)
+	if (header ~ /\/(api|read|span)\.h/)
 		header = "rawpmu.h"
 	else
 		notes[header] = comment_text(substr($0, index($0, "\n") + 1))

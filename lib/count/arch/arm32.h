@@ -8,6 +8,7 @@
 #define RP_PERF_READ_WIDTH 32
 #define RP_READS_MULTIPLEXED false
 #define RP_FENCE_MAY_TRAP (__ARM_ARCH < 7) /* ARM11 has no isb */
+#define RP_USUAL_COUNTERS(X)
 
 RAWPMU_INLINE uint64_t rp_read_bare(uintptr_t reader, uint32_t *interrupted)
 {
@@ -20,5 +21,26 @@ RAWPMU_INLINE uint64_t rp_read_bare(uintptr_t reader, uint32_t *interrupted)
 	*interrupted = lost;
 	return value;
 }
+
+/* A selection is an event counter's number plus one, or 0 for a stub that names its register. */
+RAWPMU_INLINE void rp_select(uint32_t selection)
+{
+	if (!selection)
+		return;
+	__asm__ __volatile__("mcr p15, 0, %0, c9, c12, 5" : : "r"(selection - 1));
+	rawpmu_fence_();
+}
+
+RAWPMU_INLINE bool rp_is_selected(uint32_t selection)
+{
+	uint32_t selected;
+
+	if (!selection)
+		return true;
+	__asm__ __volatile__("mrc p15, 0, %0, c9, c12, 5" : "=r"(selected) : : "memory");
+	return selected == selection - 1;
+}
+
+#include "count/arch/arm.h"
 
 #endif

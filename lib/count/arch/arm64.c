@@ -38,6 +38,8 @@ __asm__(BEGIN(rp_bare_stubs, 4)
 	BARE("pmccntr_el0")
 	END(rp_bare_stubs));
 
+__asm__(BEGIN(rp_idle_stub, 2) LANDING "ret\n" END(rp_idle_stub));
+
 /* perf counts up to zero from a negative 32-bit value. */
 #define PERF(reg) \
 	".p2align 5\n" LANDING \
@@ -65,14 +67,15 @@ __asm__(BEGIN(rp_perf_dispatch, 5)
 
 extern const char rp_direct_stubs[] HIDDEN, rp_bare_stubs[] HIDDEN, rp_perf_dispatch[] HIDDEN;
 
-uintptr_t rp_bare_reader(unsigned int slot, uint32_t version)
+struct rp_readers rp_direct_readers(unsigned int slot, const struct rpmu_info *info)
 {
-	return (uintptr_t)rp_bare_stubs + (size_t)slot * BARE_SIZE;
-}
+	uintptr_t bare = (uintptr_t)rp_bare_stubs + (size_t)slot * BARE_SIZE;
 
-uintptr_t rp_direct_stub(unsigned int slot, uint32_t version)
-{
-	return (uintptr_t)rp_direct_stubs + (size_t)slot * STUB_SIZE;
+	return (struct rp_readers){
+		.stub = (uintptr_t)rp_direct_stubs + (size_t)slot * STUB_SIZE,
+		.bare = bare,
+		.span_stub = bare,
+	};
 }
 
 uintptr_t rp_perf_stub(void)

@@ -8,6 +8,7 @@
 #define RP_PERF_READ_WIDTH 32
 #define RP_READS_MULTIPLEXED false
 #define RP_FENCE_MAY_TRAP false
+#define RP_USUAL_COUNTERS(X) X(0) X(1) X(31)
 
 RAWPMU_INLINE uint64_t rp_read_bare(uintptr_t reader, uint32_t *interrupted)
 {
@@ -16,5 +17,16 @@ RAWPMU_INLINE uint64_t rp_read_bare(uintptr_t reader, uint32_t *interrupted)
 	__asm__ __volatile__("blr %1" : "=r"(value) : "r"(reader) : "x30", "memory");
 	return value;
 }
+
+RAWPMU_INLINE void rp_select(uint32_t selection)
+{
+}
+
+RAWPMU_INLINE bool rp_is_selected(uint32_t selection)
+{
+	return true;
+}
+
+#include "count/arch/arm.h"
 
 #endif

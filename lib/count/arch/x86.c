@@ -11,14 +11,9 @@
 _Static_assert(sizeof(struct rawpmu_counter) == sizeof(struct rpmu_page_entry),
 	       "each entry lies exactly a page above its handle");
 
-uintptr_t rp_bare_reader(unsigned int slot, uint32_t version)
+struct rp_readers rp_direct_readers(unsigned int slot, const struct rpmu_info *info)
 {
-	return RPMU_REGISTER(slot);
-}
-
-uintptr_t rp_direct_stub(unsigned int slot, uint32_t version)
-{
-	return 0;
+	return (struct rp_readers){ .bare = RPMU_REGISTER(slot) };
 }
 
 uintptr_t rp_perf_stub(void)

@@ -8,10 +8,45 @@
 #define RP_PERF_READ_WIDTH 48
 #define RP_READS_MULTIPLEXED true
 #define RP_FENCE_MAY_TRAP false
+#define RP_PERF_READS_BARE true
+#define RP_NO_SPAN_READER 0
+#define RP_USUAL_COUNTERS(X)
 
 RAWPMU_INLINE uint64_t rp_read_bare(uintptr_t reader, uint32_t *interrupted)
 {
 	return rawpmu_bare_read(reader);
+}
+
+/* perf moves events between registers, so the page's @index has the last word. It is not 0. */
+RAWPMU_INLINE uintptr_t rp_current_reader(uintptr_t bare_reader, uint32_t index)
+{
+	return index - 1;
+}
+
+/* perf counts up to zero from a negative 48-bit value. */
+RAWPMU_INLINE uint64_t rp_read_extended(uintptr_t reader, uint32_t *interrupted)
+{
+	uint64_t low, high;
+
+	__asm__ __volatile__("rdpmc" : "=a"(low), "=d"(high) : "c"(reader) : "memory");
+	return ((uint64_t)(int16_t)high << 32) + low;
+}
+
+/* An address space that may read one register may read them all, even after its set has stopped. */
+RAWPMU_INLINE uintptr_t rp_span_reader(uintptr_t stub, uint32_t index)
+{
+	if (!index)
+		return RP_NO_SPAN_READER;
+	return UINT64_C(1) << 32 | (index - 1);
+}
+
+RAWPMU_INLINE void rp_select(uint32_t selection)
+{
+}
+
+RAWPMU_INLINE bool rp_is_selected(uint32_t selection)
+{
+	return true;
 }
 
 #endif

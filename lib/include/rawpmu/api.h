@@ -17,7 +17,9 @@
 #define RAWPMU_API extern __attribute__((__visibility__("default")))
 #endif
 
-#define RAWPMU_INLINE static inline __attribute__((__always_inline__, __unused__))
+/* -finstrument-functions would put its hooks even into functions that are inlined. */
+#define RAWPMU_INLINE \
+	static inline __attribute__((__always_inline__, __unused__, __no_instrument_function__))
 
 /* The privilege levels in which an event counts. */
 #define RAWPMU_USER 0x1u

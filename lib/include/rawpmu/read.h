@@ -183,6 +183,8 @@ RAWPMU_INLINE int rawpmu_owned_(const struct rawpmu_counter *counter)
  * order with its neighbours; rawpmu_read_ordered() does not let it. A child of vfork() must not call
  * it, because it cannot be told from its parent.
  *
+ * The library also exports a function of this name, for other languages to call.
+ *
  * Return: the raw 64-bit count, which falls only at a reset; RAWPMU_FORKED in a forked child.
  */
 RAWPMU_INLINE uint64_t rawpmu_read(const struct rawpmu_counter *counter)

@@ -142,6 +142,17 @@ RAWPMU_API int rawpmu_results_merge(struct rawpmu_results *results,
 				    const struct rawpmu_results *run);
 
 /**
+ * rawpmu_results_replace() - put counts of your own into results, and compute their metrics again
+ * @results: results that are not per CPU or thread; pointers to their rows' samples become invalid
+ * @counts: one for each event, in the set's order, as from spans
+ * @qualities: an enum rawpmu_quality for each, or NULL if all are exact
+ *
+ * Return: 0; -EINVAL for results per CPU or thread, or for an unknown quality; -ENOMEM.
+ */
+RAWPMU_API int rawpmu_results_replace(struct rawpmu_results *results, const uint64_t *counts,
+				      const uint32_t *qualities);
+
+/**
  * rawpmu_results_free() - free results
  * @results: or NULL
  */

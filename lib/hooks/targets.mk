@@ -1,0 +1,24 @@
+# SPDX-License-Identifier: MIT
+#
+# The library that `rawpmu regions` preloads. It takes what it needs from the archive, and exports
+# none of that, so it works with a program that has any version of librawpmu or none.
+
+HOOKS := librawpmu-hooks.so
+HOOKS_OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard lib/hooks/*.c)) $(O)/lib/hooks/quick.o
+
+# The quickest kind of thread-local storage, which a library that may be dlopen()ed cannot rely on.
+$(HOOKS_OBJS): PRIVATE_CPPFLAGS := -Ilib
+$(HOOKS_OBJS): PRIVATE_CFLAGS := -fPIC -fvisibility=hidden -ftls-model=initial-exec
+$(O)/lib/hooks/probe.o: PRIVATE_CFLAGS += -finstrument-functions
+
+$(O)/lib/hooks/quick.o: lib/region/quick.c
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(O)/$(HOOKS): $(HOOKS_OBJS) $(O)/librawpmu.a
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,-z,defs,-z,now,--exclude-libs,ALL \
+		-o $@ $^ $(LIBS)
+
+user: $(O)/$(HOOKS)
+
+-include $(HOOKS_OBJS:.o=.d)

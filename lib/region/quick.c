@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: MIT
+/*
+ * The usual marker: on a known path, properly nested, with no context switch since the last one.
+ * There is a copy for each small number of events. None has a branch that depends on the path, so
+ * each always costs the same.
+ */
+#include <errno.h>
+
+#include "count/arch.h"
+#include "region/recorder.h"
+
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define SLOW static __attribute__((noinline))
+
+/* How a copy of the markers reads the counters. Both are constants. */
+struct reads {
+	size_t count; /* of registers; or 0, to read the whole set in whatever way that takes */
+	int counter; /* the only one, to be named in the instruction; or ANY_COUNTER */
+};
+
+#define ANY_COUNTER (-1)
+
+SLOW void slow_begin_literal(const char *name)
+{
+	rp_slow_begin(&(struct rp_marker){ RP_LITERAL, name });
+}
+
+SLOW void slow_end_literal(const char *name)
+{
+	rp_slow_end(&(struct rp_marker){ RP_LITERAL, name });
+}
+
+SLOW void slow_enter(const void *function, const void *call_site, uintptr_t stack)
+{
+	rp_slow_begin(&(struct rp_marker){ RP_FUNCTION, function, call_site, stack });
+}
+
+SLOW void slow_exit(const void *function, const void *call_site, uintptr_t stack)
+{
+	rp_slow_end(&(struct rp_marker){ RP_FUNCTION, function, call_site, stack });
+}
+
+/* These fill in @values, to which a clock's base is still to be added. They fail if it is stale. */
+
+RAWPMU_INLINE bool read_whole_set(const struct rp_recording *recording, uint64_t *values)
+{
+	int saved_errno = errno;
+	int err = rawpmu_read_all(recording->set, values);
+
+	errno = saved_errno;
+	return !err && *recording->clocks[0].sequence == recording->clocks[0].seen;
+}
+
+RAWPMU_INLINE bool read_values(const struct rp_recording *recording, uint64_t *values,
+			       struct reads reads)
+{
+	const struct rp_clock *clocks = recording->clocks;
+	/* The module's entries share one sequence word, but each of perf's events has its own. */
+	size_t nr_sequences = RP_PERF_READS_BARE ? reads.count : 1;
+	uint32_t interrupted = 0;
+
+	if (!reads.count)
+		return read_whole_set(recording, values);
+#pragma GCC unroll 4
+	for (size_t i = 0; i < reads.count; i++) {
+		if (reads.counter == ANY_COUNTER)
+			values[i] = rp_read_extended(clocks[i].reader, &interrupted);
+		else
+			values[i] = rawpmu_bare_read(reads.counter);
+	}
+#pragma GCC unroll 4
+	for (size_t i = 0; i < nr_sequences; i++)
+		if (unlikely(*clocks[i].sequence != clocks[i].seen))
+			return false;
+	return !unlikely(interrupted);
+}
+
+/* Starts a call of the node for @key, and returns it; or returns NULL. */
+RAWPMU_INLINE struct rp_node *start_call(struct rp_recording *recording, struct rp_node *parent,
+					 const void *key, struct reads reads)
+{
+	const struct rp_cache_slot *slot = rp_cache_slot(recording, parent, key);
+	size_t nr_events = reads.count ?: recording->nr_events;
+	uint64_t values[RP_REGIONS_MAX_EVENTS];
+	struct rp_node *node;
+
+	if (unlikely(slot->key != key || slot->parent != parent))
+		return NULL;
+	node = slot->node;
+	if (!node)
+		__builtin_unreachable();
+	if (!read_values(recording, values, reads))
+		return NULL;
+#pragma GCC unroll 4
+	for (size_t i = 0; i < nr_events; i++)
+		node->events[i].start = values[i] + recording->clocks[i].base;
+	return node;
+}
+
+RAWPMU_INLINE bool end_call(struct rp_recording *recording, struct rp_node *node,
+			    enum rp_node_kind kind, struct reads reads)
+{
+	size_t nr_events = reads.count ?: recording->nr_events;
+	uint64_t values[RP_REGIONS_MAX_EVENTS];
+
+	if (!read_values(recording, values, reads))
+		return false;
+#pragma GCC unroll 4
+	for (size_t i = 0; i < nr_events; i++) {
+		struct rp_clock *clock = &recording->clocks[i];
+		uint64_t base = clock->base;
+
+		clock->base = base - clock->outer[kind];
+		rp_add_call(&node->events[i], values[i] + base - node->events[i].start);
+	}
+	node->calls++;
+	rp_barrier();
+	node->events[0].start = 0;
+	return true;
+}
+
+/* Keeps a signal handler's markers out, until release(). */
+RAWPMU_INLINE struct rp_node *claim(struct rp_recording *recording)
+{
+	struct rp_node *current = recording->current;
+
+	recording->current = NULL;
+	rp_barrier();
+	return current;
+}
+
+RAWPMU_INLINE void release(struct rp_recording *recording, struct rp_node *current)
+{
+	rp_barrier();
+	recording->current = current;
+}
+
+/* No slot has NULL for a parent, so a marker that interrupts another needs no test of its own. */
+RAWPMU_INLINE void begin(const char *name, struct reads reads)
+{
+	struct rp_recording *recording = rp_recording;
+	struct rp_node *parent = claim(recording);
+	struct rp_node *node = start_call(recording, parent, name, reads);
+
+	if (unlikely(!node)) {
+		release(recording, parent);
+		slow_begin_literal(name);
+		return;
+	}
+	release(recording, node);
+}
+
+RAWPMU_INLINE void end(const char *name, struct reads reads)
+{
+	struct rp_recording *recording = rp_recording;
+	struct rp_node *node = claim(recording);
+
+	if (unlikely(!node || node->key != name ||
+		     !end_call(recording, node, RP_NODE_REGION, reads))) {
+		release(recording, node);
+		slow_end_literal(name);
+		return;
+	}
+	release(recording, node->parent);
+}
+
+/* A stack pointer above the caller's means that a longjmp() has left some functions. */
+RAWPMU_INLINE void enter(const void *function, const void *call_site, uintptr_t stack,
+			 struct reads reads)
+{
+	struct rp_recording *recording = rp_recording;
+	struct rp_node *parent = claim(recording);
+	struct rp_node *node = NULL;
+
+	if (!unlikely(!parent || stack > parent->stack))
+		node = start_call(recording, parent, function, reads);
+	if (unlikely(!node)) {
+		release(recording, parent);
+		slow_enter(function, call_site, stack);
+		return;
+	}
+	node->stack = stack;
+	node->call_site = call_site;
+	release(recording, node);
+}
+
+/* The hook may be a tail call, and then has the caller's stack pointer. */
+RAWPMU_INLINE void leave(const void *function, const void *call_site, uintptr_t stack,
+			 struct reads reads)
+{
+	struct rp_recording *recording = rp_recording;
+	struct rp_node *node = claim(recording);
+
+	if (unlikely(!node || node->key != function || node->call_site != call_site ||
+		     stack > node->parent->stack ||
+		     !end_call(recording, node, RP_NODE_FUNCTION, reads))) {
+		release(recording, node);
+		slow_exit(function, call_site, stack);
+		return;
+	}
+	release(recording, node->parent);
+}
+
+#define DEFINE_MARKERS(name, count, counter)                                                   \
+	static void begin_##name(const char *literal)                                          \
+	{                                                                                      \
+		begin(literal, (struct reads){ count, counter });                              \
+	}                                                                                      \
+	static void end_##name(const char *literal)                                            \
+	{                                                                                      \
+		end(literal, (struct reads){ count, counter });                                \
+	}                                                                                      \
+	static void enter_##name(const void *function, const void *call_site, uintptr_t stack) \
+	{                                                                                      \
+		enter(function, call_site, stack, (struct reads){ count, counter });           \
+	}                                                                                      \
+	static void exit_##name(const void *function, const void *call_site, uintptr_t stack)  \
+	{                                                                                      \
+		leave(function, call_site, stack, (struct reads){ count, counter });           \
+	}                                                                                      \
+	static const struct rp_markers name = { begin_##name, end_##name, enter_##name,        \
+						exit_##name };
+
+DEFINE_MARKERS(whole_set, 0, ANY_COUNTER)
+DEFINE_MARKERS(one, 1, ANY_COUNTER)
+DEFINE_MARKERS(two, 2, ANY_COUNTER)
+DEFINE_MARKERS(three, 3, ANY_COUNTER)
+DEFINE_MARKERS(four, 4, ANY_COUNTER)
+
+#define DEFINE_FOR_COUNTER(number) DEFINE_MARKERS(counter_##number, 1, number)
+RP_USUAL_COUNTERS(DEFINE_FOR_COUNTER)
+
+#define RETURN_IF_ONLY(number)                   \
+	if (recording->only_counter == (number)) \
+		return &counter_##number;
+
+const struct rp_markers *rp_markers_for(const struct rp_recording *recording)
+{
+	static const struct rp_markers slow = { slow_begin_literal, slow_end_literal, slow_enter,
+						slow_exit };
+	static const struct rp_markers *const by_count[RP_MAX_BARE_READS + 1] = {
+		&whole_set, &one, &two, &three, &four,
+	};
+
+	if (!recording->set || recording->always_slow)
+		return &slow;
+	RP_USUAL_COUNTERS(RETURN_IF_ONLY)
+	return by_count[recording->nr_registers];
+}

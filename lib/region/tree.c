@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: MIT
+/* Finds and makes the nodes of a thread's tree. Nothing that a marker reaches here calls malloc(). */
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "region/recorder.h"
+
+#define FNV_BASIS UINT64_C(0xcbf29ce484222325)
+#define FNV_PRIME UINT64_C(0x100000001b3)
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
+/* Its size keeps gcc from thinking that strnlen() could overrun it. */
+static const char no_name[RP_REGIONS_MAX_NAME];
+
+static const char *name_of(const struct rp_marker *marker)
+{
+	return marker->key ?: no_name;
+}
+
+uint64_t rp_marker_id(const struct rp_marker *marker)
+{
+	const char *name = name_of(marker);
+	uint64_t hash = FNV_BASIS;
+
+	if (marker->form == RP_FUNCTION)
+		return (uintptr_t)marker->key;
+	for (size_t i = 0; i < RP_REGIONS_MAX_NAME && name[i]; i++)
+		hash = (hash ^ (unsigned char)name[i]) * FNV_PRIME;
+	return hash;
+}
+
+bool rp_node_matches(const struct rp_node *node, const struct rp_marker *marker, uint64_t id)
+{
+	if (node->id != id || node->kind != rp_kind_of(marker->form) || node->flags & RP_NODE_POOL)
+		return false;
+	return node->kind == RP_NODE_FUNCTION ||
+	       !strncmp(rp_shared_at(node->name), name_of(marker), RP_REGIONS_MAX_NAME);
+}
+
+void rp_node_clear(struct rp_node *node, size_t nr_events)
+{
+	node->calls = 0;
+	for (size_t i = 0; i < nr_events; i++) {
+		node->events[i].total = 0;
+		node->events[i].least = INT64_MAX;
+		node->events[i].greatest = INT64_MIN;
+	}
+}
+
+struct search {
+	uintptr_t address;
+	uintptr_t start, end, bias; /* of the segment that holds it */
+	const char *path;
+};
+
+static int search_segments(struct dl_phdr_info *file, size_t size, void *data)
+{
+	struct search *search = data;
+
+	for (size_t i = 0; i < file->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
+		uintptr_t start = file->dlpi_addr + segment->p_vaddr;
+
+		if (segment->p_type != PT_LOAD || search->address - start >= segment->p_memsz)
+			continue;
+		search->start = start;
+		search->end = start + segment->p_memsz;
+		search->bias = file->dlpi_addr;
+		search->path = file->dlpi_name;
+		return 1;
+	}
+	return 0;
+}
+
+/* The loader gives the executable no name, and a library the one that it was opened by. */
+static __attribute__((noinline)) uint32_t share_object_file(struct rp_recording *recording,
+							    const struct search *search)
+{
+	struct rp_object_file *file;
+	char path[PATH_MAX];
+
+	if (!realpath(*search->path ? search->path : "/proc/self/exe", path))
+		snprintf(path, sizeof(path), "%s", search->path);
+	file = rp_shared_alloc(recording, sizeof(*file) + strlen(path) + 1);
+	if (!file)
+		return 0;
+	file->bias = search->bias;
+	strcpy(file->path, path);
+	return rp_shared_offset(file);
+}
+
+/* Returns the offset of a struct rp_object_file, or 0. */
+static uint32_t object_file_of(struct rp_recording *recording, uintptr_t address)
+{
+	struct search search = { .address = address };
+	size_t slot;
+
+	for (slot = 0; slot < RP_OBJECT_FILES; slot++)
+		if (address >= recording->files[slot].start && address < recording->files[slot].end)
+			return recording->files[slot].offset;
+	if (!dl_iterate_phdr(search_segments, &search))
+		return 0;
+	slot = recording->nr_files++ % RP_OBJECT_FILES;
+	recording->files[slot].start = search.start;
+	recording->files[slot].end = search.end;
+	recording->files[slot].offset = share_object_file(recording, &search);
+	return recording->files[slot].offset;
+}
+
+static struct rp_node **bucket_of(struct rp_recording *recording, const struct rp_node *parent,
+				  uint64_t id)
+{
+	return &recording->buckets[((id + (uintptr_t)parent) * GOLDEN_RATIO >> 40) % RP_BUCKETS];
+}
+
+/* Returns NULL if there is no room. */
+static struct rp_node *add_node(struct rp_recording *recording, struct rp_node *parent,
+				const struct rp_node *identity)
+{
+	struct rp_node *node = rp_shared_alloc(recording, rp_node_size(recording->nr_events));
+	struct rp_node **bucket = bucket_of(recording, parent, identity->id);
+
+	if (!node)
+		return NULL;
+	*node = *identity;
+	node->parent = parent;
+	node->stack = UINTPTR_MAX;
+	node->depth = parent->depth + 1;
+	if (parent->depth)
+		node->parent_offset = rp_shared_offset(parent);
+	rp_node_clear(node, recording->nr_events);
+	node->next_in_bucket = *bucket;
+	*bucket = node;
+
+	if (recording->probe_nodes) {
+		if (recording->nr_probe_nodes < RP_PROBE_NODES)
+			recording->probe_nodes[recording->nr_probe_nodes++] = node;
+		return node;
+	}
+	node->previous = recording->tree->last_node;
+	__atomic_store_n(&recording->tree->last_node, rp_shared_offset(node), __ATOMIC_RELEASE);
+	recording->nr_nodes++;
+	return node;
+}
+
+static struct rp_node *add_path(struct rp_recording *recording, struct rp_node *parent,
+				const struct rp_marker *marker, uint64_t id)
+{
+	struct rp_node identity = { .id = id, .kind = rp_kind_of(marker->form) };
+
+	if (rp_has_quick_form(recording, marker))
+		identity.key = marker->key;
+	if (marker->form == RP_FUNCTION) {
+		identity.name = object_file_of(recording, (uintptr_t)marker->key);
+		return add_node(recording, parent, &identity);
+	}
+	identity.name = rp_shared_copy(recording, name_of(marker),
+				       strnlen(name_of(marker), RP_REGIONS_MAX_NAME));
+	if (!identity.name)
+		return NULL;
+	return add_node(recording, parent, &identity);
+}
+
+static struct rp_node *get_pool(struct rp_recording *recording, struct rp_node *parent,
+				const struct rp_marker *marker, unsigned int flag)
+{
+	struct rp_node identity = { .kind = rp_kind_of(marker->form), .flags = flag };
+	struct rp_node *node;
+
+	for (node = *bucket_of(recording, parent, 0); node; node = node->next_in_bucket)
+		if (node->parent == parent && node->kind == identity.kind && node->flags & flag)
+			return node;
+	node = add_node(recording, parent, &identity);
+	if (node)
+		return node;
+
+	recording->tree->flags |= RP_TREE_OUT_OF_ROOM;
+	identity.parent = parent;
+	node = rp_node_in(&recording->spare);
+	*node = identity;
+	rp_node_clear(node, recording->nr_events);
+	return node;
+}
+
+struct rp_node *rp_node_get(struct rp_recording *recording, struct rp_node *parent,
+			    const struct rp_marker *marker, uint64_t id)
+{
+	struct rp_node *node;
+
+	if (parent->depth == RP_REGIONS_MAX_DEPTH)
+		return get_pool(recording, parent, marker, RP_NODE_TOO_DEEP);
+	for (node = *bucket_of(recording, parent, id); node; node = node->next_in_bucket)
+		if (node->parent == parent && rp_node_matches(node, marker, id))
+			return node;
+	if (recording->nr_nodes < RP_REGIONS_MAX_PATHS || recording->probe_nodes)
+		node = add_path(recording, parent, marker, id);
+	if (node)
+		return node;
+	return get_pool(recording, parent, marker, RP_NODE_TOO_MANY);
+}

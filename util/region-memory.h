@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The memory that `rawpmu regions` shares with the programs that it runs: a header, and after it
+ * whatever their threads allocate. Each thread writes one tree, and nothing is ever freed.
+ *
+ * Static programs have this layout compiled in, so a change needs a new version that the command
+ * reads beside this one. It is the same for 32-bit and 64-bit programs. A uint32_t that refers to
+ * something is its offset from the header, or 0 for nothing.
+ */
+#ifndef RP_UTIL_REGION_MEMORY_H
+#define RP_UTIL_REGION_MEMORY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Holds the memory's id in hex, a colon, and a path that opens it. */
+#define RP_REGIONS_VARIABLE "RAWPMU_REGIONS"
+#define RP_REGIONS_VERSION 1
+
+#define RP_REGIONS_SIZE (128U << 20)
+#define RP_REGIONS_MAX_EVENTS 32
+#define RP_REGIONS_EVENTS_SIZE 8192
+#define RP_REGIONS_MAX_DEPTH 256
+#define RP_REGIONS_MAX_PATHS 65536 /* for each thread */
+#define RP_REGIONS_MAX_NAME 1024 /* bytes; the rest of a name is ignored */
+
+struct rp_regions_header {
+	/* The command writes these. */
+	uint64_t id; /* random, since the path may come to open some other file */
+	uint32_t version;
+	uint32_t nr_events;
+	char backend[16]; /* or "" */
+	char events[RP_REGIONS_EVENTS_SIZE];
+
+	/* Programs change these atomically. */
+	uint32_t used; /* bytes, from the header's start */
+	uint32_t last_tree;
+	uint32_t nr_lost_threads; /* that found no room for a tree */
+	uint32_t nr_preloaded; /* processes that have loaded the function hooks */
+};
+
+enum rp_node_kind {
+	RP_NODE_REGION,
+	RP_NODE_FUNCTION,
+	RP_MARKER_KINDS
+};
+
+/* What happened to some call of a node. */
+#define RP_NODE_NOT_BEGUN 0x1
+#define RP_NODE_NOT_ENDED 0x2 /* an enclosing one ended, or a jump left it */
+#define RP_NODE_THREAD_EXITED 0x4
+/* The node is a pool: it has no name, and stands for all its parent's children past a limit. */
+#define RP_NODE_TOO_DEEP 0x8
+#define RP_NODE_TOO_MANY 0x10
+#define RP_NODE_POOL (RP_NODE_TOO_DEEP | RP_NODE_TOO_MANY)
+
+struct rp_node_event {
+	uint64_t start; /* of the call that is under way; in the first event, 0 if there is none */
+	int64_t total, least, greatest; /* each call includes one &rp_tree_event.inner */
+};
+
+/* A pointer that only its own thread follows. */
+#define RP_PRIVATE(type, name)            \
+	union {                           \
+		type name;                \
+		uint64_t name##_as_words; \
+	}
+
+/* One path: a name, under a parent. */
+struct rp_node {
+	RP_PRIVATE(const void *, key); /* the literal or function that ends it without a search */
+	RP_PRIVATE(struct rp_node *, parent);
+	RP_PRIVATE(uintptr_t, stack); /* a function's stack pointer; else as high as can be */
+	RP_PRIVATE(const void *, call_site);
+	RP_PRIVATE(struct rp_node *, next_in_bucket);
+
+	uint64_t id; /* a function's address, or a hash of the name */
+	uint32_t previous; /* the tree's node before this one, at a lower offset */
+	uint32_t parent_offset; /* 0 at the top level */
+	uint32_t name; /* a region's text, or a function's struct rp_object_file */
+	uint16_t depth;
+	uint8_t kind, flags;
+
+	uint64_t calls; /* that have ended */
+	struct rp_node_event events[];
+};
+
+/* An executable or shared library. */
+struct rp_object_file {
+	uint64_t bias; /* what was added to the file's addresses */
+	char path[];
+};
+
+struct rp_tree_event {
+	int64_t inner[RP_MARKER_KINDS]; /* what a call's own markers add to it */
+	int64_t outer[RP_MARKER_KINDS]; /* what they would add to its parents, but is taken out */
+	uint32_t quality; /* an enum rawpmu_quality */
+	uint32_t reason; /* a text */
+};
+
+#define RP_TREE_OUT_OF_ROOM 0x1 /* some calls have no node, and count as their parents' own */
+#define RP_TREE_STUCK 0x2 /* a signal handler jumped out of a marker, which ended the recording */
+
+struct rp_tree {
+	uint32_t previous;
+	uint32_t last_node;
+	uint32_t process, thread;
+	uint32_t flags;
+	uint32_t reserved;
+	char name[16]; /* the thread's */
+	struct rp_tree_event events[];
+};
+
+static inline size_t rp_node_size(size_t nr_events)
+{
+	return sizeof(struct rp_node) + nr_events * sizeof(struct rp_node_event);
+}
+
+static inline size_t rp_tree_size(size_t nr_events)
+{
+	return sizeof(struct rp_tree) + nr_events * sizeof(struct rp_tree_event);
+}
+
+#endif
