@@ -21,6 +21,6 @@ $(OUTPUT)/load.so: load.c
 # The command itself, on made-up samples. The sanitizers' own memory would hide its use.
 $(OUTPUT)/fed: fed.c $(HEADERS) $(wildcard $(TOP)/tools/addr/* $(TOP)/tools/symbols/*) \
 		$(wildcard $(addprefix $(TOP)/,tools/main.c tools/support.c tools/json/write.c \
-		tools/output-file.c tools/supervisor.c lib/base/*.c util/*.c))
+		tools/output-file.c tools/supervisor.c tools/svg.c lib/base/*.c util/*.c))
 	$(LINK.c) -O2 -fno-sanitize=all $$(pkg-config --cflags json-c) \
 		-DRAWPMU_VERSION='""' $(INPUTS) -ljson-c -ldl -lm -o $@

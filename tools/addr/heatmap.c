@@ -13,6 +13,7 @@
 #include "addr.h"
 #include "command.h"
 #include "support.h"
+#include "svg.h"
 #include "util/macros.h"
 
 #define LEFT 230
@@ -44,15 +45,6 @@ struct picture {
 	uint64_t hottest;
 	int bottom;
 };
-
-static void print_text(FILE *out, const char *text, size_t length)
-{
-	for (size_t i = 0; i < length; i++)
-		if (strchr("<>&\"'", text[i]))
-			fprintf(out, "&#%d;", text[i]);
-		else
-			fputc(text[i], out);
-}
 
 static const char *label_of(const struct row *cell)
 {
@@ -218,7 +210,7 @@ static void draw_line(struct picture *picture, const struct line *line)
 			LEFT + PLOT_WIDTH + 8, top + 10, address);
 	fprintf(out, "<g><title>0x%" PRIx64 " ", address);
 	if (line->first->place.symbol)
-		print_text(out, line->first->place.symbol, strlen(line->first->place.symbol));
+		svg_put_text(out, line->first->place.symbol, strlen(line->first->place.symbol));
 	fputs("</title>", out);
 	for (uint32_t column = 0; column < picture->columns; column++) {
 		uint32_t left = PLOT_WIDTH * column / picture->columns;
@@ -250,9 +242,9 @@ static void draw_label(const struct picture *picture, const struct section *sect
 		length--;
 	fprintf(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"end\"><title>", LEFT - 8,
 		section->top + section->height / 2 + 4);
-	print_text(out, label, strlen(label));
+	svg_put_text(out, label, strlen(label));
 	fputs("</title>", out);
-	print_text(out, name, length);
+	svg_put_text(out, name, length);
 	if (name[length])
 		fputs("&#8230;", out);
 	if (picture->shows_pids && !section->mixed && section->cells->pid)

@@ -17,6 +17,7 @@ struct result {
 	struct result_file *file;
 	struct json_reader *reader;
 	const char *region, *core;
+	const char *value_key; /* the member of an event that holds its count */
 	double operations;
 	bool from_harness;
 	void *names; /* a search tree of the first row of each name */
@@ -113,8 +114,8 @@ static bool read_run(const struct result *result, struct json_object *event, str
 		.q3 = NAN,
 	};
 	/* The value is null if the event was not counted. */
-	if (json_object_object_get(event, "value") &&
-	    !json_get_number(reader, event, "value", 0, &run->value))
+	if (json_object_object_get(event, result->value_key) &&
+	    !json_get_number(reader, event, result->value_key, 0, &run->value))
 		return false;
 	if (!json_get_number(reader, event, "samples", 1, &run->samples) ||
 	    !json_get_number(reader, event, "spread", 0, &run->spread) ||
@@ -139,6 +140,13 @@ static struct measurement *first_of_same_name(struct result *result, struct meas
 	return *first;
 }
 
+static bool is_total_over_threads(const struct json_reader *reader, struct json_object *row)
+{
+	if (!json_object_object_get(row, "thread"))
+		return true;
+	return json_reader_error(reader, "a thread", "has no match in another run; leave -A out");
+}
+
 static bool read_event(struct result *result, struct json_object *event, struct measurement *row,
 		       struct run *run)
 {
@@ -151,11 +159,10 @@ static bool read_event(struct result *result, struct json_object *event, struct 
 					 "is missing or is not text; " REWRITE_ADVICE);
 	if (!*quality)
 		return json_reader_error(reader, "quality", "is missing; " REWRITE_ADVICE);
-	if (!json_object_object_get_ex(event, "value", NULL))
-		return json_reader_error(reader, "value", "is missing; " REWRITE_ADVICE);
-	if (json_object_object_get(event, "thread"))
-		return json_reader_error(reader, "a thread",
-					 "has no match in another run; leave -A out");
+	if (!json_object_object_get_ex(event, result->value_key, NULL))
+		return json_reader_error(reader, result->value_key, "is missing; " REWRITE_ADVICE);
+	if (!is_total_over_threads(reader, event))
+		return false;
 	if (!read_run(result, event, run) || !json_get_number(reader, event, "cpu", 0, &cpu) ||
 	    !json_get_number(reader, event, "scale", 0, &scale))
 		return false;
@@ -204,6 +211,11 @@ static void add_row(struct result_file *file, const struct measurement *row, con
 	add_run_to(all, run);
 }
 
+static bool is_list(struct json_object *json)
+{
+	return json_object_is_type(json, json_type_array) && json_object_array_length(json);
+}
+
 /* All rows are read before any is pooled, since only then is it known which share a name. */
 static bool read_events(struct result *result, struct json_object *events)
 {
@@ -222,9 +234,34 @@ static bool read_events(struct result *result, struct json_object *events)
 		add_row(result->file, &rows[i], &runs[i]);
 	}
 	tdestroy(result->names, do_not_free);
+	result->names = NULL;
 	free(rows);
 	free(runs);
 	return ok;
+}
+
+/* Each row of "rawpmu regions" is a result of its own, named by its path. */
+static bool read_regions(struct result *result, struct json_object *regions)
+{
+	static const char cause[] =
+		"is empty, or has a row without a path or events; write it again with 'rawpmu regions --json -o FILE'";
+	const struct json_reader *reader = result->reader;
+
+	if (!is_list(regions))
+		return json_reader_error(reader, "regions", cause);
+	result->value_key = "total";
+	for (size_t i = 0; i < json_object_array_length(regions); i++) {
+		struct json_object *region = json_object_array_get_idx(regions, i);
+		struct json_object *events = json_object_object_get(region, "events");
+		const char *path = json_get_text(region, "path");
+
+		if (!*path || !is_list(events))
+			return json_reader_error(reader, "regions", cause);
+		result->region = keep_text(result->file, path);
+		if (!is_total_over_threads(reader, region) || !read_events(result, events))
+			return false;
+	}
+	return true;
 }
 
 static bool check_format(const struct json_reader *reader, struct json_object *top)
@@ -247,7 +284,8 @@ static bool read_result(struct result_file *file, struct json_reader *reader,
 {
 	struct json_object *machine = json_object_object_get(top, "machine");
 	struct json_object *events = json_object_object_get(top, "events");
-	struct result result = { .file = file, .reader = reader, .operations = 1 };
+	struct json_object *regions = json_object_object_get(top, "regions");
+	struct result result = { file, reader, .value_key = "value", .operations = 1 };
 	const char *name = json_get_text(top, "name");
 	const char *core = json_get_text(machine, "core");
 
@@ -257,7 +295,7 @@ static bool read_result(struct result_file *file, struct json_reader *reader,
 		return json_reader_error(reader, "machine", "is missing; " REWRITE_ADVICE);
 	if (!*core)
 		core = json_get_text(top, "machine");
-	if (!json_object_is_type(events, json_type_array) || !json_object_array_length(events))
+	if (!regions && !is_list(events))
 		return json_reader_error(reader, "events",
 					 "is not a list of events; " REWRITE_ADVICE);
 	if (strlen(name) > RAWPMU_RESULTS_NAME_MAX || strlen(core) > RAWPMU_RESULTS_NAME_MAX)
@@ -270,6 +308,8 @@ static bool read_result(struct result_file *file, struct json_reader *reader,
 	result.region = keep_text(file, name);
 	result.core = keep_text(file, core);
 	result.from_harness = json_object_object_get(top, "passes");
+	if (regions)
+		return read_regions(&result, regions);
 	return read_events(&result, events);
 }
 

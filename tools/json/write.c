@@ -157,3 +157,23 @@ void json_end_rows(FILE *out)
 {
 	fputs("\n  ]\n}\n", out);
 }
+
+void json_begin_line(FILE *out, struct json_object *head, const char *key)
+{
+	fputs("{ ", out);
+	json_object_object_foreach(head, name, value)
+		fprintf(out, "\"%s\": %s, ", name, to_text(value, JSON_C_TO_STRING_PLAIN));
+	fprintf(out, "\"%s\": [", key);
+	json_object_put(head);
+}
+
+void json_print_in_line(FILE *out, size_t index, struct json_object *row)
+{
+	fprintf(out, "%s %s", index ? "," : "", to_text(row, JSON_C_TO_STRING_PLAIN));
+	json_object_put(row);
+}
+
+void json_end_line(FILE *out)
+{
+	fputs(" ] }\n", out);
+}

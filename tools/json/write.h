@@ -46,4 +46,9 @@ void json_begin_rows(FILE *out, struct json_object *head, const char *key);
 void json_print_row(FILE *out, size_t index, struct json_object *row);
 void json_end_rows(FILE *out);
 
+/* The same on one line, for one of a stream of objects. */
+void json_begin_line(FILE *out, struct json_object *head, const char *key);
+void json_print_in_line(FILE *out, size_t index, struct json_object *row);
+void json_end_line(FILE *out);
+
 #endif

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Reads stat's command line. */
-#include <ctype.h>
 #include <getopt.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "command.h"
+#include "option-values.h"
 #include "stat.h"
 #include "support.h"
 
@@ -46,20 +46,6 @@ static const struct option options[] = {
 	{ 0 },
 };
 
-static int take_number(int option, const char *text, unsigned long least, unsigned long most,
-		       unsigned long *number)
-{
-	const char *digits = text + strspn(text, " ");
-	char *end;
-
-	*number = strtoul(digits, &end, 10);
-	if (isdigit((unsigned char)*digits) && !end[strspn(end, " \r\n")] && *number >= least &&
-	    *number <= most)
-		return GO_ON;
-	return usage_error("-%c takes a whole number from %lu to %lu, not '%s'", option, least,
-			   most, text);
-}
-
 /* Spaces separate too, as in the output of pidof and pgrep. */
 static int take_tasks(struct request *request, int option, char *list)
 {
@@ -72,23 +58,14 @@ static int take_tasks(struct request *request, int option, char *list)
 	for (char *word = strtok(list, separators); word; word = strtok(NULL, separators)) {
 		unsigned long id;
 
-		if (take_number(option, word, 1, INT_MAX, &id) != GO_ON)
+		if (take_number(request->whole_processes ? "-p" : "-t", word, 1, INT_MAX, &id) !=
+		    GO_ON)
 			return EXIT_USAGE;
 		request->tasks = grow_array(request->tasks, request->nr_tasks, sizeof(int));
 		request->tasks[request->nr_tasks++] = (int)id;
 	}
 	if (request->nr_tasks == before)
 		return usage_error("-%c was given no id", option);
-	return GO_ON;
-}
-
-static int take_separator(struct request *request, const char *text)
-{
-	if (!*text || strpbrk(text, "\"\r\n"))
-		return usage_error("a separator cannot be empty, a quote or a line break");
-	if (!strcmp(text, "\\t"))
-		text = "\t";
-	request->separator = text;
 	return GO_ON;
 }
 
@@ -117,13 +94,13 @@ static int take_option(struct request *request, int option)
 	case 't':
 		return take_tasks(request, option, optarg);
 	case 'I':
-		return take_number(option, optarg, 1, INT_MAX, &request->interval_ms);
+		return take_number("-I", optarg, 1, INT_MAX, &request->interval_ms);
 	case 'D':
-		return take_number(option, optarg, 0, INT_MAX, &request->delay_ms);
+		return take_number("-D", optarg, 0, INT_MAX, &request->delay_ms);
 	case 'r':
-		return take_number(option, optarg, 1, MAX_RUNS, &request->runs);
+		return take_number("-r", optarg, 1, MAX_RUNS, &request->runs);
 	case 'x':
-		return take_separator(request, optarg);
+		return take_separator(optarg, &request->separator);
 	case 'o':
 		request->output = optarg;
 		return GO_ON;

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: MIT
+/* rawpmu regions: runs a program that records its own regions, and reports them. */
+#include <err.h>
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "command.h"
+#include "output-file.h"
+#include "regions/collect.h"
+#include "regions/report.h"
+#include "supervisor.h"
+#include "support.h"
+#include "util/system.h"
+#include "util/text.h"
+
+struct session {
+	struct regions_request request;
+	struct region_events events;
+	struct region_memory memory;
+	struct region_tree tree;
+	struct collector collector;
+	struct supervisor supervisor;
+	struct output_file output, folded, svg;
+	bool has_written;
+};
+
+static bool names_file(const char *path)
+{
+	return path && strcmp(path, "-") != 0;
+}
+
+static int open_outputs(struct session *session)
+{
+	const struct regions_request *request = &session->request;
+	unsigned int flags = 0;
+
+	if (request->append)
+		flags |= OUTPUT_APPEND;
+	if (request->interval_ms)
+		flags |= OUTPUT_LIVE;
+	if (names_file(request->output) &&
+	    output_file_open(&session->output, request->output, flags))
+		return EXIT_FAILURE;
+	if (names_file(request->folded) && output_file_open(&session->folded, request->folded, 0))
+		return EXIT_FAILURE;
+	if (names_file(request->svg) && output_file_open(&session->svg, request->svg, 0))
+		return EXIT_FAILURE;
+	return EXIT_SUCCESS;
+}
+
+static FILE *stream_for(struct output_file *file, const char *path)
+{
+	if (names_file(path))
+		return output_file_stream(file);
+	return path ? stdout : stderr;
+}
+
+static const char *why_empty(const struct session *session)
+{
+	if (session->tree.damage)
+		return session->tree.damage;
+	if (session->request.no_functions)
+		return "no marker ran; put RAWPMU_BEGIN() and RAWPMU_END() into the program";
+	if (!session->memory.hooks)
+		return "no marker ran, and functions cannot be counted without librawpmu-hooks.so; install rawpmu whole";
+	if (!READ_HEADER(&session->memory, nr_preloaded))
+		return "no marker ran, and the function hooks were not loaded: a static program takes only markers, and a setuid one neither";
+	return "no marker or instrumented function ran; put RAWPMU_BEGIN() and RAWPMU_END() into the program, or build it with -finstrument-functions. It must keep RAWPMU_REGIONS and LD_PRELOAD in its environment, and its user";
+}
+
+static void warn_of_reason(uint32_t quality, const char *reason, void *unused)
+{
+	char *printable = rp_printable(xstrdup(reason));
+
+	warnx("%s: %s",
+	      quality == RAWPMU_NOT_COUNTED ? "not counted" : rawpmu_quality_name(quality),
+	      printable);
+	free(printable);
+}
+
+static void put_report(struct session *session, struct region_report *report)
+{
+	const struct regions_request *request = &session->request;
+
+	if (request->json) {
+		write_region_json(report);
+	} else if (request->separator) {
+		write_region_csv(report, !session->has_written);
+	} else {
+		/* The locale groups digits for people. All else is for programs. */
+		setlocale(LC_NUMERIC, "");
+		write_region_table(report);
+		setlocale(LC_NUMERIC, "C");
+	}
+	session->has_written = true;
+}
+
+/* @seconds is 0 unless this is an interval. */
+static int report_now(struct session *session, double seconds, bool is_last)
+{
+	const struct regions_request *request = &session->request;
+	struct region_report report = { stream_for(&session->output, request->output), request,
+					&session->events, &session->tree, seconds };
+
+	if (!report.out)
+		return EXIT_FAILURE;
+	collect_regions(&session->collector);
+	complete_counts(&session->tree, session->events.by);
+	if (is_last && !session->tree.nr_threads) {
+		report.note = why_empty(session);
+		if (!request->json || report.out != stderr)
+			warnx("no regions: %s", report.note);
+	}
+	if (is_last && (report.out != stderr || request->separator))
+		for_each_reason(&report, warn_of_reason, NULL);
+	put_report(session, &report);
+	start_interval(&session->tree);
+	if (!fflush(report.out) && !ferror(report.out))
+		return EXIT_SUCCESS;
+	warn("cannot write the results");
+	return EXIT_FAILURE;
+}
+
+static int watch(struct session *session)
+{
+	double interval = (double)session->request.interval_ms / 1e3;
+	double start = rp_now();
+
+	for (;;) {
+		double deadline = interval ? next_interval(start, interval) : INFINITY;
+		bool ended = supervisor_wait(&session->supervisor, deadline, NULL, 0);
+		int status = report_now(session, interval ? rp_now() - start : 0, ended);
+
+		if (status || ended)
+			return status;
+	}
+}
+
+static int write_stacks(struct session *session, struct output_file *file, const char *path)
+{
+	struct region_report report = { NULL, &session->request, &session->events, &session->tree };
+
+	if (!path)
+		return EXIT_SUCCESS;
+	report.out = stream_for(file, path);
+	write_region_stacks(&report, file == &session->svg);
+	return output_file_commit(file);
+}
+
+/* Each file is tried, whatever became of the others. */
+static int finish_outputs(struct session *session)
+{
+	int status = output_file_commit(&session->output);
+
+	forget_intervals(&session->tree);
+	if (write_stacks(session, &session->folded, session->request.folded))
+		status = EXIT_FAILURE;
+	if (write_stacks(session, &session->svg, session->request.svg))
+		status = EXIT_FAILURE;
+	return status;
+}
+
+static int prepare(struct session *session)
+{
+	struct region_events *events = &session->events;
+	int status = open_region_events(events, &session->request);
+
+	if (status)
+		return status;
+	status = open_outputs(session);
+	if (status)
+		return status;
+	status = open_region_memory(&session->memory, events->list, events->count,
+				    rawpmu_backend(events->set));
+	if (status)
+		return status;
+	if (!session->request.no_functions)
+		find_hooks(&session->memory);
+	share_region_memory(&session->memory);
+	region_tree_init(&session->tree, events->count);
+	session->collector = (struct collector){ &session->request, &session->memory,
+						 &session->tree };
+	return EXIT_SUCCESS;
+}
+
+static int record(struct session *session)
+{
+	const struct child child = { .command = session->request.command };
+	int command_status, status = prepare(session);
+
+	if (status)
+		return status;
+	/* So that the program's own messages fall between our lines, not within them. */
+	setlinebuf(stderr);
+	supervisor_init(&session->supervisor);
+	status = supervisor_start(&session->supervisor, &child);
+	if (status)
+		return status;
+	status = watch(session);
+	command_status = supervisor_finish(&session->supervisor);
+	if (!status)
+		status = finish_outputs(session);
+	return status ?: command_status;
+}
+
+static int run(int argc, char **argv)
+{
+	struct session session = { 0 };
+	int status = parse_regions_request(&session.request, argc, argv);
+
+	if (status == GO_ON)
+		status = record(&session);
+	output_file_discard(&session.output);
+	output_file_discard(&session.folded);
+	output_file_discard(&session.svg);
+	free_function_names(&session.collector.functions);
+	region_tree_free(&session.tree);
+	close_region_memory(&session.memory);
+	close_region_events(&session.events);
+	free_regions_request(&session.request);
+	return status;
+}
+
+static const char help[] =
+	"Usage: rawpmu regions [OPTION]... [--] COMMAND [ARGUMENT]...\n"
+	"Count events in each region or function of a program and its children. The program marks\n"
+	"regions with RAWPMU_BEGIN() and RAWPMU_END(), or is built with -finstrument-functions.\n\n"
+	"  -e, --events LIST     events to count together; cycles and instructions by default\n"
+	"  -M, --metrics LIST    metrics to compute for each region, as in 'rawpmu stat'\n"
+	"  -A, --no-aggr         give each thread a tree of its own\n"
+	"  -I, --interval MS     print the calls that ended in every MS milliseconds\n"
+	"      --by EVENT        sort and draw by EVENT, instead of the first\n"
+	"      --depth N         count what lies deeper than N as its caller's own\n"
+	"      --exclude GLOB    count the functions or regions that match as their callers' own\n"
+	"      --no-functions    count only markers, and preload nothing\n"
+	"  -x, --field-separator SEP\n"
+	"                        print CSV\n"
+	"  -j, --json            print a result file, for 'rawpmu compare'\n"
+	"  -o, --output FILE     print to FILE, or to stdout for -, instead of stderr\n"
+	"      --append          add to FILE\n"
+	"      --folded FILE     also write folded stacks\n"
+	"      --svg FILE        also draw a flame graph\n"
+	"      --backend NAME    count through 'direct' (the module) or 'perf'\n\n"
+	"The exit status is the command's. One that crashes still gives the calls that had ended.\n\n"
+	"Examples:\n"
+	"  rawpmu regions ./app\n"
+	"  rawpmu regions -e cycles,branch-misses --by branch-misses --svg misses.svg ./app\n"
+	"  rawpmu regions -M ipc --exclude 'std::*' --depth 4 ./app\n"
+	"  rawpmu regions -e instructions:u --json -o new.json ./app\n";
+
+COMMAND(regions, .name = "regions", .summary = "count events in each region or function",
+	.help = help, .run = run);

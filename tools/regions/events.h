@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/* The events that each of the program's threads will count, tried here first. */
+#ifndef TOOLS_REGIONS_EVENTS_H
+#define TOOLS_REGIONS_EVENTS_H
+
+#include <rawpmu/report.h>
+
+#include "regions/request.h"
+
+struct region_events {
+	/* It stays open and stopped, so that the module keeps the PMU and later sets open quickly. */
+	struct rawpmu_set *set;
+	struct rawpmu_results *results; /* names the events and metrics, and computes the metrics */
+	char *list; /* with the events that the metrics need */
+	size_t count, nr_metrics;
+	size_t by; /* the one to sort and draw by */
+};
+
+/* Gives an exit status. Close @events either way. */
+int open_region_events(struct region_events *events, const struct regions_request *request);
+void close_region_events(struct region_events *events);
+
+/* The metrics follow the events. */
+static inline const struct rawpmu_result *event_at(const struct region_events *events, size_t event)
+{
+	return rawpmu_results_at(events->results, event);
+}
+
+#endif

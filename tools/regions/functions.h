@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+/* Names the functions of an instrumented program, from the files that it was loaded from. */
+#ifndef TOOLS_REGIONS_FUNCTIONS_H
+#define TOOLS_REGIONS_FUNCTIONS_H
+
+#include <stdint.h>
+
+/* A zeroed one is empty. */
+struct function_names {
+	void *files; /* a search tree */
+};
+
+/* @address is as in the file. Returns an allocated name, such as "app+0x1139" if it has no symbol. */
+char *name_function(struct function_names *names, const char *path, uint64_t address);
+void free_function_names(struct function_names *names);
+
+#endif

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+/* What the formats share: a region's metrics and the reasons. Also turns the tree into stacks. */
+#include <search.h>
+#include <stdlib.h>
+
+#include "regions/report.h"
+#include "stacks/stacks.h"
+#include "support.h"
+#include "util/region-memory.h"
+
+void compute_metrics(const struct region_events *events, const struct region *region)
+{
+	uint64_t totals[RP_REGIONS_MAX_EVENTS];
+	uint32_t qualities[RP_REGIONS_MAX_EVENTS];
+
+	if (!events->nr_metrics)
+		return;
+	for (size_t i = 0; i < events->count; i++) {
+		totals[i] = amounts_of(region, i).total;
+		qualities[i] = region->counts[i].quality;
+	}
+	if (rawpmu_results_replace(events->results, totals, qualities))
+		out_of_memory();
+}
+
+struct reasons {
+	size_t nr_events;
+	void *shown; /* a search tree */
+	void (*show)(uint32_t quality, const char *reason, void *arg);
+	void *arg;
+};
+
+/* Equal reasons are one and the same text. */
+static int by_address(const void *left, const void *right)
+{
+	return COMPARE((uintptr_t)left, (uintptr_t)right);
+}
+
+static void show_new_reasons(const struct region *region, void *arg)
+{
+	struct reasons *reasons = arg;
+
+	for (size_t i = 0; i < reasons->nr_events; i++) {
+		const struct region_count *count = &region->counts[i];
+
+		if (count->quality == RAWPMU_EXACT || !count->reason ||
+		    tfind(count->reason, &reasons->shown, by_address))
+			continue;
+		check_alloc(tsearch(count->reason, &reasons->shown, by_address));
+		reasons->show(count->quality, count->reason, reasons->arg);
+	}
+}
+
+static void do_not_free(void *pointer)
+{
+}
+
+void for_each_reason(const struct region_report *report,
+		     void (*show)(uint32_t quality, const char *reason, void *arg), void *arg)
+{
+	struct reasons reasons = { report->events->count, NULL, show, arg };
+
+	for_each_region(report->tree->root, show_new_reasons, &reasons);
+	tdestroy(reasons.shown, do_not_free);
+}
+
+static void make_frame(struct frame *frame, const struct region *region, size_t event)
+{
+	struct amounts amounts = amounts_of(region, event);
+	uint32_t quality = region->counts[event].quality;
+
+	*frame = (struct frame){ region->name, amounts.total, amounts.self };
+	if (region->thread)
+		frame->name = region->thread->label;
+	if (region->depth && quality != RAWPMU_EXACT)
+		frame->doubt = rawpmu_quality_name(quality);
+	frame->children = xcalloc(region->nr_children + 1, sizeof(*frame->children));
+	for (size_t i = 0; i < region->nr_children; i++)
+		if (region->children[i]->is_seen)
+			make_frame(&frame->children[frame->nr_children++], region->children[i],
+				   event);
+}
+
+void write_region_stacks(const struct region_report *report, bool as_flame_graph)
+{
+	const struct rawpmu_result *event = event_at(report->events, report->events->by);
+	char *title = xasprintf("%s in %s", event->name, report->request->command[0]);
+	struct frame root;
+
+	make_frame(&root, report->tree->root, report->events->by);
+	root.name = "all";
+	if (as_flame_graph)
+		write_flame_graph(report->out, &root, title,
+				  *event->unit && event->scale == 1 ? event->unit : event->name);
+	else
+		write_folded(report->out, &root);
+	frame_free_children(&root);
+	free(title);
+}

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: MIT
+/* Writes folded stacks: names joined by semicolons, a space, and a weight. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "stacks/stacks.h"
+#include "support.h"
+#include "util/text.h"
+
+/* A frame, and the way back to the root. */
+struct trail {
+	const struct frame *frame;
+	const struct trail *caller;
+};
+
+void frame_free_children(struct frame *frame)
+{
+	for (size_t i = 0; i < frame->nr_children; i++)
+		frame_free_children(&frame->children[i]);
+	free(frame->children);
+}
+
+void put_path_step(FILE *out, const char *name)
+{
+	char *printable = rp_printable(xstrdup(name));
+
+	for (size_t i = 0; name[i]; i++) {
+		if (printable[i] != name[i] || strchr(";\\", name[i]))
+			fprintf(out, "\\x%02x", (unsigned char)name[i]);
+		else
+			fputc(name[i], out);
+	}
+	free(printable);
+}
+
+static void put_trail(FILE *out, const struct trail *trail)
+{
+	if (trail->caller) {
+		put_trail(out, trail->caller);
+		fputc(';', out);
+	}
+	put_path_step(out, trail->frame->name);
+}
+
+static void put_children(FILE *out, const struct frame *frame, const struct trail *caller)
+{
+	for (size_t i = 0; i < frame->nr_children; i++) {
+		const struct trail trail = { &frame->children[i], caller };
+
+		if (trail.frame->self) {
+			put_trail(out, &trail);
+			fprintf(out, " %" PRIu64 "\n", trail.frame->self);
+		}
+		put_children(out, trail.frame, &trail);
+	}
+}
+
+void write_folded(FILE *out, const struct frame *root)
+{
+	put_children(out, root, NULL);
+}
