@@ -37,6 +37,7 @@ static void show_backend(const struct unit *unit, const char *backend)
 	char four[128];
 
 	snprintf(four, sizeof(four), "%s,%s,%s,%s", one, one, one, one);
+	show_set("inside an empty span", one, backend, inside_empty_span);
 	show_set("rawpmu_read", one, backend, cost_of_read);
 	show_set("rawpmu_read_ordered", one, backend, cost_of_ordered_read);
 	show_set("rawpmu_read_all, 4 events", four, backend, cost_of_read_all);

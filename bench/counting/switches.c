@@ -38,6 +38,12 @@ static void show_backend(const char *backend)
 	show("switch, 2 threads count 4 events", backend, cost_of_switch(2, FOUR, backend));
 	show("switch, 1,000 threads count 1 event", backend,
 	     cost_of_switch(MANY_THREADS, ONE, backend));
+	if (has_feature("model")) {
+		show("PMU registers touched, instructions", backend,
+		     accesses_of_switch(ONE, backend));
+		show("PMU registers touched, a raw event", backend,
+		     accesses_of_switch(MODEL_PLAIN_NAME, backend));
+	}
 	show("open and start 4 events, the only set", backend, cost_of_opening(backend));
 	other = started(ONE, backend);
 	if (other && !rawpmu_stop(other))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The most instructions that a read or a context switch may take. bench/ prints the figures. */
+/* The most instructions that a read, a marker or a context switch may take. bench/ has the figures. */
+#include "markers.h"
 #include "switches.h"
 
 #if defined(__x86_64__)
@@ -7,6 +8,11 @@ enum {
 	READ = 16,
 	READ_FOUR = 56,
 	PERF_READ = 16,
+	REGION = 80,
+	REGION_FOUR = 200,
+	REGION_IDLE = 8,
+	CALL = 120,
+	SWITCH = 700,
 	BARE_READ = 5
 };
 #elif defined(__aarch64__)
@@ -14,6 +20,11 @@ enum {
 	READ = 16,
 	READ_FOUR = 56,
 	PERF_READ = 36,
+	REGION = 80,
+	REGION_FOUR = 220,
+	REGION_IDLE = 10,
+	CALL = 120,
+	SWITCH = 700,
 	BARE_READ = 1
 };
 #else
@@ -21,9 +32,16 @@ enum {
 	READ = 24,
 	READ_FOUR = 96,
 	PERF_READ = 0,
+	REGION = 120,
+	REGION_FOUR = 360,
+	REGION_IDLE = 12,
+	CALL = 180,
+	SWITCH = 1000,
 	BARE_READ = 1
 };
 #endif
+
+#define INSIDE_SPAN 5
 
 #define ONE "instructions:uk"
 #define FOUR ONE "," ONE "," ONE "," ONE
@@ -79,6 +97,36 @@ TEST_F(budget, read_through_perf)
 	EXPECT_AT_MOST(PERF_READ, cost_of_read(self->set));
 }
 
+TEST_F(budget, inside_a_span)
+{
+	NEED("tracepoints");
+	NEED("direct-reads");
+	START(ONE "," ONE, "direct");
+	EXPECT_AT_MOST(INSIDE_SPAN, inside_empty_span(self->set));
+}
+
+TEST_F(budget, inside_a_span_through_perf)
+{
+	NEED("perf-reads");
+	NEED("x86");
+	START(ONE, "perf");
+	EXPECT_AT_MOST(INSIDE_SPAN, inside_empty_span(self->set));
+}
+
+/* Only the x86 model counts these. A read has some, which shows that they count. */
+TEST_F(budget, no_load_or_store_inside_a_span)
+{
+	NEED("tracepoints");
+	NEED("model");
+	START(has_feature("amd") ? "r129" : "r81d0", "direct");
+	EXPECT_EQ(0, inside_empty_span(self->set));
+	EXPECT_GT(cost_of_read(self->set), 0);
+	rawpmu_close(self->set);
+	START(has_feature("amd") ? "r229" : "r82d0", "direct");
+	EXPECT_EQ(0, inside_empty_span(self->set));
+	EXPECT_GT(cost_of_read_all(self->set), 0);
+}
+
 TEST_F(budget, bare_read)
 {
 	uint32_t reg;
@@ -120,9 +168,37 @@ TEST_F(budget, switch_costs_nothing_without_a_set)
 	EXPECT_AT_MOST(cost_of_switch(2, NULL, NULL) + SLACK, loaded);
 }
 
+TEST_F(budget, markers)
+{
+	NEED("direct-reads");
+	NEED_INSTRUCTION_CLOCK();
+	EXPECT_AT_MOST(REGION_IDLE, cost_printed_by("./marked regions"));
+	EXPECT_AT_MOST(REGION, cost_of_markers("regions", ONE, "direct"));
+	EXPECT_AT_MOST(REGION_FOUR, cost_of_markers("regions", FOUR, "direct"));
+	EXPECT_AT_MOST(CALL, cost_of_markers("calls", ONE, "direct"));
+}
+
 static uint64_t added_to_switch(int threads)
 {
 	return cost_of_switch(threads, ONE, "direct") - cost_of_switch(threads, NULL, NULL);
+}
+
+TEST_F(budget, switch_with_one_event)
+{
+	NEED_INSTRUCTION_CLOCK();
+	EXPECT_AT_MOST(SWITCH, added_to_switch(2));
+}
+
+/* On hardware, these are what a switch costs. Intel counts the first on a fixed counter. */
+TEST_F(budget, switch_touches_no_more_registers_than_perf)
+{
+	NEED("model");
+	NEED("perf");
+	NEED("tracepoints");
+	EXPECT_AT_MOST(accesses_of_switch(ONE, "perf"), accesses_of_switch(ONE, "direct"));
+	ASSERT_TRUE(sets_drop_to(0));
+	EXPECT_AT_MOST(accesses_of_switch(MODEL_PLAIN_NAME, "perf"),
+		       accesses_of_switch(MODEL_PLAIN_NAME, "direct"));
 }
 
 TEST_F(budget, switch_costs_the_same_among_many_threads)

@@ -30,6 +30,23 @@ MEASURE cost_of_read_all(const struct rawpmu_set *set)
 	return LEAST_BETWEEN((rawpmu_read_all(set, values), values[0]));
 }
 
+MEASURE inside_empty_span(const struct rawpmu_set *set)
+{
+	const struct rawpmu_counter *counter = rawpmu_counter(set, rawpmu_size(set) - 1);
+	uint64_t least = UINT64_MAX;
+
+	for (int pair = 0; pair < PAIRS; pair++) {
+		struct rawpmu_span span;
+		uint64_t count;
+
+		rawpmu_span_begin(&span, counter);
+		count = rawpmu_span_end(&span);
+		if (count < least)
+			least = count;
+	}
+	return least;
+}
+
 #define BARE_CASE(reg) \
 	case reg:      \
 		return LEAST_BETWEEN(rawpmu_bare_read(reg))

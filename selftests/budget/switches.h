@@ -74,20 +74,21 @@ static inline void prepare_for_threads(pthread_attr_t *attr)
 	if (!pin(sched_getcpu()))
 		err(1, "cannot pin the threads");
 	pthread_attr_init(attr);
-	pthread_attr_setstacksize(attr, 2 * PTHREAD_STACK_MIN);
+	pthread_attr_setstacksize(attr, 128 << 10);
 }
 
-static inline uint64_t time_laps(int laps)
+static inline uint64_t time_laps(uint64_t (*meter)(void), int laps)
 {
-	uint64_t start = now();
+	uint64_t start = meter();
 
 	for (int lap = 0; lap < laps; lap++)
 		sched_yield();
-	return now() - start;
+	return meter() - start;
 }
 
-/* Nanoseconds for a yield and its switch among @count threads, which count @events if not NULL. */
-static inline uint64_t cost_of_switch(int count, const char *events, const char *backend)
+/* How far @meter advances for a yield and its switch among @count threads, which count any @events. */
+static inline uint64_t measure_switch(uint64_t (*meter)(void), int count, const char *events,
+				      const char *backend)
 {
 	struct ring ring = { .events = events, .backend = backend };
 	pthread_t threads[MANY_THREADS];
@@ -103,7 +104,7 @@ static inline uint64_t cost_of_switch(int count, const char *events, const char 
 	}
 	set = join_ring(&ring);
 	for (int batch = 0; batch < BATCHES; batch++) {
-		uint64_t time = time_laps(SWITCHES_PER_BATCH / count);
+		uint64_t time = time_laps(meter, SWITCHES_PER_BATCH / count);
 
 		least = time < least ? time : least;
 	}
@@ -112,6 +113,33 @@ static inline uint64_t cost_of_switch(int count, const char *events, const char 
 	for (int i = 1; i < count; i++)
 		pthread_join(threads[i], NULL);
 	return least / SWITCHES_PER_BATCH;
+}
+
+/* In nanoseconds. */
+static inline uint64_t cost_of_switch(int count, const char *events, const char *backend)
+{
+	return measure_switch(now, count, events, backend);
+}
+
+/* Needs the feature "model". */
+static inline uint64_t register_accesses(void)
+{
+	uint32_t accesses = 0;
+
+#ifdef __x86_64__
+	uint32_t subleaf = MODEL_ACCESSES_SUBLEAF;
+
+	asm volatile("cpuid"
+		     : "=a"(accesses), "+c"(subleaf)
+		     : "a"(MODEL_ACCESSES_LEAF)
+		     : "rbx", "rdx", "memory");
+#endif
+	return accesses;
+}
+
+static inline uint64_t accesses_of_switch(const char *events, const char *backend)
+{
+	return measure_switch(register_accesses, 2, events, backend);
 }
 
 #endif

@@ -59,9 +59,31 @@ headers_stand_alone() {
 		case $header in */armpmu*) continue ;; esac
 		for compiler in "gcc -std=c11 -xc" "g++ -std=c++17 -xc++"; do
 			echo "int declaration;" | $compiler -include "$header" -Wall -Wextra -pedantic \
-				-Werror -fsyntax-only $(pkg-config --cflags rawpmu) -
+				-Werror -fsyntax-only $(pkg-config --cflags rawpmu rawpmu-likwid) -
 		done
 	done
+}
+
+# peers_markers_build NAME REGION
+peers_markers_build() {
+	cc -Wall -Werror -I"$RAWPMU_SOURCE/selftests/common" "$RAWPMU_SOURCE/selftests/regions/$1.c" \
+		-o "$scratch/$1" $(pkg-config --cflags --libs "rawpmu-$1")
+	exits 0 env LD_LIBRARY_PATH="$prefix/lib" "$prefix/bin/rawpmu" regions -x, "$scratch/$1"
+	contains "$output" "$2"
+}
+
+the_command_finds_its_hooks() {
+	echo 'int main(void) { return 0; }' | cc -finstrument-functions -xc - -o "$scratch/hooked"
+	exits 0 "$prefix/bin/rawpmu" regions -x, "$scratch/hooked"
+	contains "$output" "main,1,"
+}
+
+# The manual's own text, with an event that needs no counter.
+python_reads() {
+	# shellcheck disable=SC2016 # The backquotes are Markdown's.
+	sed -n '/^```python$/,/^```$/{/^```/!p}' "$RAWPMU_SOURCE/docs/languages.md" |
+		sed s/instructions/duration_time/ >"$scratch/read.py"
+	[ "$(LD_LIBRARY_PATH=$prefix/lib python3 "$scratch/read.py")" -gt 0 ]
 }
 
 jevents_programs_build() {
@@ -124,6 +146,10 @@ check "the README's program, as it is printed" readme_program_builds
 check "C and C++, by CMake" with_cmake
 check "each header stands alone, in strict C and C++" headers_stand_alone
 check "programs for jevents build" jevents_programs_build
+check "programs for LIKWID build" peers_markers_build likwid compute,5,
+check "programs for PAPI build" peers_markers_build papi computation,1,
+check "the command finds its hooks" the_command_finds_its_hooks
+check "Python reads a counter" python_reads
 check "the older tools' names collide with nothing" older_names_collide_with_nothing
 check "the exports are those of the version script" exports_are_the_version_scripts
 check "every function and command has a man page" everything_has_a_man_page

@@ -12,7 +12,7 @@ MOCKED := rawpmu_size rawpmu_get_count rawpmu_get_target_count rawpmu_target raw
 	rp_set_counts_cpus rp_set_event_name
 $(OUTPUT)/vendors: LDFLAGS += -Wl,--wrap=rawpmu_vendor_metrics
 $(addprefix $(OUTPUT)/,formulas vendors results): LDFLAGS += $(MOCKED:%=-Wl,--wrap=%)
-$(OUTPUT)/passes: LDFLAGS += -Wl,--wrap=rawpmu_read_all_ordered,--wrap=getrusage,--wrap=sched_getcpu
+$(OUTPUT)/passes: LDFLAGS += -Wl,--wrap=rawpmu_read_slow,--wrap=getrusage,--wrap=sched_getcpu
 $(OUTPUT)/results: CPPFLAGS += -isystem /usr/include/json-c
 
 # compare's own judging, without the sanitizers, which would slow millions of comparisons.

@@ -14,10 +14,9 @@ static long switches;
 static int moves, calls;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
-int __wrap_rawpmu_read_all_ordered(const struct rawpmu_set *set, uint64_t *values)
+uint64_t __wrap_rawpmu_read_slow(const struct rawpmu_counter *handle)
 {
-	values[0] = counter += READ_COST;
-	return 0;
+	return counter += READ_COST;
 }
 
 int __wrap_getrusage(int who, struct rusage *usage)

@@ -87,6 +87,23 @@ TEST_F(results, by_name_in_order_and_per_operation)
 	EXPECT_HAS(self->table, " 7.500    cycles ");
 }
 
+TEST_F(results, replaced_counts_give_new_metrics)
+{
+	const uint32_t partial[] = { RAWPMU_PARTIAL, RAWPMU_EXACT }, unknown[] = { 0, 99 };
+	const uint64_t counts[] = { 800, 200 };
+	const struct rawpmu_result *cpi;
+
+	ASSERT_EQ(0, take(self, OPTIONS(.metrics = "cpi")));
+	cpi = rawpmu_results_find(self->results, "cpi");
+	ASSERT_EQ(0, rawpmu_results_replace(self->results, counts, partial));
+	EXPECT_TRUE(cpi->value == 4 && cpi->quality == RAWPMU_PARTIAL);
+	ASSERT_EQ(0, rawpmu_results_replace(self->results, counts, NULL));
+	EXPECT_TRUE(cpi->value == 4 && cpi->quality == RAWPMU_EXACT);
+	EXPECT_EQ(1, rawpmu_results_at(self->results, 0)->nr_samples);
+	EXPECT_EQ(-EINVAL, rawpmu_results_replace(self->results, counts, unknown));
+	EXPECT_EQ(800, rawpmu_results_at(self->results, 0)->count);
+}
+
 TEST_F(results, forty_percent_is_scaled_and_marked)
 {
 	share(&self->set.counts[0], 40, 100);

@@ -83,6 +83,18 @@ bool results_outlive_their_set()
 	       results.to_string().find("<not counted>") != std::string::npos;
 }
 
+bool spans_nest()
+{
+	const rawpmu::set set = rawpmu::plan().add("duration_time").start();
+	rawpmu::ordered_span outer(set[0]);
+	rawpmu::span inner(set[0]);
+
+	usleep(1000);
+	const uint64_t inside = inner.end();
+
+	return inside >= 1000000 && outer.end() > inside;
+}
+
 bool the_harness_takes_a_lambda()
 {
 	rawpmu_harness_options options{};
@@ -117,6 +129,7 @@ try {
 	check("errors_carry_code_and_cause", errors_carry_code_and_cause());
 	check("a_scope_counts_and_its_end_closes", a_scope_counts_and_its_end_closes());
 	check("results_outlive_their_set", results_outlive_their_set());
+	check("spans_nest", spans_nest());
 	check("the_harness_takes_a_lambda", the_harness_takes_a_lambda());
 	check("its_exception_comes_through_unpinned", its_exception_comes_through_unpinned());
 	printf("1..%d\n", cases);

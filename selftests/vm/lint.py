@@ -32,6 +32,8 @@ BELOW = {
     "lib/events": "lib/base",
     "lib/count": "lib/base lib/control lib/events kmod/uapi",
     "lib/report": "lib/base lib/count",
+    "lib/region": "lib/base lib/count",
+    "lib/hooks": "lib/region",
     "lib/sample": "lib/base lib/control kmod/uapi",
 }
 

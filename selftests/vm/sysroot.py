@@ -7,11 +7,13 @@ import re
 from pathlib import Path
 
 import debian
-from arch import Arch
+from arch import ARM, Arch
 from host import Failure, cached, digest, need, run
 
 PACKAGES = ["busybox-static", "libjson-c-dev", "libmnl-dev", "libpapi-dev", "libpfm4-dev",
             "libstdc++6", "linux-perf", "valgrind"]
+# Debian 12 has none for 32-bit Arm.
+PACKAGES_64 = ["uftrace"]
 
 
 def _suite() -> str:
@@ -21,13 +23,15 @@ def _suite() -> str:
 
 
 def sysroot(arch: Arch) -> Path:
+    packages = PACKAGES if arch == ARM else PACKAGES + PACKAGES_64
+
     def fill(root: Path) -> None:
         archive = debian.archive(_suite(), arch.debian)
-        libraries = [name for name in archive.depends(*PACKAGES, recurse=True)
+        libraries = [name for name in archive.depends(*packages, recurse=True)
                      if re.match("z?lib", name) and not name.endswith(("-dbg", "-dev", "-stdlib"))]
-        archive.unpack(PACKAGES + libraries, root)
+        archive.unpack(packages + libraries, root)
 
-    return cached(f"sysroot-{_suite()}-{arch.name}-{digest(*PACKAGES)}", fill)
+    return cached(f"sysroot-{_suite()}-{arch.name}-{digest(*packages)}", fill)
 
 
 def bare_libraries(debian_arch: str) -> Path:
@@ -54,7 +58,7 @@ def toolchain(arch: Arch) -> dict[str, str]:
 
 def find(arch: Arch, name: str) -> Path:
     """Return the file of a program or a shared library."""
-    for folder in ("bin", "lib", f"lib/{arch.triplet}"):
+    for folder in ("bin", "lib", f"lib/{arch.triplet}", f"lib/{arch.triplet}/uftrace"):
         for prefix in (".", "usr"):
             if (path := sysroot(arch) / prefix / folder / name).exists():
                 return path

@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+TEST_GEN_PROGS := spans
+
+include ../topic.mk
