@@ -44,11 +44,16 @@ SLOW void slow_exit(const void *function, const void *call_site, uintptr_t stack
 
 RAWPMU_INLINE bool read_whole_set(const struct rp_recording *recording, uint64_t *values)
 {
+	const struct rp_clock *clock = &recording->clocks[0];
 	int saved_errno = errno;
-	int err = rawpmu_read_all(recording->set, values);
+	int err;
 
+	/* A read that is thrown away would count for the region, and this kind is long. */
+	if (*clock->sequence != clock->seen)
+		return false;
+	err = rawpmu_read_all(recording->set, values);
 	errno = saved_errno;
-	return !err && *recording->clocks[0].sequence == recording->clocks[0].seen;
+	return !err && *clock->sequence == clock->seen;
 }
 
 RAWPMU_INLINE bool read_values(const struct rp_recording *recording, uint64_t *values,

@@ -65,6 +65,10 @@ sleeps() {
 	count ./subject sleeps
 	near total outer 20000000
 	near greatest "outer;sleepy" 1000000
+	# Markers that read a software event take long, so one read too many shows.
+	record -e task-clock,instructions:u ./subject sleeps
+	slack=$(($(field total outer instructions:u) - 20000000))
+	[ "$slack" -lt 8000 ] || fail "$(cat "$csv")"
 }
 
 recursion() {
@@ -86,8 +90,8 @@ children() {
 	count ./subject children
 	equal "$(paths)" "cloned forked once parent "
 	for path in cloned forked once; do
-		row $path 1 exact
-		near total $path 1000000
+		row "$path" 1 exact
+		near total "$path" 1000000
 	done
 	row parent 1 exact
 }

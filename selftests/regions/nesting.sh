@@ -166,7 +166,9 @@ memory_follows_paths() {
 	many=$(peak_kib 20)
 	equal "$(wc -l <"$csv")" 10001
 	row "stage 999;c3" 160 exact
-	[ "$many" -lt 32768 ] && [ "$many" -lt $((few + 4096)) ] || fail "$few KiB, then $many"
+	echo "$few KiB, then $many"
+	[ "$many" -lt 32768 ]
+	[ "$many" -lt $((few + 4096)) ]
 }
 
 for case in alone errno_is_kept stray_end jump jump_from_the_depths thread_exit children too_deep \

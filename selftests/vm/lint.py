@@ -122,7 +122,7 @@ def _tidy(file: Path) -> Check:
     linux = linux_source() / "tools"
     if "#include <rawpmu/armpmu.h>" in (SOURCE / file).read_text():
         headers.append("--target=aarch64-linux-gnu")
-    return _command("clang-tidy", "--quiet", file, "--", *headers,
+    return _command("clang-tidy", "--quiet", file, "--", *headers, "-DLIKWID_PERFMON",
                     "-std=gnu++17" if file.suffix == ".cpp" else "-std=gnu11", "-D_GNU_SOURCE",
                     "-Wno-unknown-attributes",
                     '-DRAWPMU_VERSION=""', '-DRAWPMU_PREFIX=""',

@@ -361,7 +361,8 @@ void collect_regions(struct collector *collector)
 	collector->unread = RP_REGIONS_SIZE;
 	if (READ_HEADER(memory, nr_lost_threads))
 		tree->damage = OUT_OF_ROOM;
-	if (READ_HEADER(memory, id) != memory->id)
+	if (memcmp(&((const struct rp_regions_header *)memory->bytes)->id, &memory->id,
+		   sizeof(memory->id)) != 0)
 		tree->damage = OVERWRITTEN;
 	while (offset) {
 		struct rp_tree *header = take(collector, offset, rp_tree_size(tree->nr_events));

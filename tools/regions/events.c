@@ -33,7 +33,7 @@ static int fill_plan(struct region_events *events, struct rawpmu_plan *plan, con
 	if (events->count > RP_REGIONS_MAX_EVENTS)
 		return usage_error("%zu events are too many; a region takes up to %d",
 				   events->count, RP_REGIONS_MAX_EVENTS);
-	if (strlen(events->list) >= RP_REGIONS_EVENTS_SIZE)
+	if (events->list && strlen(events->list) >= RP_REGIONS_EVENTS_SIZE)
 		return usage_error("the list of events is over the limit of %d bytes",
 				   RP_REGIONS_EVENTS_SIZE - 1);
 	return EXIT_SUCCESS;
