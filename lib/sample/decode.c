@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* perf's record layouts, as perf_output_sample() and its kin in kernel/events/core.c write them. */
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/error.h"
 #include "sample/decode.h"
@@ -12,6 +13,10 @@
 #define SAMPLE_WEIGHT_STRUCT BIT64(24)
 #define SAMPLE_KNOWN (BIT64(25) - 1)
 #define BRANCH_COUNTERS BIT64(19)
+#define MISC_BUILD_ID BIT64(14)
+
+#define BUILD_ID_OFFSET 4 /* after its size and some padding */
+#define BUILD_ID_MAX 20
 
 #define WORD sizeof(rp_word)
 
@@ -88,24 +93,36 @@ static void skip_branches(struct cursor *in, struct rp_decoder *decoder)
 		skip(in, branches, 1);
 }
 
-static void skip_user_registers(struct cursor *in, struct rp_decoder *decoder)
+static void take_registers(struct cursor *in, struct rawpmu_record *sample, uint64_t mask)
 {
+	sample->nr_registers = 0;
 	if (take(in) != PERF_SAMPLE_REGS_ABI_NONE)
-		skip(in, __builtin_popcountll(decoder->attr.sample_regs_user), 1);
+		sample->nr_registers = __builtin_popcountll(mask);
+	sample->registers = in->at;
+	skip(in, sample->nr_registers, 1);
 }
 
-static void skip_interrupt_registers(struct cursor *in, struct rp_decoder *decoder)
+static void take_user_registers(struct cursor *in, struct rp_decoder *decoder)
 {
-	if (take(in) != PERF_SAMPLE_REGS_ABI_NONE)
-		skip(in, __builtin_popcountll(decoder->attr.sample_regs_intr), 1);
+	take_registers(in, &decoder->sample, decoder->attr.sample_regs_user);
 }
 
-static void skip_stack(struct cursor *in, struct rp_decoder *decoder)
+static void take_interrupt_registers(struct cursor *in, struct rp_decoder *decoder)
 {
-	uint64_t size = take(in);
+	take_registers(in, &decoder->sample, decoder->attr.sample_regs_intr);
+}
 
+/* The size asked for, that many bytes, and how many of them are the stack's. */
+static void take_stack(struct cursor *in, struct rp_decoder *decoder)
+{
+	uint64_t size = take(in) / WORD * WORD;
+	uint64_t valid = 0;
+
+	decoder->sample.stack = in->at;
+	skip(in, size / WORD, 1);
 	if (size)
-		skip(in, size / WORD + 1, 1);
+		valid = take(in);
+	decoder->sample.stack_size = MIN(size, valid);
 }
 
 static void skip_aux(struct cursor *in, struct rp_decoder *decoder)
@@ -134,12 +151,12 @@ static const struct field {
 	{ PERF_SAMPLE_CALLCHAIN, .take = take_callchain },
 	{ PERF_SAMPLE_RAW, .take = take_raw },
 	{ PERF_SAMPLE_BRANCH_STACK, .take = skip_branches },
-	{ PERF_SAMPLE_REGS_USER, .take = skip_user_registers },
-	{ PERF_SAMPLE_STACK_USER, .take = skip_stack },
+	{ PERF_SAMPLE_REGS_USER, .take = take_user_registers },
+	{ PERF_SAMPLE_STACK_USER, .take = take_stack },
 	{ PERF_SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT, KEEP(weight) },
 	{ PERF_SAMPLE_DATA_SRC, KEEP(data_source) },
 	{ PERF_SAMPLE_TRANSACTION },
-	{ PERF_SAMPLE_REGS_INTR, .take = skip_interrupt_registers },
+	{ PERF_SAMPLE_REGS_INTR, .take = take_interrupt_registers },
 	{ PERF_SAMPLE_PHYS_ADDR, KEEP(physical_address) },
 	{ PERF_SAMPLE_CGROUP },
 	{ SAMPLE_DATA_PAGE_SIZE },
@@ -249,14 +266,33 @@ static void take_name(struct cursor *in, struct rawpmu_record *out)
 		in->overrun = true;
 }
 
+/* Three words hold a build id, or else the device, the inode and its generation. */
+static void take_file_id(struct cursor *in, struct rawpmu_record *out)
+{
+	const rp_word *words = in->at;
+	const uint8_t *bytes = (const uint8_t *)words;
+
+	skip(in, 3, 1);
+	if (in->overrun)
+		return;
+	if (!(out->misc & MISC_BUILD_ID)) {
+		out->inode = words[1];
+	} else if (bytes[0] <= BUILD_ID_MAX) {
+		out->data = bytes + BUILD_ID_OFFSET;
+		out->data_size = bytes[0];
+	}
+}
+
 static void take_mapping(struct cursor *in, struct rawpmu_record *out)
 {
 	*word_at(out, KEEP(pid)) = take(in);
 	out->address = take(in);
 	out->length = take(in);
 	out->offset = take(in);
-	if (out->type == PERF_RECORD_MMAP2)
-		skip(in, 4, 1); /* the file's identity, the protection and the flags */
+	if (out->type == PERF_RECORD_MMAP2) {
+		take_file_id(in, out);
+		skip(in, 1, 1); /* the protection and the flags */
+	}
 	take_name(in, out);
 }
 

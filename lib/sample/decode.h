@@ -54,7 +54,11 @@ int rp_decode_ibs(struct rawpmu_record *sample);
  * only padding was left; -ENODATA if the record is cut off; or -EBADMSG. The sample's time is in
  * timer ticks, and its address is 0 unless it is of a load or a store.
  */
-int rp_decode_spe(const uint8_t **at, const uint8_t *end, struct rawpmu_record *sample);
+int rp_decode_spe(const uint8_t **at, const uint8_t *end, bool common_sources,
+		  struct rawpmu_record *sample);
+
+/* Whether a core's Data Source packets have the values that the Neoverse cores share. */
+bool rp_spe_has_common_sources(uint32_t midr);
 
 #define RP_BUFFER_NAME_MAX 200
 

@@ -12,12 +12,14 @@
 #include "base/targets.h"
 #include "control/holder.h"
 #include "sample/sampler.h"
+#include "util/macros.h"
 #include "util/perf-event.h"
 #include "util/system.h"
 
-#define KNOWN_FLAGS (2 * RAWPMU_SAMPLE_MAPPINGS - 1)
+#define KNOWN_FLAGS (2 * RAWPMU_SAMPLE_FILE_IDS - 1)
 #define DEFAULT_RING_BYTES (512 * 1024) /* what kernel.perf_event_mlock_kb allows by default */
 #define MAX_RING_BYTES (1U << 30)
+#define ATTR_BUILD_ID BIT64(34) /* among the attr's flags, from Linux 5.12 on */
 
 /* What is needed only while a sampler is being opened. */
 struct setup {
@@ -84,6 +86,7 @@ static struct perf_event_attr complete_attr(const struct setup *setup,
 		attr.sample_id_all = 1;
 		if (side_band) {
 			attr.mmap = 1;
+			attr.mmap2 |= !!(flags & RAWPMU_SAMPLE_FILE_IDS);
 			attr.mmap_data = 1;
 			attr.comm = 1;
 			attr.comm_exec = 1;
@@ -97,6 +100,35 @@ static struct perf_event_attr complete_attr(const struct setup *setup,
 	return attr;
 }
 
+/* Adds what this kernel has not yet turned out to be too old for. */
+static struct perf_event_attr with_newer_features(const struct rawpmu_sampler *sampler,
+						  struct perf_event_attr attr)
+{
+	/* Older headers have no name for the flag. The flags are the word after read_format. */
+	rp_word *flags =
+		(rp_word *)((char *)&attr + offsetof(struct perf_event_attr, read_format)) + 1;
+
+	if (sampler->reads_lost)
+		attr.read_format = RP_FORMAT_LOST;
+	if (sampler->wants_build_ids && attr.mmap2)
+		*flags |= ATTR_BUILD_ID;
+	return attr;
+}
+
+/* Gives up the newest of those. Returns false if none is left. */
+static bool drop_newer_feature(struct rawpmu_sampler *sampler)
+{
+	if (sampler->nr_polls)
+		return false;
+	if (sampler->reads_lost)
+		sampler->reads_lost = false; /* before Linux 6.0 */
+	else if (sampler->wants_build_ids)
+		sampler->wants_build_ids = false;
+	else
+		return false;
+	return true;
+}
+
 /* Appends to the sampler's descriptors. Returns the new one's number, or a negative errno. */
 static int open_event(struct rawpmu_sampler *sampler, struct perf_event_attr attr, int task,
 		      int cpu, bool in_group)
@@ -105,11 +137,9 @@ static int open_event(struct rawpmu_sampler *sampler, struct perf_event_attr att
 	struct rp_perf_fd *leader = in_group ? fd - 1 : NULL;
 
 	for (;;) {
-		int err;
+		struct perf_event_attr tried = with_newer_features(sampler, attr);
+		int err = rp_perf_fd_open(fd, &tried, task, cpu, leader);
 
-		if (sampler->reads_lost)
-			attr.read_format = RP_FORMAT_LOST;
-		err = rp_perf_fd_open(fd, &attr, task, cpu, leader);
 		if (!err) {
 			sampler->nr_fds++;
 			return fd->number;
@@ -119,11 +149,20 @@ static int open_event(struct rawpmu_sampler *sampler, struct perf_event_attr att
 			attr.exclude_guest = 1;
 			continue;
 		}
-		if (err != -EINVAL || !sampler->reads_lost || sampler->nr_fds)
+		if (err != -EINVAL || !drop_newer_feature(sampler))
 			return explain(-err, &attr, task);
-		sampler->reads_lost = false; /* before Linux 6.0 */
-		attr.read_format = 0;
 	}
+}
+
+static uint32_t midr_of(int cpu)
+{
+	char path[80], line[32];
+
+	snprintf(path, sizeof(path), "/sys/devices/system/cpu/cpu%d/regs/identification/midr_el1",
+		 cpu);
+	if (rp_read_line(path, line, sizeof(line)))
+		return 0;
+	return strtoull(line, NULL, 16);
 }
 
 static int attach_to_ring(struct setup *setup, int fd, int cpu)
@@ -138,6 +177,9 @@ static int attach_to_ring(struct setup *setup, int fd, int cpu)
 		return 0;
 	}
 	setup->ring_fd = fd;
+	if (sampler->spe_cpus)
+		sampler->spe_cpus[sampler->nr_rings].has_common_sources =
+			rp_spe_has_common_sources(midr_of(cpu));
 	ring = &sampler->rings[sampler->nr_rings++];
 	ring->cpu = cpu;
 	return rp_ring_map(ring, fd, setup->options.ring_bytes, setup->options.aux_bytes);
@@ -196,6 +238,11 @@ static int open_events(struct setup *setup)
 	sampler->polls = calloc(events, sizeof(*sampler->polls));
 	if (!sampler->rings || !sampler->fds || !sampler->polls)
 		return rp_no_memory();
+	if (sampler->format == RP_FORMAT_SPE) {
+		sampler->spe_cpus = calloc(rings, sizeof(*sampler->spe_cpus));
+		if (!sampler->spe_cpus)
+			return rp_no_memory();
+	}
 	if (!CPU_COUNT(&setup->cpus))
 		return open_cpu(setup, -1);
 	for (int cpu = 0; cpu < CPU_SETSIZE && !err; cpu++)
@@ -324,6 +371,7 @@ static int create(struct setup *setup)
 	sampler->options.cpus = NULL;
 	sampler->started = layout.enable_on_exec;
 	sampler->reads_lost = !layout.read_format && !(layout.sample_type & PERF_SAMPLE_READ);
+	sampler->wants_build_ids = setup->options.flags & RAWPMU_SAMPLE_FILE_IDS;
 	sampler->status.mode = recipe->mode;
 	return open_events(setup);
 }

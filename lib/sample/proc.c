@@ -98,13 +98,20 @@ bool rp_existing_next(struct rp_existing *existing, struct rawpmu_record *record
 			continue;
 		}
 		*record = (struct rawpmu_record){ .type = PERF_RECORD_MMAP };
+		if (existing->has_file_ids)
+			record->type = PERF_RECORD_MMAP2;
 		record->pid = existing->pid;
 		record->tid = existing->pid;
 		/* START-END PERMISSIONS OFFSET DEVICE INODE PATH */
 		record->address = strtoull(line, &at, 16);
 		record->length = strtoull(at + 1, &at, 16) - record->address;
+		if (!memchr(at, 'x', strnlen(at, strlen(" rwx"))))
+			record->misc = PERF_RECORD_MISC_MMAP_DATA;
 		record->offset = strtoull(after_column(at), &at, 16);
-		at = after_column(after_column(at));
+		at = after_column(at);
+		if (existing->has_file_ids)
+			record->inode = strtoull(at, NULL, 10);
+		at = after_column(at);
 		record->name = *at ? at : "//anon"; /* as perf calls it */
 		return true;
 	}

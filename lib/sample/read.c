@@ -142,12 +142,29 @@ static int end_aux(struct rawpmu_sampler *sampler)
 	return TRY_AGAIN;
 }
 
+/* A chunk's record names the task that had the CPU at its end. Returns false if none is known. */
+static bool find_spe_task(struct rawpmu_sampler *sampler, struct rawpmu_record *sample)
+{
+	const struct rawpmu_record *chunk = &sampler->aux.record;
+	uint32_t context = sample->tid; /* only with CONFIG_PID_IN_CONTEXTIDR, and privilege */
+
+	sample->pid = chunk->pid;
+	sample->tid = chunk->tid;
+	if (sample->time)
+		sample->time = rp_ring_time(current_ring(sampler), sample->time, 0);
+	if (sample->time)
+		return rp_switches_find_task(&sampler->spe_cpus[sampler->current].switches, sample);
+	sample->time = chunk->time;
+	return !context || context == chunk->tid;
+}
+
 static int take_spe_sample(struct rawpmu_sampler *sampler, const struct rawpmu_record **record)
 {
 	struct rawpmu_record *sample = &sampler->decoder.sample;
 	struct rp_aux_chunk *aux = &sampler->aux;
 	const struct rawpmu_record *chunk = &aux->record;
-	int found = rp_decode_spe(&aux->at, aux->end, sample);
+	bool common_sources = sampler->spe_cpus[sampler->current].has_common_sources;
+	int found = rp_decode_spe(&aux->at, aux->end, common_sources, sample);
 
 	/* The hardware flags a record that it could not finish. */
 	if (!found || (found == -ENODATA && chunk->flags & PERF_AUX_FLAG_PARTIAL)) {
@@ -157,23 +174,9 @@ static int take_spe_sample(struct rawpmu_sampler *sampler, const struct rawpmu_r
 	if (found < 0)
 		return rp_fail(EBADMSG, "the SPE stream is %s; open a new sampler",
 			       found == -ENODATA ? "cut off inside a record" : "corrupt");
-	if (!sample->address)
+	if (!sample->address || !find_spe_task(sampler, sample))
 		return skip_sample(sampler);
-	/*
-	 * When sampling tasks, a chunk ends as its task leaves the CPU, so it names the task. When
-	 * sampling CPUs, only the thread id in the SPE record is known.
-	 */
-	if (sampler->options.flags & RAWPMU_SAMPLE_CPUS) {
-		sample->pid = sample->tid;
-	} else {
-		sample->pid = chunk->pid;
-		sample->tid = chunk->tid;
-	}
 	sample->cpu = current_ring(sampler)->cpu;
-	if (sample->time)
-		sample->time = rp_ring_time(current_ring(sampler), sample->time, chunk->time);
-	else
-		sample->time = chunk->time;
 	return deliver_sample(sampler, record);
 }
 
@@ -209,6 +212,11 @@ static int take_other(struct rawpmu_sampler *sampler, const rp_word *raw,
 		return err;
 	if (other->type == PERF_RECORD_AUX)
 		return begin_aux(sampler);
+	if (sampler->spe_cpus &&
+	    (other->type == PERF_RECORD_SWITCH || other->type == PERF_RECORD_SWITCH_CPU_WIDE)) {
+		rp_switches_note(&sampler->spe_cpus[sampler->current].switches, other);
+		return TRY_AGAIN;
+	}
 	if (other->type == PERF_RECORD_LOST)
 		sampler->lost_in_ring += other->length;
 	else if (other->type == PERF_RECORD_LOST_SAMPLES)

@@ -41,6 +41,7 @@ void rawpmu_sampler_close(struct rawpmu_sampler *sampler)
 		rp_ring_unmap(&sampler->rings[i]);
 	rp_perf_fds_close(sampler->fds, sampler->nr_fds);
 	free(sampler->rings);
+	free(sampler->spe_cpus);
 	free(sampler->fds);
 	free(sampler->polls);
 	free(sampler->existing.text);
@@ -79,6 +80,7 @@ int rawpmu_sampler_start(struct rawpmu_sampler *sampler)
 		return 0;
 	/* /proc is read after the start, so a mapping may be reported twice but is never missed. */
 	sampler->fast_end = NULL;
+	sampler->existing.has_file_ids = options->flags & RAWPMU_SAMPLE_FILE_IDS;
 	if (options->flags & RAWPMU_SAMPLE_CPUS)
 		return rp_existing_load(&sampler->existing, -1);
 	return rp_existing_load(&sampler->existing, options->id);

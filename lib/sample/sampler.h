@@ -8,6 +8,7 @@
 
 #include "base/perf-fd.h"
 #include "sample/decode.h"
+#include "sample/switches.h"
 
 /* What a source's records need beyond perf's own decoding. */
 enum rp_format {
@@ -34,6 +35,7 @@ struct rp_recipe {
 struct rp_existing {
 	char *text, *at;
 	uint32_t pid;
+	bool has_file_ids;
 };
 
 /* The stretch of an AUX area that is being read. */
@@ -41,6 +43,12 @@ struct rp_aux_chunk {
 	struct rawpmu_record record; /* the PERF_RECORD_AUX for it; type 0 if there is none */
 	const uint8_t *at, *end;
 	size_t wrapped; /* bytes that follow at the area's start */
+};
+
+/* What is known of one CPU, to make sense of its SPE records. */
+struct rp_spe_cpu {
+	bool has_common_sources;
+	struct rp_switches switches;
 };
 
 typedef int rp_reader(struct rawpmu_sampler *sampler, const struct rawpmu_record **record);
@@ -60,6 +68,7 @@ struct rawpmu_sampler {
 	const rp_word *fast_start;
 	const rp_word *window_start;
 	struct rp_ring *rings;
+	struct rp_spe_cpu *spe_cpus; /* one for each ring, with RP_FORMAT_SPE */
 	size_t nr_rings, current;
 	struct rp_aux_chunk aux;
 	struct rp_existing existing;
@@ -72,6 +81,7 @@ struct rawpmu_sampler {
 	struct pollfd *polls; /* of the events that sample, until their tasks end */
 	size_t nr_fds, nr_polls;
 	bool reads_lost; /* read(2) gives the count, then how many records were lost */
+	bool wants_build_ids;
 	uint64_t lost_in_ring, lost_in_hardware;
 	struct rawpmu_sampler_status status;
 	char *passed_over;

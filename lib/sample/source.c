@@ -183,6 +183,7 @@ static int build_spe(struct builder *builder)
 		attr->sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
 		attr->config = SPE_TIMESTAMPS | SPE_JITTER | SPE_LOADS | SPE_STORES;
 		attr->config2 = builder->options->min_latency;
+		attr->context_switch = 1;
 	}
 	return 0;
 }

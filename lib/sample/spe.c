@@ -14,6 +14,7 @@
 #define TIMESTAMP 0x71
 #define IS_EXTENDED(header) (((header)&0xf0) == 0x20)
 #define IS_EVENTS(header) (((header)&0xcf) == 0x42)
+#define IS_DATA_SOURCE(header) (((header)&0xcf) == 0x43)
 #define IS_CONTEXT(header) (((header)&0xfc) == 0x64)
 #define IS_ADDRESS(header) (((header)&0xf8) == 0xb0)
 #define IS_COUNTER(header) (((header)&0xf8) == 0x98)
@@ -35,6 +36,21 @@ enum {
 #define EVENT_LAST_LEVEL_ACCESS BIT64(8)
 #define EVENT_LAST_LEVEL_MISS BIT64(9)
 #define EVENT_REMOTE BIT64(10)
+
+/* The values of the Data Source packet that the Neoverse cores share. */
+enum {
+	SOURCE_L1 = 0x0,
+	SOURCE_L2 = 0x8,
+	SOURCE_PEER_CORE = 0x9,
+	SOURCE_LOCAL_CLUSTER = 0xa,
+	SOURCE_SYSTEM_CACHE = 0xb,
+	SOURCE_PEER_CLUSTER = 0xc,
+	SOURCE_REMOTE = 0xd,
+	SOURCE_DRAM = 0xe,
+	SOURCE_UNKNOWN = 0xff,
+};
+
+#define MIDR_IMPLEMENTER_AND_PART 0xff00fff0
 
 #define ADDRESS_BITS (BIT64(56) - 1)
 #define EXCEPTION_LEVEL(payload) ((payload) >> 61 & 3)
@@ -100,7 +116,50 @@ static void apply_address(struct rawpmu_record *sample, const struct packet *pac
 	}
 }
 
-/* The Data Source packet says more, but its values differ from core to core. */
+bool rp_spe_has_common_sources(uint32_t midr)
+{
+	/* Neoverse N1, V1, N2, V2 and V3. */
+	static const uint32_t cores[] = { 0x4100d0c0, 0x4100d400, 0x4100d490, 0x4100d4f0,
+					  0x4100d840 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(cores); i++)
+		if ((midr & MIDR_IMPLEMENTER_AND_PART) == cores[i])
+			return true;
+	return false;
+}
+
+/* Replaces the level that the Events packet gave. The levels are those that perf chooses. */
+static void apply_data_source(struct rawpmu_record *sample, uint64_t source)
+{
+	union perf_mem_data_src found = { .val = sample->data_source };
+
+	switch (source) {
+	case SOURCE_L1:
+		found.mem_lvl = PERF_MEM_LVL_L1 | PERF_MEM_LVL_HIT;
+		break;
+	case SOURCE_L2:
+	case SOURCE_PEER_CORE:
+		found.mem_lvl = PERF_MEM_LVL_L2 | PERF_MEM_LVL_HIT;
+		break;
+	case SOURCE_LOCAL_CLUSTER:
+	case SOURCE_SYSTEM_CACHE:
+	case SOURCE_PEER_CLUSTER:
+		found.mem_lvl = PERF_MEM_LVL_L3 | PERF_MEM_LVL_HIT;
+		break;
+	case SOURCE_REMOTE:
+		found.mem_lvl = PERF_MEM_LVL_NA;
+		found.mem_remote = 1;
+		break;
+	case SOURCE_DRAM:
+		found.mem_lvl = PERF_MEM_LVL_LOC_RAM | PERF_MEM_LVL_HIT;
+		break;
+	default:
+		return;
+	}
+	sample->data_source = found.val;
+}
+
+/* From the Events packet, which every core has, but which knows only the first and last levels. */
 static uint64_t memory_level(uint64_t events)
 {
 	uint64_t level = PERF_MEM_S(LVL, NA);
@@ -137,8 +196,19 @@ static void apply(struct rawpmu_record *sample, const struct packet *packet)
 		sample->time = packet->payload;
 }
 
-int rp_decode_spe(const uint8_t **at, const uint8_t *end, struct rawpmu_record *sample)
+static void finish_sample(struct rawpmu_record *sample, uint64_t source)
 {
+	/* The source of a store means nothing. */
+	if (sample->data_source & PERF_MEM_S(OP, LOAD))
+		apply_data_source(sample, source);
+	else if (!(sample->data_source & PERF_MEM_S(OP, STORE)))
+		sample->address = 0;
+}
+
+int rp_decode_spe(const uint8_t **at, const uint8_t *end, bool common_sources,
+		  struct rawpmu_record *sample)
+{
+	uint64_t source = SOURCE_UNKNOWN;
 	bool begun = false;
 
 	*sample = (struct rawpmu_record){ .type = PERF_RECORD_SAMPLE };
@@ -149,9 +219,10 @@ int rp_decode_spe(const uint8_t **at, const uint8_t *end, struct rawpmu_record *
 		if (err)
 			return err;
 		apply(sample, &packet);
+		if (common_sources && IS_DATA_SOURCE(packet.header))
+			source = packet.payload;
 		if (packet.header == END || packet.header == TIMESTAMP) {
-			if (!(sample->data_source & (PERF_MEM_S(OP, LOAD) | PERF_MEM_S(OP, STORE))))
-				sample->address = 0;
+			finish_sample(sample, source);
 			return 1;
 		}
 		if (packet.header != PADDING)

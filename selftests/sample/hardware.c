@@ -74,7 +74,7 @@ static void append(FIXTURE_DATA(spe) * self, const uint8_t *packets, size_t size
 static void announce(FIXTURE_DATA(spe) * self, uint64_t flags)
 {
 	EMIT(self->sampler, PERF_RECORD_AUX, self->start, self->end - self->start, flags,
-	     PAIR(10, 11), 5555);
+	     PAIR(10, 4321), 5555);
 	self->start = self->end;
 }
 
@@ -132,6 +132,96 @@ TEST_F(spe, a_kernel_store_with_unknown_packets)
 	EXPECT_EQ(self->end, self->sampler->rings->page->aux_tail);
 }
 
+/* A load that missed L1, with a Data Source packet and a timestamp. */
+static void append_load(FIXTURE_DATA(spe) * self, uint8_t source, uint8_t ticks)
+{
+	const uint8_t packets[] = { 0x42, 0x0e, 0x49, 0x00, 0x43,  source, 0xb2, 0, 0x10, 0, 0, 0,
+				    0,	  0,	0,    0x71, ticks, 0,	   0,	 0, 0,	  0, 0, 0 };
+
+	append(self, packets, sizeof(packets));
+}
+
+/* The right levels are those of arm_spe__synth_data_source_common() in Linux's perf. */
+TEST_F(spe, a_neoverse_says_which_level_served_a_load)
+{
+	static const uint16_t levels[][2] = {
+		{ 0x0, PERF_MEM_LVL_L1 },      { 0x8, PERF_MEM_LVL_L2 }, { 0x9, PERF_MEM_LVL_L2 },
+		{ 0xa, PERF_MEM_LVL_L3 },      { 0xb, PERF_MEM_LVL_L3 }, { 0xc, PERF_MEM_LVL_L3 },
+		{ 0xe, PERF_MEM_LVL_LOC_RAM },
+	};
+	union perf_mem_data_src source;
+
+	EXPECT_TRUE(rp_spe_has_common_sources(0x413fd0c1));
+	EXPECT_FALSE(rp_spe_has_common_sources(0x481fd010));
+	append_load(self, 0x8, 1);
+	for (size_t i = 0; i < sizeof(levels) / sizeof(*levels); i++)
+		append_load(self, levels[i][0], 1);
+	announce(self, 0);
+	/* On another core the value means nothing. */
+	source.val = mock_next(self->sampler)->data_source;
+	EXPECT_EQ(PERF_MEM_LVL_L1 | PERF_MEM_LVL_MISS, +source.mem_lvl);
+	self->sampler->spe_cpus->has_common_sources = true;
+	for (size_t i = 0; i < sizeof(levels) / sizeof(*levels); i++) {
+		source.val = mock_next(self->sampler)->data_source;
+		EXPECT_EQ(levels[i][1] | PERF_MEM_LVL_HIT, +source.mem_lvl);
+	}
+}
+
+static void emit_switch(struct rawpmu_sampler *sampler, uint16_t misc, uint32_t pid, uint64_t time)
+{
+	const struct perf_event_header header = { PERF_RECORD_SWITCH, misc, 24 };
+	const uint64_t trailer[] = { PAIR(pid, pid + 1), time };
+
+	mock_bytes(sampler, &header, sizeof(header));
+	mock_bytes(sampler, trailer, sizeof(trailer));
+}
+
+TEST_F(spe, a_sample_goes_to_the_task_that_had_the_cpu)
+{
+	static const uint32_t pids[] = { 20, 20, 30, 10 };
+	struct perf_event_mmap_page *page = self->sampler->rings->page;
+
+	page->cap_user_time_zero = 1;
+	page->time_mult = 1;
+	emit_switch(self->sampler, PERF_RECORD_MISC_SWITCH_OUT, 20, 25);
+	emit_switch(self->sampler, 0, 30, 26);
+	emit_switch(self->sampler, PERF_RECORD_MISC_SWITCH_OUT, 30, 35);
+	for (int i = 1; i <= 4; i++)
+		append_load(self, 0, 10 * i);
+	announce(self, 0);
+	for (int i = 0; i < 4; i++) {
+		const struct rawpmu_record *got = mock_next(self->sampler);
+
+		ASSERT_NE(NULL, got);
+		EXPECT_EQ(PERF_RECORD_SAMPLE, got->type);
+		EXPECT_EQ(pids[i], got->pid);
+	}
+}
+
+TEST_F(spe, without_a_time_a_sample_of_another_thread_is_skipped)
+{
+	append(self, user_load, sizeof(user_load));
+	EMIT(self->sampler, PERF_RECORD_AUX, self->start, self->end - self->start, 0, PAIR(10, 11),
+	     5555);
+	EXPECT_EQ(NULL, mock_next(self->sampler));
+	EXPECT_EQ(1, mock_status(self->sampler).skipped);
+}
+
+TEST_F(spe, a_sample_from_before_the_oldest_switch_that_is_kept_is_skipped)
+{
+	self->sampler->rings->page->cap_user_time_zero = 1;
+	self->sampler->rings->page->time_mult = 1;
+	for (int i = 0; i <= RP_MAX_SWITCHES; i++) {
+		emit_switch(self->sampler, PERF_RECORD_MISC_SWITCH_OUT, 20 + i, 50 + 10 * i);
+		ASSERT_EQ(NULL, mock_next(self->sampler));
+	}
+	append_load(self, 0, 45);
+	append_load(self, 0, 55);
+	announce(self, 0);
+	EXPECT_EQ(21, mock_next(self->sampler)->pid);
+	EXPECT_EQ(1, mock_status(self->sampler).skipped);
+}
+
 TEST_F(spe, a_partial_record_that_the_hardware_flags_is_a_loss)
 {
 	const struct rawpmu_record *got;
@@ -152,7 +242,7 @@ TEST_F(spe, a_cut_off_stream_is_an_error)
 	for (size_t length = 1; length < sizeof(user_load); length++) {
 		const uint8_t *at = user_load;
 
-		EXPECT_EQ(-ENODATA, rp_decode_spe(&at, at + length, &sample));
+		EXPECT_EQ(-ENODATA, rp_decode_spe(&at, at + length, false, &sample));
 	}
 	append(self, user_load, 12);
 	announce(self, 0);

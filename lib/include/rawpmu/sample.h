@@ -22,6 +22,8 @@ struct rawpmu_sampler;
 #define RAWPMU_SAMPLE_FROM_EXEC 0x08u
 /* Also report tasks, mappings and named buffers. Existing mappings and buffers come first. */
 #define RAWPMU_SAMPLE_MAPPINGS 0x10u
+/* With that, report each mapping as PERF_RECORD_MMAP2, which tells its file from a later one. */
+#define RAWPMU_SAMPLE_FILE_IDS 0x20u
 
 /**
  * struct rawpmu_sampler_options - what to sample, and into how much memory
@@ -103,9 +105,15 @@ struct rawpmu_source_options {
  * @depth: entries in @callchain
  * @callchain: return addresses, with perf's context markers
  * @name: of a mapping's file, a buffer or a command
- * @data: a sample's PERF_SAMPLE_RAW bytes, or the AUX bytes; those that wrap come as two records
+ * @data: a sample's PERF_SAMPLE_RAW bytes; a mapped file's build id; or the AUX bytes, which come
+ *	as two records where they wrap
  * @data_size: bytes at @data
  * @raw: the record as the kernel wrote it, in one piece; NULL for one that the library made
+ * @inode: of the file in PERF_RECORD_MMAP2, where there is no build id
+ * @registers: a sample's PERF_SAMPLE_REGS_INTR, or else PERF_SAMPLE_REGS_USER, in the attr's order
+ * @stack: a sample's PERF_SAMPLE_STACK_USER
+ * @nr_registers: entries in @registers
+ * @stack_size: bytes at @stack that the kernel could read
  */
 struct rawpmu_record {
 	uint32_t type;
@@ -133,6 +141,11 @@ struct rawpmu_record {
 	const void *data;
 	size_t data_size;
 	const struct perf_event_header *raw;
+	uint64_t inode;
+	const uint64_t *registers;
+	const void *stack;
+	uint32_t nr_registers;
+	uint32_t stack_size;
 };
 
 /**
