@@ -69,6 +69,14 @@ static u32 next_cell(struct walk *walk, u32 loaded)
 	}
 }
 
+static void touch_own(const struct walk *walk, u32 offset, u32 *loaded)
+{
+	if (walk->store)
+		WRITE_ONCE(*(u32 *)(walk->own + offset), 0);
+	else
+		*loaded = READ_ONCE(*(u32 *)(walk->own + offset));
+}
+
 static int touch(const struct walk *walk, u32 offset, u32 *loaded)
 {
 	unsigned long flags;
@@ -80,12 +88,13 @@ static int touch(const struct walk *walk, u32 offset, u32 *loaded)
 			return put_user(0, cell);
 		return get_user(*loaded, cell);
 	}
+	if (walk->irqs_on) {
+		touch_own(walk, offset, loaded);
+		return 0;
+	}
 	/* arm64 steps over a watched access, and counts it twice if an interrupt comes first. */
 	local_irq_save(flags);
-	if (walk->store)
-		WRITE_ONCE(*(u32 *)(walk->own + offset), 0);
-	else
-		*loaded = READ_ONCE(*(u32 *)(walk->own + offset));
+	touch_own(walk, offset, loaded);
 	local_irq_restore(flags);
 	return 0;
 }
@@ -125,7 +134,8 @@ int walk_run(struct walk *walk, struct rawpmu_addr_run *run)
 
 static int check_setup(const struct rawpmu_addr_setup *setup)
 {
-	if (setup->pattern > RAWPMU_ADDR_CHASE || setup->flags & ~RAWPMU_ADDR_STORE ||
+	if (setup->pattern > RAWPMU_ADDR_CHASE ||
+	    setup->flags & ~(RAWPMU_ADDR_STORE | RAWPMU_ADDR_IRQS_ON) ||
 	    (setup->pattern == RAWPMU_ADDR_CHASE && setup->flags & RAWPMU_ADDR_STORE))
 		return -EINVAL;
 	if (!setup->stride || setup->stride > setup->length / 2 ||
@@ -151,6 +161,7 @@ int walk_init(struct walk *walk, struct rawpmu_addr_setup *setup)
 		.theirs = u64_to_user_ptr(setup->buffer),
 		.pattern = setup->pattern,
 		.store = setup->flags & RAWPMU_ADDR_STORE,
+		.irqs_on = setup->flags & RAWPMU_ADDR_IRQS_ON,
 		.stride = setup->stride,
 		.cells = setup->length / setup->stride,
 		.seed = setup->seed,

@@ -13,7 +13,7 @@ struct walk {
 	void __user *theirs;
 
 	enum rawpmu_addr_pattern pattern;
-	bool store;
+	bool store, irqs_on;
 	u32 stride, cells, seed;
 
 	u32 cell; /* of the next step */

@@ -43,12 +43,14 @@ enum rawpmu_addr_pattern {
 
 /* Store zeroes instead of loading. Not for RAWPMU_ADDR_CHASE. */
 #define RAWPMU_ADDR_STORE 0x1
+/* Leave interrupts on around each access to the module's buffer, so that a timer can sample it. */
+#define RAWPMU_ADDR_IRQS_ON 0x2
 
 /**
  * struct rawpmu_addr_setup - begin a new walk; a refused request leaves the old one
  * @size: sizeof this struct
  * @pattern: an enum rawpmu_addr_pattern
- * @flags: RAWPMU_ADDR_STORE or 0
+ * @flags: RAWPMU_ADDR_STORE and RAWPMU_ADDR_IRQS_ON
  * @stride: bytes in a cell, a multiple of 4
  * @length: bytes in the buffer: two cells or more, and at most RAWPMU_ADDR_MAX_LENGTH
  * @seed: for RAWPMU_ADDR_RANDOM and RAWPMU_ADDR_CHASE
