@@ -99,7 +99,7 @@ uninstall:
 
 # dpkg-buildpackage writes into the tree and beside it, so it gets a copy.
 deb:
-	scripts/need build-essential debhelper dh-dkms libcurl4-openssl-dev \
+	scripts/need build-essential debhelper dh-dkms libcapstone-dev libcurl4-openssl-dev \
 		libjson-c-dev libmnl-dev libpfm4-dev pkgconf
 	$(RM) -r $(O)/deb
 	mkdir -p $(O)/deb/source

@@ -3,9 +3,14 @@
 #ifndef TOOLS_OPTION_VALUES_H
 #define TOOLS_OPTION_VALUES_H
 
+#include <stdint.h>
+
 /* @option is for the message, as in "-I". */
 int take_number(const char *option, const char *text, unsigned long least, unsigned long most,
 		unsigned long *number);
+
+/* Takes "4096", "0x1000", "4k", "4 KiB" and "4KB" alike. */
+int take_size(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *size);
 
 /* For -x. */
 int take_separator(const char *text, const char **separator);

@@ -345,3 +345,22 @@ void output_file_discard(struct output_file *file)
 	file->stream = NULL;
 	file->target = NULL;
 }
+
+static bool names_file(const char *path)
+{
+	return path && strcmp(path, "-") != 0;
+}
+
+int output_file_open_option(struct output_file *file, const char *path, unsigned int flags)
+{
+	if (!names_file(path))
+		return EXIT_SUCCESS;
+	return output_file_open(file, path, flags);
+}
+
+FILE *output_file_or_standard(struct output_file *file, const char *path)
+{
+	if (names_file(path))
+		return output_file_stream(file);
+	return path ? stdout : stderr;
+}

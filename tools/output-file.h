@@ -26,6 +26,10 @@ int output_file_open(struct output_file *file, const char *path, unsigned int fl
 /* Where to write. A live file is created or emptied here; if that fails, says so and gives NULL. */
 FILE *output_file_stream(struct output_file *file);
 
+/* The same for an option's value, as in "stat -o": NULL stands for stderr, and "-" for stdout. */
+int output_file_open_option(struct output_file *file, const char *path, unsigned int flags);
+FILE *output_file_or_standard(struct output_file *file, const char *path);
+
 /* Puts what was written into the file, and closes it. Gives an exit status, having said why. */
 int output_file_commit(struct output_file *file);
 

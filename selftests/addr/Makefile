@@ -12,15 +12,17 @@ include ../topic.mk
 # A watchpoint needs an address that is the same in every run, and apart from the shell's.
 $(OUTPUT)/subject: LDFLAGS += -no-pie -Wl,-Ttext-segment=0x10000000
 
-$(OUTPUT)/symbols: $(addprefix $(TOP)/tools/,symbols/image.c support.c)
+$(OUTPUT)/symbols: $(addprefix $(TOP)/tools/,support.c \
+	$(addprefix symbols/,debug-file.c demangle.c elf.c image.c))
 $(OUTPUT)/symbols $(OUTPUT)/fed: CPPFLAGS += -I$(TOP)/tools
 
 $(OUTPUT)/load.so: load.c
 	$(LINK.c) -shared -fPIC $< -o $@
 
 # The command itself, on made-up samples. The sanitizers' own memory would hide its use.
-$(OUTPUT)/fed: fed.c $(HEADERS) $(wildcard $(TOP)/tools/addr/* $(TOP)/tools/symbols/*) \
-		$(wildcard $(addprefix $(TOP)/,tools/main.c tools/support.c tools/json/write.c \
-		tools/output-file.c tools/supervisor.c tools/svg.c lib/base/*.c util/*.c))
-	$(LINK.c) -O2 -fno-sanitize=all $$(pkg-config --cflags json-c) \
+FED_SOURCES := $(addprefix tools/,addr/* decode/* profile/* sampling/* stacks/* symbols/* main.c \
+	json/write.c option-values.c output-file.c supervisor.c support.c svg.c) lib/base/*.c util/*.c
+
+$(OUTPUT)/fed: fed.c $(HEADERS) $(wildcard $(addprefix $(TOP)/,$(FED_SOURCES)))
+	$(LINK.c) -O2 -g0 -no-pie -fno-sanitize=all $$(pkg-config --cflags json-c) \
 		-DRAWPMU_VERSION='""' $(INPUTS) -ljson-c -ldl -lm -o $@

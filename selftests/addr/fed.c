@@ -4,17 +4,35 @@
  * over $FED_LINES cache lines of a buffer called $FED_NAME. Every second one is a store that hits
  * the first line in L1; the others are loads from memory, of each line in turn. It ends by printing
  * the process's peak memory.
+ *
+ * With $FED_SOURCE the loads have that data source. With $FED_CODE the samples are instead of this
+ * program's own code, as the timer's: of that many functions in turn, with call chains of others.
  */
+#include <link.h>
+#include <rawpmu/events.h>
 #include <rawpmu/sample.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "symbols/image.h"
 
 #define START 0x10000000
 #define LINE 64
+#define DEPTH 12
+
+/* Two functions in one cache line. */
+__asm__(".text; .balign 64\n"
+	".type first_of_line, %function; first_of_line: nop; .size first_of_line, . - first_of_line\n"
+	".type second_of_line, %function; second_of_line: nop; .size second_of_line, . - second_of_line");
+extern const char first_of_line[], second_of_line[];
 
 struct rawpmu_sampler {
-	uint64_t samples, wanted, lines;
+	uint64_t samples, wanted, lines, source, functions;
+	struct image image;
+	uint64_t chain[DEPTH + 1], registers[64];
+	size_t nr_registers;
 	struct rawpmu_record record;
 };
 
@@ -32,6 +50,12 @@ int rawpmu_sampler_open(struct rawpmu_sampler **sampler, const struct perf_event
 
 	only.wanted = setting("FED_SAMPLES", 1000);
 	only.lines = setting("FED_LINES", 10);
+	only.source = setting("FED_SOURCE", 0);
+	only.functions = setting("FED_CODE", 0);
+	if (only.functions && !only.image.nr_symbols)
+		image_load(&only.image, "/proc/self/exe");
+	if (attr)
+		only.nr_registers = __builtin_popcountll(attr->sample_regs_intr);
 	*sampler = &only;
 	return 0;
 }
@@ -59,9 +83,57 @@ static struct rawpmu_record make_sample(uint64_t n, uint64_t lines)
 	return sample;
 }
 
+/* The program is not position-independent, so its addresses are its file's. */
+static struct rawpmu_record map_own_code(const struct rawpmu_sampler *sampler)
+{
+	const struct elf *elf = &sampler->image.elf;
+	const Elf64_Shdr *text = elf_find_section(elf, ".text");
+
+	return (struct rawpmu_record){
+		PERF_RECORD_MMAP2,	   .pid = 1,
+		.address = text->sh_addr,  .length = text->sh_size,
+		.offset = text->sh_offset, .inode = elf->status.st_ino,
+		.name = "/proc/self/exe",
+	};
+}
+
+static uint64_t some_function(const struct rawpmu_sampler *sampler, uint64_t n)
+{
+	return image_find(&sampler->image, (uintptr_t)first_of_line)[n % sampler->functions].start;
+}
+
+/* The first of two functions has one sample in a hundred. Stacks seldom repeat. */
+static struct rawpmu_record make_code_sample(struct rawpmu_sampler *sampler, uint64_t n)
+{
+	uint64_t draw = n;
+
+	sampler->chain[0] = PERF_CONTEXT_USER;
+	sampler->chain[1] = some_function(sampler, sampler->functions == 2 ? !!(n % 100) : n);
+	for (int i = 2; i <= DEPTH; i++) {
+		draw = draw * 6364136223846793005 + 1;
+		sampler->chain[i] = some_function(sampler, draw >> 62) + 1;
+	}
+	for (size_t i = 0; i < sampler->nr_registers; i++)
+		sampler->registers[i] = START + n % sampler->lines * LINE;
+	return (struct rawpmu_record){
+		PERF_RECORD_SAMPLE,
+		.pid = 1,
+		.tid = 1,
+		.time = 1000 * (n + 1),
+		.ip = sampler->chain[1],
+		.period = 1,
+		.depth = sampler->nr_registers ? 0 : DEPTH + 1,
+		.callchain = sampler->chain,
+		.registers = sampler->registers,
+		.nr_registers = sampler->nr_registers,
+	};
+}
+
 int rawpmu_sampler_next(struct rawpmu_sampler *sampler, const struct rawpmu_record **record)
 {
-	if (!sampler->record.type)
+	if (sampler->functions && !sampler->record.type)
+		sampler->record = map_own_code(sampler);
+	else if (!sampler->record.type)
 		sampler->record = (struct rawpmu_record){
 			RAWPMU_RECORD_BUFFER,
 			.pid = 1,
@@ -69,10 +141,14 @@ int rawpmu_sampler_next(struct rawpmu_sampler *sampler, const struct rawpmu_reco
 			.length = sampler->lines * LINE,
 			.name = getenv("FED_NAME") ?: "grid",
 		};
-	else if (sampler->samples < sampler->wanted)
-		sampler->record = make_sample(sampler->samples++, sampler->lines);
-	else
+	else if (sampler->samples == sampler->wanted)
 		return 0;
+	else if (sampler->functions)
+		sampler->record = make_code_sample(sampler, sampler->samples++);
+	else
+		sampler->record = make_sample(sampler->samples++, sampler->lines);
+	if (sampler->source && sampler->record.weight)
+		sampler->record.data_source = sampler->source;
 	*record = &sampler->record;
 	return 1;
 }
@@ -112,6 +188,29 @@ int rawpmu_sampler_stop(struct rawpmu_sampler *sampler)
 int rawpmu_sampler_wait(struct rawpmu_sampler *sampler, int milliseconds)
 {
 	return 0;
+}
+
+int rawpmu_encode(const struct rawpmu_model *model, const char *event, rawpmu_event_fn *fn,
+		  void *arg)
+{
+	abort();
+}
+
+int rawpmu_events_split(const char *list, int (*fn)(void *arg, const char *event, int joined),
+			void *arg)
+{
+	abort();
+}
+
+const struct rawpmu_core_type *rawpmu_model_core(const struct rawpmu_model *model,
+						 unsigned int index)
+{
+	abort();
+}
+
+int rawpmu_core_of_cpu(unsigned int cpu)
+{
+	abort();
 }
 
 int rawpmu_name_buffer(const void *start, size_t length, const char *name)

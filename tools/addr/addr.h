@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-#include "symbols/history.h"
-#include "tally.h"
+#include "addr/buffers.h"
+#include "addr/timer.h"
 
 #define MAX_ROWS 262144
 #define MAX_HEAT_CELLS 65536
@@ -17,6 +17,7 @@ enum unit {
 	UNIT_ADDRESS,
 	UNIT_LINE,
 	UNIT_PAGE,
+	UNIT_BUFFER,
 };
 
 struct workload {
@@ -69,21 +70,39 @@ static inline bool has_target(const struct request *request)
 
 struct profile {
 	const struct request *request;
-	struct rawpmu_sampler *sampler;
-	struct rawpmu_sampler_status status;
+	struct session session;
+	struct rawpmu_sampler_status status; /* the session's, with the sources that are ours */
+	bool by_timer;
+	char *passed_over;
+	struct routines routines;
 	struct tally rows, heat;
+	struct buffers buffers;
 	unsigned int asked_shift;
-	struct history history;
+	struct notes notes;
 	/* With a workload, its buffer: samples elsewhere are skipped. */
 	uint64_t start, length, hot, steps;
-	uint64_t skipped;
-	bool ran; /* there is something to report, whatever the exit status */
+	uint64_t skipped, no_address; /* the second are among the first */
 };
+
+static inline bool is_by_buffer(const struct profile *profile)
+{
+	return profile->request->unit == UNIT_BUFFER;
+}
+
+/* For a row of a profile by buffer. */
+static inline const struct buffer *buffer_of(const struct profile *profile, const struct row *row)
+{
+	return profile->buffers.all[row->arrival];
+}
+
+/* Of the timer's samples, in per cent. */
+double share_without_address(const struct profile *profile);
+
+void profile_init(struct profile *profile, const struct request *request);
 
 /* Unless they say otherwise, functions give an exit status, having printed why if it is not 0. */
 int profile_open(struct profile *profile, const struct rawpmu_source_options *source,
 		 const struct rawpmu_sampler_options *target);
-int profile_drain(struct profile *profile);
 int profile_finish(struct profile *profile);
 void profile_free(struct profile *profile);
 bool profile_source_is(const struct profile *profile, const char *name);

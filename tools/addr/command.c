@@ -23,16 +23,16 @@ const char addr_help[] =
 	"  LIBRARY.so          its test_load(), after its test_init()\n"
 	"\n"
 	"Sampling:\n"
-	"  --source NAME       pebs, ibs, spe, watchpoint or page-faults; cycles for code addresses\n"
+	"  --source NAME       pebs, ibs, spe, timer, watchpoint or page-faults; cycles for code\n"
 	"  --watch PLACE       ADDRESS[/LENGTH][:w] in hex, or hot for the workload's; repeatable\n"
-	"  -c, --period N      take one event in N\n"
+	"  -c, --period N      take one event in N; for the timer, a sample every N nanoseconds\n"
 	"  --ldlat CYCLES      leave out faster accesses (pebs and spe)\n"
 	"  --all-user          user mode only\n"
 	"  --all-kernel        kernel mode only\n"
 	"  --ring BYTES        the size of each CPU's ring (512K)\n"
 	"\n"
 	"Report:\n"
-	"  --by UNIT           address, line or page (what the source can tell apart)\n"
+	"  --by UNIT           address, line, page, or buffer with the functions that use each\n"
 	"  --sort KEY          samples, time (of the first sample) or address\n"
 	"  --top N             rows in the table (20); 0 for all\n"
 	"  --csv, --json       every row; on stdout, they send COMMAND's output to stderr\n"
@@ -49,7 +49,7 @@ const char addr_help[] =
 	"  --trace FILE        write each address that the module went to\n"
 	"\n"
 	"Examples:\n"
-	"  rawpmu addr --svg heat.svg -- sort big.txt -o /dev/null\n"
+	"  rawpmu addr --by buffer --svg heat.svg -- sort big.txt -o /dev/null\n"
 	"  rawpmu addr --by line --json -p 1234 -- sleep 5\n"
 	"  rawpmu addr --watch 0x404040/8:w -- ./server\n"
 	"  rawpmu addr --workload chase --size 1M --sort time\n";
@@ -83,6 +83,9 @@ static int report(const struct options *options, struct profile *profile, struct
 	/* The other formats have no heading that names the source. */
 	if (options->print != print_table && options->print != print_json_profile)
 		warnx("the source is %s: %s", profile->status.source, profile->status.meaning);
+	if (options->print != print_table && options->print != print_json_profile &&
+	    profile->by_timer)
+		warnx("%.1f%% of the samples gave no address", share_without_address(profile));
 	if (options->output)
 		options->print(output_file_stream(&outputs->report), profile);
 	else
@@ -97,14 +100,16 @@ static int report(const struct options *options, struct profile *profile, struct
 
 static int profile_and_report(struct options *options, struct outputs *outputs)
 {
-	struct profile profile = { .request = &options->request };
 	int status, report_status = EXIT_SUCCESS;
+	struct profile profile;
+
+	profile_init(&profile, &options->request);
 
 	if (options->request.workload.name)
 		status = profile_workload(&profile);
 	else
 		status = profile_tasks(&profile);
-	if (profile.ran)
+	if (profile.session.ran)
 		report_status = report(options, &profile, outputs);
 	profile_free(&profile);
 	if (status)

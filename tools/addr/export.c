@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Prints a profile as JSON or CSV. Both are written a row at a time, from the same fields. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "addr.h"
@@ -7,6 +8,8 @@
 #include "json/write.h"
 #include "util/macros.h"
 #include "util/text.h"
+
+#define MAX_USERS_LISTED 10
 
 static const char *const csv_columns[] = {
 	"address", "samples", "pid",	 "first_ns", "mapping", "symbol", "buffer",
@@ -23,6 +26,21 @@ static void add_memory(struct json_object *object, const struct row *row)
 		json_add_int(object, "latency", row->latency / row->timed);
 	for (int level = 0; level < NR_LEVELS; level++)
 		json_add_int(object, levels[level], row->levels[level]);
+}
+
+static void add_buffer(struct json_object *object, const struct buffer *buffer)
+{
+	struct json_object *users;
+
+	json_add_int(object, "size", (int64_t)(buffer->end - buffer->row.address));
+	users = json_add_array(object, "functions");
+	for (uint32_t i = 0; i < buffer->nr_users && i < MAX_USERS_LISTED; i++) {
+		struct json_object *user = json_add_object(users, NULL);
+
+		json_add_text(user, "symbol", buffer->users[i].function.symbol);
+		json_add_text(user, "mapping", buffer->users[i].function.mapping);
+		json_add_int(user, "samples", buffer->users[i].self);
+	}
 }
 
 static struct json_object *describe_row(const struct profile *profile, const struct row *row)
@@ -42,6 +60,8 @@ static struct json_object *describe_row(const struct profile *profile, const str
 		json_add_int(object, "offset", place_offset(place, address));
 	if (profile->rows.has_data_sources)
 		add_memory(object, row);
+	if (is_by_buffer(profile))
+		add_buffer(object, buffer_of(profile, row));
 	return object;
 }
 
@@ -71,7 +91,11 @@ static struct json_object *describe_profile(const struct profile *profile)
 	json_add_int(object, "lost", status->lost);
 	json_add_int(object, "throttled", status->throttled);
 	json_add_int(object, "skipped", profile->skipped);
-	json_add_int(object, "row_bytes", UINT64_C(1) << profile->rows.shift);
+	if (profile->by_timer)
+		json_add_int(object, "no_address", profile->no_address);
+	json_add_int_or_null(object, "row_bytes", !is_by_buffer(profile),
+			     UINT64_C(1) << profile->rows.shift);
+	json_add_notes(object, &profile->notes);
 	if (profile->length)
 		json_add(object, "workload", describe_workload(profile));
 	return object;
@@ -85,11 +109,18 @@ void print_json_profile(FILE *out, const struct profile *profile)
 	json_end_rows(out);
 }
 
+static void put_buffer_cells(FILE *out, const struct buffer *buffer)
+{
+	fprintf(out, ",%" PRIu64 ",", buffer->end - buffer->row.address);
+	if (buffer->nr_users)
+		rp_put_csv(out, buffer->users[0].function.symbol ?: "", ",;");
+}
+
 void print_csv(FILE *out, const struct profile *profile)
 {
 	for (size_t column = 0; column < ARRAY_SIZE(csv_columns); column++)
 		fprintf(out, "%s,", csv_columns[column]);
-	fputs("source\n", out);
+	fputs(is_by_buffer(profile) ? "source,size,function\n" : "source\n", out);
 	for (uint32_t i = 0; i < profile->rows.nr_rows; i++) {
 		struct json_object *row = describe_row(profile, &profile->rows.rows[i]);
 
@@ -99,7 +130,10 @@ void print_csv(FILE *out, const struct profile *profile)
 			rp_put_csv(out, json_object_get_string(cell) ?: "", ",;");
 			fputc(',', out);
 		}
-		fprintf(out, "%s\n", profile->status.source);
+		fputs(profile->status.source, out);
+		if (is_by_buffer(profile))
+			put_buffer_cells(out, buffer_of(profile, &profile->rows.rows[i]));
+		fputc('\n', out);
 		json_object_put(row);
 	}
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * Address against time, as an SVG with no script and no links. Address spaces are mostly holes, so
- * only the bands of addresses that have samples are drawn. Neighbouring bands with the same name
+ * only the bands of addresses that have samples are drawn. The bands of one buffer or mapping
  * form a section, whose bands are spread over as many lines as it has pixels for.
  */
 #include <inttypes.h>
@@ -11,97 +11,33 @@
 #include <sys/param.h>
 
 #include "addr.h"
+#include "addr/sections.h"
 #include "command.h"
 #include "support.h"
 #include "svg.h"
 #include "util/macros.h"
 
-#define LEFT 230
-#define TOP 78
+#define LEFT 282
+#define TOP 95
 #define PLOT_WIDTH 720
 #define WIDTH (LEFT + PLOT_WIDTH + 160)
-#define SHARED_HEIGHT 480 /* divided by the number of bands, on top of each section's least */
+#define SHARED_HEIGHT 480 /* divided by share, on top of each section's least */
 #define LABEL_HEIGHT 16
 #define LINE_HEIGHT 3
 #define GAP 4
-#define MAX_SECTIONS 48
+#define SHARE_WIDTH 52
 #define LABEL_BYTES 32
 #define PID_BYTES 8 /* of those */
-
-struct section {
-	const struct row *cells, *end;
-	uint32_t bands, lines;
-	bool mixed; /* it holds small sections of several names */
-	int top, height;
-};
 
 struct picture {
 	FILE *out;
 	const struct tally *heat;
-	struct section *sections;
-	size_t nr_sections;
-	uint32_t bands, columns;
+	struct sections sections;
+	uint32_t columns;
 	bool shows_pids;
 	uint64_t hottest;
 	int bottom;
 };
-
-static const char *label_of(const struct row *cell)
-{
-	if (cell->place.buffer)
-		return cell->place.buffer;
-	return cell->place.mapping ?: "[unknown]";
-}
-
-static bool starts_band(const struct tally *heat, const struct row *cell)
-{
-	return cell == heat->rows || cell->pid != cell[-1].pid ||
-	       row_start(heat, cell) != row_start(heat, cell - 1);
-}
-
-/* A section of fewer than @least bands is joined to the next, if that is small too. */
-static void join_small_sections(struct picture *picture, uint32_t least)
-{
-	struct section *last = picture->sections;
-
-	for (size_t i = 1; i < picture->nr_sections; i++) {
-		const struct section *next = &picture->sections[i];
-
-		if (last->bands < least && next->bands < least) {
-			last->end = next->end;
-			last->bands += next->bands;
-			last->mixed = true;
-		} else {
-			*++last = *next;
-		}
-	}
-	picture->nr_sections = last - picture->sections + 1;
-}
-
-static void find_sections(struct picture *picture)
-{
-	const struct tally *heat = picture->heat;
-	struct section *section = NULL;
-
-	for (const struct row *cell = heat->rows; cell < heat->rows + heat->nr_rows; cell++) {
-		bool new_band = starts_band(heat, cell);
-
-		if (!section || (new_band && (cell->pid != section->cells->pid ||
-					      label_of(cell) != label_of(section->cells)))) {
-			picture->sections = grow_array(picture->sections, picture->nr_sections,
-						       sizeof(*section));
-			section = &picture->sections[picture->nr_sections++];
-			*section = (struct section){ .cells = cell };
-		}
-		section->end = cell + 1;
-		if (new_band) {
-			section->bands++;
-			picture->bands++;
-		}
-	}
-	for (uint32_t least = 2; picture->nr_sections > MAX_SECTIONS; least *= 2)
-		join_small_sections(picture, least);
-}
 
 static void lay_out(struct picture *picture)
 {
@@ -111,9 +47,9 @@ static void lay_out(struct picture *picture)
 			   (heat->earliest >> heat->time_shift) + 1;
 	picture->shows_pids = has_several_processes(heat);
 	picture->bottom = TOP - GAP;
-	for (size_t i = 0; i < picture->nr_sections; i++) {
-		struct section *section = &picture->sections[i];
-		uint32_t height = LABEL_HEIGHT + SHARED_HEIGHT * section->bands / picture->bands;
+	for (size_t i = 0; i < picture->sections.count; i++) {
+		struct section *section = &picture->sections.at[i];
+		uint32_t height = LABEL_HEIGHT + SHARED_HEIGHT * section->samples / heat->samples;
 		/* The same number of bands in each line, or some would look hotter than they are. */
 		uint32_t most = height / LINE_HEIGHT;
 		uint32_t per_line = (section->bands + most - 1) / most;
@@ -162,7 +98,7 @@ static void for_each_line(struct picture *picture, const struct section *section
 	const struct tally *heat = picture->heat;
 
 	for (const struct row *cell = section->cells; cell < section->end; cell++) {
-		if (starts_band(heat, cell))
+		if (starts_band(heat, section, cell))
 			bands++;
 		if (bands > per_line) {
 			visit(picture, &line);
@@ -203,15 +139,15 @@ static void draw_line(struct picture *picture, const struct line *line)
 	uint32_t ticks_apart = 40 * section->lines / section->height + 1;
 	uint64_t address = row_start(picture->heat, line->first);
 	FILE *out = picture->out;
+	bool has_tick = !line->number || (!(line->number % ticks_apart) &&
+					  top + LABEL_HEIGHT < section->top + section->height);
 
-	if (!line->number ||
-	    (!(line->number % ticks_apart) && top + LABEL_HEIGHT < section->top + section->height))
+	if (has_tick && !section->nr_folded)
 		fprintf(out, "<text class=\"address\" x=\"%d\" y=\"%d\">0x%" PRIx64 "</text>\n",
 			LEFT + PLOT_WIDTH + 8, top + 10, address);
-	fprintf(out, "<g><title>0x%" PRIx64 " ", address);
-	if (line->first->place.symbol)
-		svg_put_text(out, line->first->place.symbol, strlen(line->first->place.symbol));
-	fputs("</title>", out);
+	fputs("<g>", out);
+	if (!section->nr_folded)
+		fprintf(out, "<title>0x%" PRIx64 "</title>", address);
 	for (uint32_t column = 0; column < picture->columns; column++) {
 		uint32_t left = PLOT_WIDTH * column / picture->columns;
 		uint64_t samples = line->samples[column];
@@ -226,9 +162,9 @@ static void draw_line(struct picture *picture, const struct line *line)
 	fputs("</g>\n", out);
 }
 
-static void draw_label(const struct picture *picture, const struct section *section)
+static void draw_label(const struct picture *picture, const struct section *section, int y)
 {
-	const char *label = section->mixed ? "(several)" : label_of(section->cells);
+	const char *label = label_of(section->cells);
 	size_t length, room = LABEL_BYTES;
 	const char *name = label;
 	FILE *out = picture->out;
@@ -240,24 +176,34 @@ static void draw_label(const struct picture *picture, const struct section *sect
 	length = strnlen(name, room);
 	while ((name[length] & 0xc0) == 0x80) /* not in the middle of a character */
 		length--;
-	fprintf(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"end\"><title>", LEFT - 8,
-		section->top + section->height / 2 + 4);
+	fprintf(out, "<text x=\"%d\" y=\"%d\" text-anchor=\"end\"><title>", LEFT - SHARE_WIDTH - 8,
+		y);
 	svg_put_text(out, label, strlen(label));
 	fputs("</title>", out);
 	svg_put_text(out, name, length);
 	if (name[length])
 		fputs("&#8230;", out);
-	if (picture->shows_pids && !section->mixed && section->cells->pid)
+	if (picture->shows_pids && section->cells->pid)
 		fprintf(out, " (%u)", section->cells->pid);
 	fputs("</text>\n", out);
 }
 
 static void draw_section(struct picture *picture, const struct section *section)
 {
+	int y = section->top + section->height / 2 + 4;
+
 	fprintf(picture->out,
 		"<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" fill=\"#f3f3f5\"/>\n", LEFT,
 		section->top, PLOT_WIDTH, section->height);
-	draw_label(picture, section);
+	if (section->nr_folded)
+		fprintf(picture->out,
+			"<text x=\"%d\" y=\"%d\" text-anchor=\"end\">%u others, each under 1%%</text>\n",
+			LEFT - SHARE_WIDTH - 8, y, section->nr_folded);
+	else
+		draw_label(picture, section, y);
+	fprintf(picture->out,
+		"<text class=\"share\" x=\"%d\" y=\"%d\" text-anchor=\"end\">%.1f%%</text>\n",
+		LEFT - 8, y, percent(section->samples, picture->heat->samples));
 	for_each_line(picture, section, draw_line);
 }
 
@@ -329,7 +275,7 @@ static void draw_heading(const struct picture *picture, const struct profile *pr
 
 	fprintf(picture->out,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %d %d\" shape-rendering=\"crispEdges\">\n"
-		"<style>text{font:12px sans-serif;fill:#222}.address{font:11px monospace;fill:#555}.title{font:bold 17px sans-serif}</style>\n"
+		"<style>text{font:12px sans-serif;fill:#222}.address{font:11px monospace;fill:#555}.share{font-weight:bold}.title{font:bold 17px sans-serif}</style>\n"
 		"<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"
 		"<text class=\"title\" x=\"%d\" y=\"28\">Addresses against time</text>\n"
 		"<text x=\"%d\" y=\"48\">Source: %s (%s); %s mode</text>\n"
@@ -338,27 +284,30 @@ static void draw_heading(const struct picture *picture, const struct profile *pr
 		WIDTH, height, WIDTH, height, LEFT, LEFT, status->source, status->meaning,
 		rawpmu_mode_name(status->mode), LEFT, picture->heat->samples, status->lost,
 		format_size(size, picture->heat->shift));
+	if (profile->by_timer)
+		fprintf(picture->out,
+			"<text x=\"%d\" y=\"82\">%.1f%% of the timer's samples gave no address</text>\n",
+			LEFT, share_without_address(profile));
 }
 
 void print_heat_map(FILE *out, const struct profile *profile)
 {
 	struct picture picture = { .out = out, .heat = &profile->heat };
 
-	if (profile->heat.nr_rows) {
-		find_sections(&picture);
+	find_sections(&picture.sections, &profile->heat);
+	if (picture.sections.count)
 		lay_out(&picture);
-	}
-	for (size_t i = 0; i < picture.nr_sections; i++)
-		for_each_line(&picture, &picture.sections[i], measure_line);
-	if (!picture.nr_sections)
+	for (size_t i = 0; i < picture.sections.count; i++)
+		for_each_line(&picture, &picture.sections.at[i], measure_line);
+	if (!picture.sections.count)
 		picture.bottom = TOP;
 	draw_heading(&picture, profile);
-	for (size_t i = 0; i < picture.nr_sections; i++)
-		draw_section(&picture, &picture.sections[i]);
-	if (picture.nr_sections) {
+	for (size_t i = 0; i < picture.sections.count; i++)
+		draw_section(&picture, &picture.sections.at[i]);
+	if (picture.sections.count) {
 		draw_time_axis(&picture);
 		draw_legend(&picture);
 	}
 	fputs("</svg>\n", out);
-	free(picture.sections);
+	free_sections(&picture.sections);
 }

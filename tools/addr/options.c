@@ -3,11 +3,11 @@
 #include <ctype.h>
 #include <errno.h>
 #include <getopt.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "command.h"
+#include "option-values.h"
 #include "options.h"
 #include "util/text.h"
 
@@ -76,52 +76,14 @@ static const char *name_of(int option)
 	return entry->name;
 }
 
-/* 0 for a letter that is no prefix. */
-static unsigned int shift_of_prefix(char letter)
+static int take_amount(int option, const char *text, uint64_t least, uint64_t most, uint64_t *value)
 {
-	switch (tolower((unsigned char)letter)) {
-	case 'k':
-		return 10;
-	case 'm':
-		return 20;
-	case 'g':
-		return 30;
-	default:
-		return 0;
-	}
-}
+	char name[16];
 
-/* Takes "4096", "0x1000", "4k", "4 KiB" and "4KB" alike. */
-static bool parse_number(const char *text, uint64_t *value)
-{
-	unsigned int shift;
-	int base = 10;
-	char *end;
-
-	if (!strncasecmp(text, "0x", 2))
-		base = 16;
-	errno = 0;
-	*value = strtoull(text, &end, base);
-	if (errno || !isdigit((unsigned char)*text))
-		return false;
-	end += strspn(end, " ");
-	shift = shift_of_prefix(*end);
-	if (shift) {
-		if (__builtin_mul_overflow(*value, 1U << shift, value))
-			return false;
-		end++;
-		if (!strcasecmp(end, "ib"))
-			return true;
-	}
-	return !*end || !strcasecmp(end, "b");
-}
-
-static int take_number(int option, const char *text, uint64_t least, uint64_t most, uint64_t *value)
-{
-	if (parse_number(text, value) && *value >= least && *value <= most)
-		return EXIT_SUCCESS;
-	return usage_error("--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-			   name_of(option), least, most, text);
+	snprintf(name, sizeof(name), "--%s", name_of(option));
+	if (take_size(name, text, least, most, value) != GO_ON)
+		return EXIT_USAGE;
+	return EXIT_SUCCESS;
 }
 
 /* Gives the position of @text in "a, b or c", from 1; or 0, having complained. */
@@ -197,13 +159,13 @@ static int take_workload_option(struct options *options, int option, const char 
 	options->workload_option = name_of(option);
 	switch (option) {
 	case SIZE:
-		return take_number(option, text, 8, GIB, &workload->size);
+		return take_amount(option, text, 8, GIB, &workload->size);
 	case STRIDE:
-		return take_number(option, text, 4, GIB / 2, &workload->stride);
+		return take_amount(option, text, 4, GIB / 2, &workload->stride);
 	case STEPS:
-		return take_number(option, text, 1, GIB, &workload->count);
+		return take_amount(option, text, 1, GIB, &workload->count);
 	case SEED:
-		return take_number(option, text, 0, UINT32_MAX, &workload->seed);
+		return take_amount(option, text, 0, UINT32_MAX, &workload->seed);
 	case STORES:
 		workload->stores = true;
 		return EXIT_SUCCESS;
@@ -233,7 +195,7 @@ static int take_report_option(struct options *options, int option, const char *t
 
 	switch (option) {
 	case BY:
-		request->unit = take_word(option, text, "address, line or page");
+		request->unit = take_word(option, text, "address, line, page or buffer");
 		if (!request->unit)
 			return EXIT_USAGE;
 		return EXIT_SUCCESS;
@@ -244,7 +206,7 @@ static int take_report_option(struct options *options, int option, const char *t
 		request->order = position - 1;
 		return EXIT_SUCCESS;
 	case TOP:
-		return take_number(option, text, 0, UINT32_MAX, &request->top);
+		return take_amount(option, text, 0, UINT32_MAX, &request->top);
 	case CSV:
 		return take_format(options, print_csv);
 	case JSON:
@@ -267,7 +229,7 @@ static int take_sampling_option(struct options *options, int option, char *text)
 
 	switch (option) {
 	case 'p':
-		status = take_number(option, text, 1, INT32_MAX, &number);
+		status = take_amount(option, text, 1, INT32_MAX, &number);
 		request->target.id = (int32_t)number;
 		return status;
 	case 'a':
@@ -279,9 +241,10 @@ static int take_sampling_option(struct options *options, int option, char *text)
 		request->target.cpus = text;
 		return EXIT_SUCCESS;
 	case 'c':
-		return take_number(option, text, 1, INT32_MAX, &request->source.period);
+		return take_amount(option, text, 1, INT32_MAX, &request->source.period);
 	case SOURCE:
-		if (!take_word(option, text, "cycles, pebs, ibs, spe, watchpoint or page-faults"))
+		if (!take_word(option, text,
+			       "cycles, pebs, ibs, spe, timer, watchpoint or page-faults"))
 			return EXIT_USAGE;
 		request->source.name = text;
 		request->code = !strcasecmp(text, "cycles");
@@ -289,11 +252,11 @@ static int take_sampling_option(struct options *options, int option, char *text)
 	case WATCH:
 		return take_watch(options, text);
 	case LATENCY:
-		status = take_number(option, text, 0, 4095, &number);
+		status = take_amount(option, text, 0, 4095, &number);
 		request->source.min_latency = number;
 		return status;
 	case RING:
-		status = take_number(option, text, 4096, GIB, &number);
+		status = take_amount(option, text, 4096, GIB, &number);
 		request->target.ring_bytes = number;
 		return status;
 	case ALL_USER:
@@ -368,7 +331,8 @@ static int check_request(struct options *options)
 		return check_workload(options);
 	if (options->workload_option)
 		return usage_error("--%s goes with --workload", options->workload_option);
-	if (request->code && request->source.nr_watches)
+	if (request->source.nr_watches && request->source.name &&
+	    (request->code || !strcasecmp(request->source.name, "timer")))
 		return usage_error("--watch selects its own source; leave --source out");
 	if (request->target.id && (request->target.flags || request->library))
 		return usage_error("-p is a target itself; give no -a, -C or shared object");

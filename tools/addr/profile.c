@@ -1,17 +1,14 @@
 // SPDX-License-Identifier: MIT
-/* Moves records from a sampler into the tallies and the history. */
-#include <err.h>
-#include <inttypes.h>
+/* Opens the source that a request calls for, and counts its samples in the tallies. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "addr.h"
 #include "command.h"
+#include "decode/disassembler.h"
 #include "support.h"
 
-/* A target may sample as fast as we read, and signals must still get their turn. */
-#define RECORDS_AT_A_TIME 65536
 #define CYCLES_PERIOD 100003
 
 bool profile_source_is(const struct profile *profile, const char *name)
@@ -19,14 +16,25 @@ bool profile_source_is(const struct profile *profile, const char *name)
 	return !strcmp(profile->status.source, name);
 }
 
+double share_without_address(const struct profile *profile)
+{
+	return percent(profile->no_address, profile->status.samples);
+}
+
 static int update_status(struct profile *profile)
 {
-	profile->status.size = sizeof(profile->status);
-	if (rawpmu_sampler_status(profile->sampler, &profile->status))
-		return library_error();
+	struct rawpmu_sampler_status *status = &profile->status;
+
+	if (session_update_status(&profile->session))
+		return EXIT_FAILURE;
+	*status = profile->session.status;
 	if (profile->request->code) {
-		profile->status.source = "cycles";
-		profile->status.meaning = "addresses of instructions, not of data";
+		status->source = "cycles";
+		status->meaning = "addresses of instructions, not of data";
+	} else if (profile->by_timer) {
+		status->source = "timer";
+		status->meaning = TIMER_MEANING;
+		status->passed_over = profile->passed_over;
 	}
 	return EXIT_SUCCESS;
 }
@@ -44,7 +52,32 @@ static int open_cycles(struct profile *profile, const struct rawpmu_source_optio
 		.exclude_kernel = source->mode == RAWPMU_USER,
 	};
 
-	return rawpmu_sampler_open(&profile->sampler, &attr, target);
+	if (session_add_event(&profile->session, &attr, target))
+		return library_error();
+	return EXIT_SUCCESS;
+}
+
+static int open_source(struct profile *profile, const struct rawpmu_source_options *source,
+		       const struct rawpmu_sampler_options *target)
+{
+	struct session *session = &profile->session;
+
+	if (profile->request->code)
+		return open_cycles(profile, source, target);
+	if (!source->name || strcasecmp(source->name, "timer") != 0) {
+		if (session_add_addresses(session, source, target))
+			return library_error();
+		if (update_status(profile))
+			return EXIT_FAILURE;
+		/* First touches say nothing of how much a buffer is used. */
+		if (source->name || !is_by_buffer(profile) ||
+		    !profile_source_is(profile, "page-faults"))
+			return EXIT_SUCCESS;
+		profile->passed_over = xstrdup(profile->status.passed_over ?: "");
+		session_close_samplers(session);
+	}
+	profile->by_timer = true;
+	return open_timer(session, source->period, source->mode, target);
 }
 
 static unsigned int choose_shift(const struct profile *profile)
@@ -61,130 +94,126 @@ static unsigned int choose_shift(const struct profile *profile)
 int profile_open(struct profile *profile, const struct rawpmu_source_options *source,
 		 const struct rawpmu_sampler_options *target)
 {
-	int err;
-
-	if (profile->request->code)
-		err = open_cycles(profile, source, target);
-	else
-		err = rawpmu_sampler_open_addresses(&profile->sampler, source, target);
-	if (err)
-		return library_error();
-	if (update_status(profile))
+	if (open_source(profile, source, target) || update_status(profile))
 		return EXIT_FAILURE;
 	profile->asked_shift = choose_shift(profile);
-	tally_init(&profile->rows, profile->asked_shift, MAX_ROWS, 0);
 	tally_init(&profile->heat, profile->asked_shift, MAX_HEAT_CELLS, MAX_HEAT_COLUMNS);
+	if (is_by_buffer(profile))
+		profile->asked_shift = 0;
+	tally_init(&profile->rows, profile->asked_shift, MAX_ROWS, 0);
 	return EXIT_SUCCESS;
 }
 
-static bool should_skip(const struct profile *profile, const struct rawpmu_record *sample,
-			uint64_t address)
+/* Returns false if the sample has none. */
+static bool find_address(struct profile *profile, const struct sample *sample,
+			 const struct location *code, uint64_t *address)
 {
-	/* With a workload, only its buffer is of interest. */
-	if (profile->length)
-		return address - profile->start >= profile->length;
+	if (profile->by_timer)
+		return find_timer_address(&profile->routines, sample, code, &profile->notes,
+					  address);
+	*address = profile->request->code ? sample->ip : sample->address;
 	/* PEBS leaves the address 0 where it has none. */
-	return !address && sample->data_source;
+	return *address || !sample->data_source;
 }
 
-static void add_sample(struct profile *profile, const struct rawpmu_record *sample)
+static void count_sample(struct profile *profile, const struct sample *sample, uint64_t address,
+			 const struct location *code)
 {
-	uint64_t address = sample->address;
+	struct location data = locate(&profile->session.machine, sample->pid, sample->time,
+				      address);
+	struct row row = row_of_sample(sample, address, &data);
 
-	if (profile->request->code)
-		address = sample->ip;
-	if (should_skip(profile, sample, address)) {
-		profile->skipped++;
-		return;
+	if (sample->data_source)
+		profile->rows.has_data_sources = true;
+	if (data.source && data.source->state == FILE_REPLACED && data.source != code->source)
+		note_if_unnamed(&profile->notes, &data);
+	if (is_by_buffer(profile)) {
+		tally_count(&profile->rows, &row);
+		buffers_add(&profile->buffers, &row, &data, function_at(code));
+	} else {
+		tally_add(&profile->rows, row);
 	}
-	tally_add(&profile->rows, sample, address);
+	/* The picture names buffers and mappings, and has no room for symbols. */
+	row.place.symbol = NULL;
 	if (profile->request->wants_heat)
-		tally_add(&profile->heat, sample, address);
+		tally_add(&profile->heat, row);
 }
 
-/* Gives 1 if there may be more, 0, or a negative errno. */
-static int take_some(struct profile *profile)
+static void take_sample(void *arg, const struct sample *sample)
 {
-	for (int i = 0; i < RECORDS_AT_A_TIME; i++) {
-		const struct rawpmu_record *record;
-		int found = rawpmu_sampler_next(profile->sampler, &record);
+	struct profile *profile = arg;
+	struct location code = { 0 };
+	uint64_t address;
 
-		if (found <= 0)
-			return found;
-		if (record->type == PERF_RECORD_SAMPLE)
-			add_sample(profile, record);
-		else
-			history_note(&profile->history, record);
+	if (profile->by_timer || profile->request->code || is_by_buffer(profile)) {
+		code = locate(&profile->session.machine, sample->pid, sample->time, sample->ip);
+		note_if_unnamed(&profile->notes, &code);
 	}
-	return 1;
+	if (!find_address(profile, sample, &code, &address)) {
+		profile->no_address++;
+		profile->skipped++;
+	} else if (profile->length && address - profile->start >= profile->length) {
+		/* With a workload, only its buffer is of interest. */
+		profile->skipped++;
+	} else {
+		count_sample(profile, sample, address, &code);
+	}
 }
 
-int profile_drain(struct profile *profile)
+static int open_for_session(void *arg, const struct rawpmu_sampler_options *target)
 {
-	if (take_some(profile) < 0)
-		return library_error();
-	return EXIT_SUCCESS;
+	struct profile *profile = arg;
+
+	return profile_open(profile, &profile->request->source, target);
 }
 
-static void warn_of_limits(const struct profile *profile)
+void profile_init(struct profile *profile, const struct request *request)
+{
+	*profile = (struct profile){
+		.request = request,
+		.session = { open_for_session, take_sample, profile },
+	};
+	session_init(&profile->session);
+}
+
+static void note_limits(struct profile *profile)
 {
 	char size[24];
 
-	if (profile->status.lost)
-		warnx("%" PRIu64 " records were lost; raise --ring or --period",
-		      profile->status.lost);
+	finish_notes(&profile->notes, profile->status.samples, profile->status.lost);
 	if (profile->rows.shift != profile->asked_shift)
-		warnx("there were over %d rows, so they were merged into rows of %s", MAX_ROWS,
-		      format_size(size, profile->rows.shift));
-	if (profile->history.full_since)
-		warnx("mappings changed over %d times, so rows first seen after that have no names",
-		      MAX_CHANGES);
+		add_note(&profile->notes,
+			 xasprintf("there were over %d rows, so they were merged into rows of %s",
+				   MAX_ROWS, format_size(size, profile->rows.shift)));
 	if (!profile->rows.samples)
-		warnx("no samples: %s gives %s, and there were none", profile->status.source,
-		      profile->status.meaning);
-}
-
-/* Gives each row the place that its first sample had. */
-static void locate_rows(struct history *history, struct tally *tally)
-{
-	struct replay replay;
-
-	tally_sort(tally, BY_TIME);
-	replay_begin(&replay, history);
-	for (uint32_t i = 0; i < tally->nr_rows; i++) {
-		struct row *row = &tally->rows[i];
-
-		row->place = replay_locate(&replay, row->time, row->pid, row->address);
-	}
-	replay_end(&replay);
+		add_note(&profile->notes,
+			 xasprintf("no samples: %s gives %s, and there were none",
+				   profile->status.source, profile->status.meaning));
 }
 
 int profile_finish(struct profile *profile)
 {
-	int more;
-
-	if (rawpmu_sampler_stop(profile->sampler))
-		return library_error();
-	do
-		more = take_some(profile);
-	while (more > 0);
-	if (more < 0)
-		return library_error();
-	if (update_status(profile))
+	if (session_finish(&profile->session) || update_status(profile))
 		return EXIT_FAILURE;
 	profile->skipped += profile->status.skipped;
-	locate_rows(&profile->history, &profile->rows);
-	locate_rows(&profile->history, &profile->heat);
+	free_routines(&profile->routines);
+	if (is_by_buffer(profile))
+		buffers_finish(&profile->buffers, &profile->rows);
 	tally_sort(&profile->rows, profile->request->order);
-	tally_sort(&profile->heat, BY_ADDRESS);
-	warn_of_limits(profile);
+	tally_sort(&profile->heat, BY_PLACE);
+	note_limits(profile);
+	warn_of_notes(&profile->notes);
 	return EXIT_SUCCESS;
 }
 
 void profile_free(struct profile *profile)
 {
-	rawpmu_sampler_close(profile->sampler);
+	session_free(&profile->session);
+	free_routines(&profile->routines);
+	disassembler_unload();
 	tally_free(&profile->rows);
 	tally_free(&profile->heat);
-	history_free(&profile->history);
+	buffers_free(&profile->buffers);
+	free_notes(&profile->notes);
+	free(profile->passed_over);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Prints a profile as a table. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -8,9 +9,10 @@
 #include "support.h"
 
 #define BAR_WIDTH 20
+#define MAX_USERS_SHOWN 3
 
 struct columns {
-	bool pid;
+	bool pid, size;
 	uint64_t most;
 	int address_width;
 };
@@ -66,15 +68,24 @@ static void print_summary(FILE *out, const struct profile *profile)
 		status->meaning, rawpmu_mode_name(status->mode), status->period);
 	if (status->passed_over)
 		fprintf(out, "          %s\n", status->passed_over);
+	if (status->passed_over && profile_source_is(profile, "page-faults"))
+		fputs("          To see what is used most, take --source timer, or --by buffer.\n",
+		      out);
 	if (profile->length)
 		fprintf(out,
 			"Workload: %s, %" PRIu64 " steps in %" PRIu64 " bytes at 0x%" PRIx64 "\n",
 			profile->request->workload.name, profile->steps, profile->length,
 			profile->start);
-	fprintf(out, "Samples:  %" PRIu64 " in %u rows of %s; ", profile->rows.samples,
-		profile->rows.nr_rows, format_size(size, profile->rows.shift));
+	fprintf(out, "Samples:  %" PRIu64 " in %u ", profile->rows.samples, profile->rows.nr_rows);
+	if (is_by_buffer(profile))
+		fputs("buffers and mappings; ", out);
+	else
+		fprintf(out, "rows of %s; ", format_size(size, profile->rows.shift));
 	fprintf(out, "%" PRIu64 " lost, %" PRIu64 " throttled, %" PRIu64 " skipped\n", status->lost,
 		status->throttled, profile->skipped);
+	if (profile->by_timer)
+		fprintf(out, "          %.1f%% of the timer's samples gave no address\n",
+			share_without_address(profile));
 }
 
 static void print_memory(FILE *out, const struct row *row)
@@ -93,7 +104,7 @@ static void print_place(FILE *out, const struct place *place, uint64_t address)
 	const char *object = place->buffer ?: place->symbol;
 
 	if (!object) {
-		fprintf(out, "%s\n", place->mapping ?: "[unknown]");
+		fputs(place->mapping ?: "[unknown]", out);
 		return;
 	}
 	fputs(object, out);
@@ -101,35 +112,75 @@ static void print_place(FILE *out, const struct place *place, uint64_t address)
 		fprintf(out, "+0x%" PRIx64, place_offset(place, address));
 	if (place->mapping)
 		fprintf(out, " in %s", place->mapping);
-	fputc('\n', out);
 }
 
-static void print_row(FILE *out, const struct tally *tally, const struct row *row,
+/* The size is left out where there is only a span of addresses, with holes. */
+static void print_size(FILE *out, const struct buffer *buffer)
+{
+	static const char *const units[] = { "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
+	double size = (double)(buffer->end - buffer->row.address);
+	int unit = 0;
+
+	for (; size >= 1000; unit++)
+		size /= 1024;
+	if (buffer->row.place.buffer || buffer->is_anonymous)
+		fprintf(out, " %5.*f %-3s", unit && size < 100, size, units[unit]);
+	else
+		fprintf(out, " %9s", "");
+}
+
+static void print_buffer(FILE *out, const struct buffer *buffer)
+{
+	const struct place *place = &buffer->row.place;
+
+	fputs(place->buffer ?: place->mapping ?: "[unknown]", out);
+	for (uint32_t i = 0; i < buffer->nr_users && i < MAX_USERS_SHOWN; i++) {
+		double share = percent(buffer->users[i].self, buffer->row.samples);
+		char *label;
+
+		if (i && share < 1)
+			return;
+		label = function_label(&buffer->users[i].function);
+		fprintf(out, "%s %s %.0f%%", i ? "," : ":", label, share);
+		free(label);
+	}
+}
+
+static void print_row(FILE *out, const struct profile *profile, const struct row *row,
 		      const struct columns *columns)
 {
+	const struct tally *tally = &profile->rows;
 	static const char bar[BAR_WIDTH + 1] = "####################";
 	int length = (int)((row->samples * BAR_WIDTH + columns->most - 1) / columns->most);
 
 	fprintf(out, "%6.2f%% %9" PRIu64 "  %-*.*s  0x%-*" PRIx64,
 		percent(row->samples, tally->samples), row->samples, BAR_WIDTH, length, bar,
 		columns->address_width - 2, row_start(tally, row));
+	if (columns->size)
+		print_size(out, buffer_of(profile, row));
 	if (columns->pid)
 		fprintf(out, " %7u", row->pid);
 	if (tally->has_data_sources)
 		print_memory(out, row);
 	fputs("  ", out);
-	print_place(out, &row->place, row_start(tally, row));
+	if (is_by_buffer(profile))
+		print_buffer(out, buffer_of(profile, row));
+	else
+		print_place(out, &row->place, row_start(tally, row));
+	fputc('\n', out);
 }
 
 static void print_heading(FILE *out, const struct tally *tally, const struct columns *columns)
 {
 	fprintf(out, "\n%7s %9s  %*s  %-*s", "share", "samples", BAR_WIDTH, "",
 		columns->address_width, unit_name(tally->shift));
+	if (columns->size)
+		fputs("      size", out);
 	if (columns->pid)
 		fputs("     pid", out);
 	if (tally->has_data_sources)
 		fputs("  latency  stores   L1   L2   L3  mem", out);
-	fputs("  place\n", out);
+	fputs(columns->size ? "  place: the functions that use it most\n" : "  place\n", out);
 }
 
 void print_table(FILE *out, const struct profile *profile)
@@ -139,6 +190,7 @@ void print_table(FILE *out, const struct profile *profile)
 	uint64_t top = profile->request->top, left = tally->samples;
 	uint32_t shown = tally->nr_rows;
 
+	columns.size = is_by_buffer(profile);
 	if (top && top < shown)
 		shown = top;
 	print_summary(out, profile);
@@ -146,7 +198,7 @@ void print_table(FILE *out, const struct profile *profile)
 		return;
 	print_heading(out, tally, &columns);
 	for (uint32_t i = 0; i < shown; i++) {
-		print_row(out, tally, &tally->rows[i], &columns);
+		print_row(out, profile, &tally->rows[i], &columns);
 		left -= tally->rows[i].samples;
 	}
 	if (left)

@@ -6,9 +6,11 @@
 #include <unistd.h>
 
 #include "support.h"
+#include "symbols/kernel.h"
 #include "tally.h"
 
 #define FIRST_CAPACITY 256
+#define MAX_SYMBOL_SHIFT 16 /* the largest page */
 #define WHOLE_PROCESS_SHIFT 48
 
 void tally_init(struct tally *tally, unsigned int shift, uint32_t max_rows, uint32_t max_columns)
@@ -30,11 +32,17 @@ void tally_free(struct tally *tally)
 	free(tally->index);
 }
 
+static bool is_same_place(const struct place *a, const struct place *b)
+{
+	return a->symbol == b->symbol && a->buffer == b->buffer && a->mapping == b->mapping;
+}
+
 static uint32_t *find_slot(const struct tally *tally, const struct row *key)
 {
 	const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
 	uint64_t address = key->address >> tally->shift, column = key->time >> tally->time_shift;
-	uint64_t hash = (address ^ (column * golden) ^ (uint64_t)key->pid << 40) * golden;
+	uint64_t names = (uintptr_t)key->place.symbol + (uintptr_t)key->place.buffer;
+	uint64_t hash = (address ^ (column + names) * golden ^ (uint64_t)key->pid << 40) * golden;
 	uint32_t mask = 2 * tally->capacity - 1;
 
 	for (uint32_t slot = (hash ^ hash >> 32) * golden >> 32;; slot++) {
@@ -45,12 +53,13 @@ static uint32_t *find_slot(const struct tally *tally, const struct row *key)
 			return entry;
 		row = &tally->rows[*entry - 1];
 		if (row->address >> tally->shift == address && row->pid == key->pid &&
-		    row->time >> tally->time_shift == column)
+		    row->time >> tally->time_shift == column &&
+		    is_same_place(&row->place, &key->place))
 			return entry;
 	}
 }
 
-static void merge(struct row *into, const struct row *row)
+void row_merge(struct row *into, const struct row *row)
 {
 	if (row->time < into->time) {
 		into->time = row->time;
@@ -66,15 +75,25 @@ static void merge(struct row *into, const struct row *row)
 			into->levels[level] = UINT32_MAX;
 }
 
+/* Rows of different places never merge. So as they widen, places must lose their names. */
+static void fit_to_width(const struct tally *tally, struct row *row)
+{
+	if (tally->shift > MAX_SYMBOL_SHIFT)
+		row->place.symbol = NULL;
+	if (tally->shift >= WHOLE_PROCESS_SHIFT) {
+		row->pid = 0;
+		row->place = (struct place){ 0 };
+	}
+}
+
 static void insert(struct tally *tally, struct row *row)
 {
 	uint32_t *slot;
 
-	if (tally->shift >= WHOLE_PROCESS_SHIFT)
-		row->pid = 0;
+	fit_to_width(tally, row);
 	slot = find_slot(tally, row);
 	if (*slot) {
-		merge(&tally->rows[*slot - 1], row);
+		row_merge(&tally->rows[*slot - 1], row);
 		return;
 	}
 	row->arrival = tally->nr_rows;
@@ -148,24 +167,42 @@ static enum level level_of(union perf_mem_data_src source)
 				    PERF_MEM_LVL_REM_CCE2;
 	unsigned int bits = source.mem_lvl, number = source.mem_lvl_num;
 
-	if (source.mem_remote || bits & beyond || number == PERF_MEM_LVLNUM_RAM ||
-	    number == PERF_MEM_LVLNUM_PMEM)
+	if (source.mem_remote || number == PERF_MEM_LVLNUM_RAM || number == PERF_MEM_LVLNUM_PMEM)
 		return LEVEL_MEMORY;
-	if (bits & PERF_MEM_LVL_MISS && bits & PERF_MEM_LVL_L3)
+	/* Up to Zen 3, IBS reports a hit in the local L3 as "L3, or the cache of a near core". */
+	if (bits & PERF_MEM_LVL_L3)
+		return bits & PERF_MEM_LVL_MISS ? LEVEL_MEMORY : LEVEL_L3;
+	if (bits & beyond)
 		return LEVEL_MEMORY;
-	if (bits & PERF_MEM_LVL_MISS)
+	/* A hit in a fill buffer has missed L1, and waits for a line from some other level. */
+	if (bits & (PERF_MEM_LVL_MISS | PERF_MEM_LVL_LFB))
 		return NR_LEVELS;
-	if (bits & (PERF_MEM_LVL_L1 | PERF_MEM_LVL_LFB) || number == PERF_MEM_LVLNUM_L1 ||
-	    number == PERF_MEM_LVLNUM_LFB)
+	if (bits & PERF_MEM_LVL_L1 || number == PERF_MEM_LVLNUM_L1)
 		return LEVEL_L1;
 	if (bits & PERF_MEM_LVL_L2 || number == PERF_MEM_LVLNUM_L2)
 		return LEVEL_L2;
-	if (bits & PERF_MEM_LVL_L3 || number == PERF_MEM_LVLNUM_L3 || number == PERF_MEM_LVLNUM_L4)
+	if (number == PERF_MEM_LVLNUM_L3 || number == PERF_MEM_LVLNUM_L4)
 		return LEVEL_L3;
 	return NR_LEVELS;
 }
 
-void tally_add(struct tally *tally, const struct rawpmu_record *sample, uint64_t address)
+static struct place place_at(uint64_t address, const struct location *location)
+{
+	struct place place = { .mapping = location->mapping };
+
+	if (location->symbol) {
+		place.symbol = symbol_name(location->symbol);
+		place.start = address - (location->in_image - location->symbol->start);
+	}
+	if (location->buffer) {
+		place.buffer = location->buffer->source->name;
+		place.start = location->buffer->start;
+	}
+	return place;
+}
+
+struct row row_of_sample(const struct sample *sample, uint64_t address,
+			 const struct location *location)
 {
 	union perf_mem_data_src source = { .val = sample->data_source };
 	enum level level = level_of(source);
@@ -177,19 +214,29 @@ void tally_add(struct tally *tally, const struct rawpmu_record *sample, uint64_t
 		.stores = !!(source.mem_op & PERF_MEM_OP_STORE),
 		.latency = sample->weight,
 		.timed = !!sample->weight,
+		.place = place_at(address, location),
 	};
 
 	if (level < NR_LEVELS)
 		row.levels[level] = 1;
+	return row;
+}
+
+void tally_count(struct tally *tally, const struct row *row)
+{
+	cover_time(tally, row->time);
+	tally->samples++;
+}
+
+void tally_add(struct tally *tally, struct row row)
+{
 	if (!tally->capacity)
 		make_room(tally);
-	cover_time(tally, sample->time);
+	tally_count(tally, &row);
+	fit_to_width(tally, &row);
 	if (tally->nr_rows == tally->capacity && !*find_slot(tally, &row))
 		make_room(tally);
 	insert(tally, &row);
-	tally->samples++;
-	if (source.val)
-		tally->has_data_sources = true;
 }
 
 static int by_time(const void *left, const void *right)
@@ -219,12 +266,24 @@ static int by_address(const void *left, const void *right)
 	return COMPARE(a->address, b->address);
 }
 
+static int by_place(const void *left, const void *right)
+{
+	const struct row *a = left, *b = right;
+	uintptr_t in_a = (uintptr_t)(a->place.buffer ?: a->place.mapping);
+	uintptr_t in_b = (uintptr_t)(b->place.buffer ?: b->place.mapping);
+
+	if (a->pid == b->pid && in_a != in_b)
+		return COMPARE(in_a, in_b);
+	return by_address(a, b);
+}
+
 void tally_sort(struct tally *tally, enum order order)
 {
 	static int (*const comparisons[])(const void *, const void *) = {
 		[BY_SAMPLES] = by_samples,
 		[BY_TIME] = by_time,
 		[BY_ADDRESS] = by_address,
+		[BY_PLACE] = by_place,
 	};
 
 	free(tally->index);

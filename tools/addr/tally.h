@@ -3,10 +3,8 @@
 #ifndef TOOLS_ADDR_TALLY_H
 #define TOOLS_ADDR_TALLY_H
 
-#include <rawpmu/sample.h>
-#include <stdbool.h>
-
-#include "symbols/space.h"
+#include "sampling/queue.h"
+#include "symbols/locate.h"
 
 enum level {
 	LEVEL_L1,
@@ -16,6 +14,21 @@ enum level {
 	NR_LEVELS
 };
 
+/* What is at an address. Each name is interned, and may be NULL. */
+struct place {
+	const char *mapping, *symbol, *buffer;
+	uint64_t start; /* of the buffer, or else of the symbol */
+};
+
+/* How far @address is into the buffer or symbol; 0 if it was rounded down to before the start. */
+static inline uint64_t place_offset(const struct place *place, uint64_t address)
+{
+	if (address < place->start)
+		return 0;
+	return address - place->start;
+}
+
+/* The samples of one place in one stretch of addresses. */
 struct row {
 	uint64_t address, time; /* of its first sample */
 	uint32_t pid; /* 0 for the kernel's addresses, which all processes share */
@@ -42,15 +55,25 @@ static inline uint64_t row_start(const struct tally *tally, const struct row *ro
 	return row->address >> tally->shift << tally->shift;
 }
 
+/* A row of one sample, which is of @address at @location. */
+struct row row_of_sample(const struct sample *sample, uint64_t address,
+			 const struct location *location);
+void row_merge(struct row *into, const struct row *row);
+
 /* @max_rows is a power of two, and at least four times @max_columns. */
 void tally_init(struct tally *tally, unsigned int shift, uint32_t max_rows, uint32_t max_columns);
-void tally_add(struct tally *tally, const struct rawpmu_record *sample, uint64_t address);
+void tally_add(struct tally *tally, struct row row);
+
+/* Counts a row's sample in the totals alone. */
+void tally_count(struct tally *tally, const struct row *row);
+
 void tally_free(struct tally *tally);
 
 enum order {
 	BY_SAMPLES,
 	BY_TIME,
-	BY_ADDRESS
+	BY_ADDRESS,
+	BY_PLACE /* each buffer's or mapping's rows together, by address */
 };
 
 /* Nothing can be added afterwards. */

@@ -134,7 +134,7 @@ static void name_buffer(struct profile *profile, uint32_t type, const char *name
 		.name = name,
 	};
 
-	history_note(&profile->history, &record);
+	machine_note(&profile->session.machine, &record);
 }
 
 static int set_up(struct run *run)
@@ -151,12 +151,17 @@ static int set_up(struct run *run)
 	setup.pattern = run->asked.pattern;
 	if (run->asked.stores)
 		setup.flags = RAWPMU_ADDR_STORE;
+	if (profile->by_timer)
+		setup.flags |= RAWPMU_ADDR_IRQS_ON;
 	setup.stride = run->asked.stride;
 	setup.length = run->asked.size;
 	setup.seed = run->asked.seed;
 	setup.buffer = (uintptr_t)run->buffer;
 	if (ioctl(run->device, RAWPMU_ADDR_SETUP, &setup)) {
-		warn("the module cannot set up %u bytes; lower --size", setup.length);
+		if (errno == EINVAL && profile->by_timer)
+			warnx("the module is too old for the timer; load this release's rawpmu_addr");
+		else
+			warn("the module cannot set up %u bytes; lower --size", setup.length);
 		return EXIT_FAILURE;
 	}
 	profile->start = setup.buffer;
@@ -294,10 +299,10 @@ static int walk(struct run *run)
 
 		if (run_batch(run, end))
 			return EXIT_FAILURE;
-		if (profile_drain(profile))
+		if (session_drain(&profile->session))
 			return EXIT_FAILURE;
 	}
-	profile->ran = true;
+	profile->session.ran = true;
 	if (stop_signal)
 		return EXIT_SIGNALLED + stop_signal;
 	return EXIT_SUCCESS;
@@ -318,12 +323,12 @@ int profile_workload(struct profile *profile)
 	status = prepare(run);
 	if (!status) {
 		catch_stop_signals();
-		if (rawpmu_sampler_start(profile->sampler))
+		if (rawpmu_sampler_start(profile->session.samplers[0]))
 			status = library_error();
 		else
 			status = walk(run);
 		/* Freeing the buffer may touch it. */
-		rawpmu_sampler_stop(profile->sampler);
+		rawpmu_sampler_stop(profile->session.samplers[0]);
 	}
 	if (run->buffer)
 		munmap(run->buffer, run->asked.size);

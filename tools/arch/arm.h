@@ -6,6 +6,17 @@
 #define ARCH_NAME "Arm"
 #define ARCH_WATCHES_UACCESS false
 
+#define ARCH_LEAF_STACK_BYTES 0
+#ifdef __aarch64__
+#define ARCH_GENERAL_REGISTERS 0xffffffff
+#define ARCH_LINK_REGISTER (1U << 30)
+#define ARCH_FRAME_POINTER_FLAGS "-fno-omit-frame-pointer"
+#else
+#define ARCH_GENERAL_REGISTERS 0x7fff
+#define ARCH_LINK_REGISTER 0
+#define ARCH_FRAME_POINTER_FLAGS "-marm -mapcs-frame -fno-omit-frame-pointer"
+#endif
+
 #define ASM_LOOP(count) "subs " count ", " count ", #1; bne 1b"
 #define ASM_LOAD(value, base, offset) "ldr " value ", [" base ", #" #offset "];"
 #define ASM_STORE(value, base, offset) "str " value ", [" base ", #" #offset "];"

@@ -6,6 +6,11 @@
 #define ARCH_NAME "x86"
 #define ARCH_WATCHES_UACCESS true
 
+#define ARCH_GENERAL_REGISTERS 0xff00ff
+#define ARCH_LINK_REGISTER 0
+#define ARCH_LEAF_STACK_BYTES 64
+#define ARCH_FRAME_POINTER_FLAGS "-fno-omit-frame-pointer"
+
 #define ASM_LOOP(count) "dec " count "; jnz 1b"
 #define ASM_LOAD(value, base, offset) "mov " #offset "(" base "), " value ";"
 #define ASM_STORE(value, base, offset) "mov " value ", " #offset "(" base ");"

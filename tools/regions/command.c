@@ -26,11 +26,6 @@ struct session {
 	bool has_written;
 };
 
-static bool names_file(const char *path)
-{
-	return path && strcmp(path, "-") != 0;
-}
-
 static int open_outputs(struct session *session)
 {
 	const struct regions_request *request = &session->request;
@@ -40,21 +35,11 @@ static int open_outputs(struct session *session)
 		flags |= OUTPUT_APPEND;
 	if (request->interval_ms)
 		flags |= OUTPUT_LIVE;
-	if (names_file(request->output) &&
-	    output_file_open(&session->output, request->output, flags))
-		return EXIT_FAILURE;
-	if (names_file(request->folded) && output_file_open(&session->folded, request->folded, 0))
-		return EXIT_FAILURE;
-	if (names_file(request->svg) && output_file_open(&session->svg, request->svg, 0))
+	if (output_file_open_option(&session->output, request->output, flags) ||
+	    output_file_open_option(&session->folded, request->folded, 0) ||
+	    output_file_open_option(&session->svg, request->svg, 0))
 		return EXIT_FAILURE;
 	return EXIT_SUCCESS;
-}
-
-static FILE *stream_for(struct output_file *file, const char *path)
-{
-	if (names_file(path))
-		return output_file_stream(file);
-	return path ? stdout : stderr;
 }
 
 static const char *why_empty(const struct session *session)
@@ -101,8 +86,8 @@ static void put_report(struct session *session, struct region_report *report)
 static int report_now(struct session *session, double seconds, bool is_last)
 {
 	const struct regions_request *request = &session->request;
-	struct region_report report = { stream_for(&session->output, request->output), request,
-					&session->events, &session->tree, seconds };
+	struct region_report report = { output_file_or_standard(&session->output, request->output),
+					request, &session->events, &session->tree, seconds };
 
 	if (!report.out)
 		return EXIT_FAILURE;
@@ -144,7 +129,7 @@ static int write_stacks(struct session *session, struct output_file *file, const
 
 	if (!path)
 		return EXIT_SUCCESS;
-	report.out = stream_for(file, path);
+	report.out = output_file_or_standard(file, path);
 	write_region_stacks(&report, file == &session->svg);
 	return output_file_commit(file);
 }

@@ -7,7 +7,6 @@
 
 #include "regions/functions.h"
 #include "support.h"
-#include "symbols/demangle.h"
 #include "symbols/image.h"
 
 struct file {
@@ -32,18 +31,18 @@ static const struct image *image_of(struct function_names *names, const char *pa
 		return &(*found)->image;
 	file = xcalloc(1, sizeof(*file));
 	file->path = xstrdup(path);
-	image_load_elf(&file->image, path);
+	image_load(&file->image, path);
 	check_alloc(tsearch(file, &names->files, by_path));
 	return &file->image;
 }
 
 char *name_function(struct function_names *names, const char *path, uint64_t address)
 {
-	const struct symbol *symbol = image_find(image_of(names, path), address);
+	struct symbol *symbol = image_find(image_of(names, path), address);
 	const char *slash = strrchr(path, '/');
 
 	if (symbol)
-		return demangle(symbol->name);
+		return xstrdup(symbol_name(symbol));
 	return xasprintf("%s+0x%" PRIx64, slash ? slash + 1 : path, address);
 }
 

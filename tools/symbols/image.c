@@ -1,116 +1,105 @@
 // SPDX-License-Identifier: MIT
-/* Reads symbols from kallsyms, or from an ELF file of either class, whichever this program is. */
-#include <elf.h>
-#include <fcntl.h>
-#include <stdbool.h>
-#include <stdio.h>
+/* Reads an ELF file's symbols, and finds the one at an address. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <sys/param.h>
 
 #include "support.h"
+#include "symbols/debug-file.h"
+#include "symbols/demangle.h"
 #include "symbols/image.h"
+#include "util/text.h"
 
-#define MAX_TABLE_BYTES (1U << 30)
-/* The kernel lists no sizes. A gap this wide is the end of a section, not an object. */
-#define MAX_KERNEL_SYMBOL (1U << 22)
-
-struct elf {
-	int fd;
-	uint64_t size;
-	bool is_64_bit;
-	void *header;
-};
-
-/* These pick the 32-bit or the 64-bit form of an ELF structure, by the file's class. */
-#define SIZE(elf, type) ((elf)->is_64_bit ? sizeof(Elf64_##type) : sizeof(Elf32_##type))
-#define FIELD(elf, type, array, i, field)                                        \
-	((elf)->is_64_bit ? (uint64_t)((const Elf64_##type *)(array))[i].field : \
-			    (uint64_t)((const Elf32_##type *)(array))[i].field)
-#define HEADER(elf, field) FIELD(elf, Ehdr, (elf)->header, 0, field)
-
-/* Gives an allocated copy that a NUL follows, or NULL if the file has no such range. */
-static void *read_range(const struct elf *elf, uint64_t offset, uint64_t size)
+void image_add_symbol(struct image *image, const struct symbol *symbol)
 {
-	char *bytes;
-
-	if (size > MAX_TABLE_BYTES || size > elf->size || offset > elf->size - size)
-		return NULL;
-	bytes = calloc(1, size + 1);
-	if (bytes && pread(elf->fd, bytes, size, (off_t)offset) != (ssize_t)size) {
-		free(bytes);
-		return NULL;
-	}
-	return bytes;
+	image->symbols = grow_array(image->symbols, image->nr_symbols, sizeof(*symbol));
+	image->symbols[image->nr_symbols++] = *symbol;
 }
 
-static void find_extent(struct image *image, const struct elf *elf)
+/* Assembly often leaves a function's size out. Then it reaches at most to its section's end. */
+static uint64_t room_in_section(const struct elf *elf, size_t number, uint64_t start)
 {
-	size_t count = HEADER(elf, e_phnum);
-	void *segments = read_range(elf, HEADER(elf, e_phoff), count * SIZE(elf, Phdr));
+	const Elf64_Shdr *section;
 
-	for (size_t i = 0; segments && i < count; i++) {
-		uint64_t start = FIELD(elf, Phdr, segments, i, p_vaddr);
-
-		if (FIELD(elf, Phdr, segments, i, p_type) != PT_LOAD)
-			continue;
-		if (!image->end)
-			image->base = start - FIELD(elf, Phdr, segments, i, p_offset);
-		image->end = start + FIELD(elf, Phdr, segments, i, p_memsz);
-	}
-	free(segments);
+	if (number >= elf->nr_sections)
+		return 0;
+	section = &elf->sections[number];
+	if (start - section->sh_addr >= section->sh_size)
+		return 0;
+	return section->sh_addr + section->sh_size - start;
 }
 
-static void add_symbol(struct image *image, struct symbol symbol)
+static void add_entry(struct image *image, const struct elf *elf, const Elf64_Sym *entry)
 {
-	image->symbols = grow_array(image->symbols, image->nr_symbols, sizeof(symbol));
-	image->symbols[image->nr_symbols++] = symbol;
-}
+	unsigned int type = ELF64_ST_TYPE(entry->st_info);
+	bool is_function = type == STT_FUNC || type == STT_GNU_IFUNC;
+	struct symbol symbol = { .start = entry->st_value };
+	uint64_t size = entry->st_size;
 
-static void read_table(struct image *image, const struct elf *elf, const void *sections,
-		       size_t table)
-{
-	size_t strings = FIELD(elf, Shdr, sections, table, sh_link);
-	uint64_t size = FIELD(elf, Shdr, sections, table, sh_size), names_size;
-	void *entries;
-
-	if (strings >= HEADER(elf, e_shnum))
+	if ((!is_function && type != STT_OBJECT) || entry->st_name >= image->names_size ||
+	    entry->st_shndx == SHN_UNDEF)
 		return;
-	names_size = FIELD(elf, Shdr, sections, strings, sh_size);
-	image->names = read_range(elf, FIELD(elf, Shdr, sections, strings, sh_offset), names_size);
-	entries = read_range(elf, FIELD(elf, Shdr, sections, table, sh_offset), size);
-	for (size_t i = 0; entries && image->names && i < size / SIZE(elf, Sym); i++) {
-		unsigned int type = ELF32_ST_TYPE(FIELD(elf, Sym, entries, i, st_info));
-		uint64_t name = FIELD(elf, Sym, entries, i, st_name);
-		struct symbol symbol = { FIELD(elf, Sym, entries, i, st_value),
-					 FIELD(elf, Sym, entries, i, st_size) };
-
-		if ((type != STT_OBJECT && type != STT_FUNC) || !symbol.size ||
-		    name >= names_size || FIELD(elf, Sym, entries, i, st_shndx) == SHN_UNDEF)
-			continue;
-		if (type == STT_FUNC && HEADER(elf, e_machine) == EM_ARM)
-			symbol.start &= ~UINT64_C(1); /* it marks Thumb code */
-		symbol.name = image->names + name;
-		add_symbol(image, symbol);
+	if (is_function && elf->machine == EM_ARM) {
+		symbol.is_thumb = symbol.start & 1;
+		symbol.start &= ~UINT64_C(1);
 	}
-	free(entries);
+	if (is_function && !size && !image->is_stripped) {
+		symbol.is_unsized = true;
+		size = room_in_section(elf, entry->st_shndx, symbol.start);
+	}
+	symbol.size = MIN(size, UINT32_MAX);
+	symbol.name = image->names + entry->st_name;
+	if (size)
+		image_add_symbol(image, &symbol);
 }
 
-static void read_symbols(struct image *image, const struct elf *elf)
+/* Returns false if the file has no such table. */
+static bool read_table(struct image *image, const struct elf *elf, uint32_t type)
 {
-	size_t count = HEADER(elf, e_shnum), best = 0;
-	void *sections = read_range(elf, HEADER(elf, e_shoff), count * SIZE(elf, Shdr));
+	const Elf64_Shdr *table = NULL, *names;
+	Elf64_Sym *entries;
+	size_t count;
 
-	for (size_t i = 1; sections && i < count; i++) {
-		uint64_t type = FIELD(elf, Shdr, sections, i, sh_type);
+	for (size_t i = 0; i < elf->nr_sections; i++)
+		if (elf->sections[i].sh_type == type)
+			table = &elf->sections[i];
+	if (!table || table->sh_link >= elf->nr_sections)
+		return false;
+	names = &elf->sections[table->sh_link];
+	image->names = elf_read(elf, names->sh_offset, names->sh_size);
+	if (!image->names)
+		return false;
+	image->names_size = names->sh_size;
+	entries = elf_read_symbols(elf, table, &count);
+	for (size_t i = 0; i < count; i++)
+		add_entry(image, elf, &entries[i]);
+	free(entries);
+	image_sort_symbols(image);
+	return true;
+}
 
-		if (type == SHT_SYMTAB || (type == SHT_DYNSYM && !best))
-			best = i;
+void image_read_symbols(struct image *image, const char *path)
+{
+	struct elf debug;
+	bool found;
+
+	if (read_table(image, &image->elf, SHT_SYMTAB))
+		return;
+	if (open_debug_file(&debug, &image->elf, path)) {
+		found = read_table(image, &debug, SHT_SYMTAB);
+		elf_close(&debug);
+		if (found)
+			return;
 	}
-	if (best)
-		read_table(image, elf, sections, best);
-	free(sections);
+	image->is_stripped = true;
+	read_table(image, &image->elf, SHT_DYNSYM);
+}
+
+void image_load(struct image *image, const char *path)
+{
+	*image = (struct image){ 0 };
+	if (elf_open(&image->elf, path))
+		image_read_symbols(image, path);
 }
 
 /* Among aliases, the shortest name sorts last and so is found. It is usually the public one. */
@@ -120,80 +109,38 @@ static int by_start(const void *left, const void *right)
 
 	if (a->start != b->start)
 		return COMPARE(a->start, b->start);
+	if (a->is_unsized != b->is_unsized)
+		return COMPARE(b->is_unsized, a->is_unsized);
 	if (a->size != b->size)
 		return COMPARE(a->size, b->size);
 	return COMPARE(strlen(b->name), strlen(a->name));
 }
 
-static void sort_symbols(struct image *image)
+void image_sort_symbols(struct image *image)
 {
-	if (image->nr_symbols)
-		qsort(image->symbols, image->nr_symbols, sizeof(*image->symbols), by_start);
-}
-
-void image_load_elf(struct image *image, const char *path)
-{
-	struct elf elf = { 0 };
-	struct stat status;
-
-	*image = (struct image){ 0 };
-	/* Devices are mapped too, and merely opening one can do something. */
-	if (stat(path, &status) || !S_ISREG(status.st_mode))
+	if (!image->nr_symbols)
 		return;
-	elf.fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (elf.fd < 0)
-		return;
-	elf.size = status.st_size;
-	elf.header = read_range(&elf, 0, sizeof(Elf64_Ehdr));
-	if (elf.header && !memcmp(elf.header, ELFMAG, SELFMAG)) {
-		elf.is_64_bit = ((const char *)elf.header)[EI_CLASS] == ELFCLASS64;
-		find_extent(image, &elf);
-		read_symbols(image, &elf);
-		sort_symbols(image);
-	}
-	free(elf.header);
-	close(elf.fd);
-}
-
-void image_load_kernel(struct image *image, const char *kallsyms)
-{
-	FILE *file = fopen(kallsyms, "re");
-	size_t size = 0;
-	char *rest = NULL;
-
-	*image = (struct image){ 0 };
-	if (!file)
-		return;
-	if (getdelim(&image->names, &size, '\0', file) > 0)
-		rest = image->names;
-	fclose(file);
-	/* ADDRESS TYPE NAME, and perhaps a module. Without privilege, every address is 0. */
-	while (rest) {
-		char *line = strsep(&rest, "\n");
-		struct symbol symbol = { strtoull(line, &line, 16) };
-
-		if (!symbol.start || strlen(line) <= strlen(" T "))
-			continue;
-		symbol.name = line + strlen(" T ");
-		symbol.name[strcspn(symbol.name, "\t ")] = '\0';
-		add_symbol(image, symbol);
-	}
-	sort_symbols(image);
+	qsort(image->symbols, image->nr_symbols, sizeof(*image->symbols), by_start);
 	for (size_t i = 0; i + 1 < image->nr_symbols; i++) {
-		uint64_t gap = image->symbols[i + 1].start - image->symbols[i].start;
+		struct symbol *symbol = &image->symbols[i];
 
-		if (gap <= MAX_KERNEL_SYMBOL)
-			image->symbols[i].size = gap;
+		if (symbol->is_unsized)
+			symbol->size = MIN(symbol->size, symbol[1].start - symbol->start);
 	}
 }
 
 void image_free(struct image *image)
 {
+	for (size_t i = 0; i < image->nr_symbols; i++)
+		if (image->symbols[i].is_ready)
+			free(image->symbols[i].name);
 	free(image->symbols);
 	free(image->names);
+	free(image->starts);
+	elf_close(&image->elf);
 }
 
-const struct symbol *image_find(const struct image *image, uint64_t address)
+struct symbol *image_find(const struct image *image, uint64_t address)
 {
 	size_t low = 0, high = image->nr_symbols;
 
@@ -208,4 +155,12 @@ const struct symbol *image_find(const struct image *image, uint64_t address)
 	if (low && address - image->symbols[low - 1].start < image->symbols[low - 1].size)
 		return &image->symbols[low - 1];
 	return NULL;
+}
+
+const char *symbol_name(struct symbol *symbol)
+{
+	if (!symbol->is_ready)
+		symbol->name = rp_printable(demangle(symbol->name));
+	symbol->is_ready = true;
+	return symbol->name;
 }

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* Samples counted by named buffer, or else by mapping, with the functions that they came from. */
+#ifndef TOOLS_ADDR_BUFFERS_H
+#define TOOLS_ADDR_BUFFERS_H
+
+#include "addr/tally.h"
+#include "sampling/functions.h"
+
+#define MAX_BUFFERS 65536 /* the rest share a row */
+
+struct buffer {
+	struct row row; /* its address is the buffer's lowest */
+	uint64_t end;
+	bool is_anonymous; /* so only its addresses tell it from another */
+	uint32_t number;
+	const struct function_count *users; /* hottest first, once they are finished */
+	uint32_t nr_users;
+};
+
+struct buffers {
+	void *tree; /* for tsearch() */
+	struct buffer **all;
+	uint32_t count;
+	struct function_table users;
+};
+
+/* @row is one sample, at @data, from code in @user. */
+void buffers_add(struct buffers *buffers, const struct row *row, const struct location *data,
+		 struct function user);
+
+/* Makes them the rows of @tally, which has none. */
+void buffers_finish(struct buffers *buffers, struct tally *tally);
+
+void buffers_free(struct buffers *buffers);
+
+#endif
