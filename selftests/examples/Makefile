@@ -5,6 +5,8 @@
 TEST_PROGS := programs.sh manual.sh
 TEST_GEN_FILES := access bare harness threads app manual
 
+GUEST_LIBRARIES := libcapstone.so.?
+
 include ../topic.mk
 
 vpath %.c $(TOP)/examples

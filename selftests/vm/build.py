@@ -15,7 +15,7 @@ from kernels import Kernel, linux_source
 
 OUTPUT = SOURCE / os.environ.get("O", "build") / "test"
 SANITIZERS = "-fsanitize=address,undefined -fno-sanitize-recover=all"
-LIBRARIES = ["libcurl4-openssl-dev", "libjson-c-dev", "libmnl-dev", "libpfm4-dev"]
+LIBRARIES = ["libcapstone-dev", "libcurl4-openssl-dev", "libjson-c-dev", "libmnl-dev", "libpfm4-dev"]
 TIMEOUT = 120
 
 
@@ -26,6 +26,7 @@ class Topic:
     folder: Path
     programs: list[str]
     tools: list[str]
+    libraries: list[str]  # that its programs load by themselves
 
     @property
     def timeout(self) -> int:
@@ -71,7 +72,8 @@ class UserSpace:
         self.make(source, *words, "install")
         installed.mkdir(parents=True, exist_ok=True)
         return Topic(installed, re.findall(r"^program:(.+)", listing, re.M),
-                     re.findall(r"^tool:(.+)", listing, re.M))
+                     re.findall(r"^tool:(.+)", listing, re.M),
+                     re.findall(r"^library:(.+)", listing, re.M))
 
     def commands(self) -> list[Path]:
         """Return the command under all its names, and the shared libraries."""

@@ -10,8 +10,8 @@ import debian
 from arch import ARM, Arch
 from host import Failure, cached, digest, need, run
 
-PACKAGES = ["busybox-static", "libjson-c-dev", "libmnl-dev", "libpapi-dev", "libpfm4-dev",
-            "libstdc++6", "linux-perf", "valgrind"]
+PACKAGES = ["busybox-static", "libcapstone-dev", "libjson-c-dev", "libmnl-dev", "libpapi-dev",
+            "libpfm4-dev", "libstdc++6", "linux-perf", "valgrind"]
 # Debian 12 has none for 32-bit Arm.
 PACKAGES_64 = ["uftrace"]
 
@@ -57,11 +57,12 @@ def toolchain(arch: Arch) -> dict[str, str]:
 
 
 def find(arch: Arch, name: str) -> Path:
-    """Return the file of a program or a shared library."""
+    """Return the file of a program or a shared library, by its name or a pattern."""
     for folder in ("bin", "lib", f"lib/{arch.triplet}", f"lib/{arch.triplet}/uftrace"):
         for prefix in (".", "usr"):
-            if (path := sysroot(arch) / prefix / folder / name).exists():
-                return path
+            for path in (sysroot(arch) / prefix / folder).glob(name):
+                if path.exists():
+                    return path
     raise Failure(f"{name} is not in {sysroot(arch)}: add its package in {__file__}")
 
 

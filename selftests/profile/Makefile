@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0-only
+
+TEST_PROGS := guest.sh
+TEST_FILES := report.sh
+TEST_GEN_FILES := loops calls $(if $(filter arm,$(ARCH)),loops-arm)
+GUEST_LIBRARIES := libcapstone.so.?
+HOST_PROGS := timer.sh functions.sh files.sh
+HOST_FILES := report.sh calls.c
+HOST_GEN_FILES := loops calls calls-no-frames generated names
+HOST_PACKAGES := binutils jq linux-perf python3
+
+include ../topic.mk
+
+# These are profiled, so they are built as users' programs are.
+PLAIN = $(CC) -O2 -g0 -pthread -D_GNU_SOURCE $(CPPFLAGS) $(LDFLAGS)
+FRAMES := -fno-omit-frame-pointer $(if $(filter arm,$(ARCH)),-marm -mapcs-frame)
+NAMING := $(addprefix $(TOP)/,lib/sample/buffer.c lib/base/error.c util/system.c)
+
+$(OUTPUT)/loops: loops.c $(NAMING) Makefile
+	$(PLAIN) $(INPUTS) -o $@
+
+$(OUTPUT)/loops-arm: loops.c $(NAMING) Makefile
+	$(PLAIN) -marm $(INPUTS) -o $@
+
+$(OUTPUT)/calls: calls.c Makefile
+	$(PLAIN) $(FRAMES) $< -o $@
+
+$(OUTPUT)/calls-no-frames: calls.c Makefile
+	$(PLAIN) -fomit-frame-pointer $< -o $@
+
+$(OUTPUT)/generated: generated.c Makefile
+	$(PLAIN) $< -o $@
+
+$(OUTPUT)/names: names.cpp Makefile
+	$(CXX) -O2 $(FRAMES) $< -o $@

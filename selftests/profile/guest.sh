@@ -1,0 +1,116 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0-only
+#
+# Profiles in guests. Where the clock counts instructions, a timer can interrupt at any of them.
+# shellcheck source=report.sh
+. ./report.sh
+
+known_loops() {
+	need perf-events exact no-smp
+	[ -x "$1" ] || need armv7
+	buffers_have_their_shares 3 "$1" 1 100
+}
+
+known_stacks() {
+	need perf-events exact no-smp
+	rawpmu profile -e timer --all-user -o "$report" --folded "$folded" ./calls 30
+	cat "$folded"
+	read_stacks
+	want_the_stacks_of_calls
+	# A leaf has no frame even with -mapcs-frame, and its call is not decoded there.
+	if ! has arm64 no-compat; then
+		sed -i 's/^main;.*;/main;/' "$got"
+		want 'main;heavy' 50
+	fi
+	agree 3
+}
+
+cycles_or_else_the_timer() {
+	need perf-events
+	exits 0 rawpmu profile -F 1000 ./calls 10
+	contains "$output" heavy
+	if has no-perf || has frozen; then
+		contains "$output" "Source:   timer"
+		contains "$output" cycle
+	elif has x86; then
+		contains "$output" "Source:   cycles"
+	fi
+}
+
+the_kernel_is_named() {
+	need perf-events
+	rawpmu profile -e timer -F 1000 -j -o "$report" dd if=/dev/zero of=/dev/null bs=1M count=50
+	grep -A1 '"symbol": "[a-z_]' "$report" | grep -q '\[kernel\]' || fail "$(cat "$report")"
+	rawpmu addr --source page-faults --all-kernel --by buffer -o "$report" -- \
+		dd if=/dev/zero of=/dev/null bs=1M count=1
+	grep -q '\[anon\]: [a-z_]* ' "$report" || fail "$(cat "$report")"
+}
+
+workload() {
+	rawpmu addr --source timer -c 20011 --by address --csv -o "$report" --workload "$@"
+}
+
+need_kernel_code() {
+	need perf-events exact no-smp no-compat
+	[ -e /proc/kcore ] || need arm64
+}
+
+# The steps reach one cell in twenty, so a wrong address would hardly be among them.
+the_workload_stays_on_its_trace() {
+	need_kernel_code
+	workload random --size 8M --stride 4 --count 100000 --trace "$scratch/trace" "$@"
+	sed '1d; s/,.*//' "$report" >"$got"
+	[ "$(wc -l <"$got")" -ge 3 ] || fail "too few samples: $(cat "$report")"
+	equal "$(awk 'NR == FNR { left[$1]; next } { delete left[$1] } END { for (at in left) print at }' \
+		"$got" "$scratch/trace")" ""
+}
+
+# A long trace would take too long to write, so a short run gives the shares of the 8 cells.
+the_workload_has_the_shares_of_its_trace() {
+	need_kernel_code
+	workload hot --size 4K --stride 512 --count 2800 --trace "$scratch/trace"
+	awk '{ count[substr($1, length($1) - 2)]++ }
+		END { for (at in count) print at, 100 * count[at] / NR }' "$scratch/trace" >"$wanted"
+	workload hot --size 4K --stride 512 --count 4000000
+	awk -F, 'NR > 1 { count[substr($1, length($1) - 2)] += $2; total += $2 }
+		END { for (at in count) print at, 100 * count[at] / total }' "$report" >"$got"
+	equal "$(cut -d' ' -f1 "$got" | sort)" "$(cut -d' ' -f1 "$wanted" | sort)"
+	agree 7
+}
+
+the_workload_is_refused_without_its_code() {
+	need perf-events
+	[ ! -e /proc/kcore ] || mount --bind /dev/null /proc/kcore
+	exits 1 workload hot --count 1000
+	umount /proc/kcore 2>/dev/null || true
+	contains "$output" "/proc/kcore cannot be read"
+}
+
+an_ordinary_user() {
+	need perf-events
+	exits 0 su nobody -c "LD_LIBRARY_PATH=$LD_LIBRARY_PATH $(command -v rawpmu) addr --by buffer -- ./loops 1 20"
+	contains "$output" "random: draw 100%"
+	exits 0 su nobody -c "$(command -v rawpmu) profile ./calls 3"
+	contains "$output" "; user mode"
+}
+
+without_capstone() {
+	need perf-events
+	exits 1 env -u LD_LIBRARY_PATH rawpmu addr --source timer -- touch "$scratch/ran"
+	contains "$output" "install libcapstone"
+	[ ! -e "$scratch/ran" ]
+}
+
+insmod "$RAWPMU_MODULES/rawpmu_addr.ko"
+check "known loops give their shares" known_loops ./loops
+check "and as Arm code instead of Thumb" known_loops ./loops-arm
+check "known stacks give their shares" known_stacks
+check "cycles, or else the timer" cycles_or_else_the_timer
+check "the kernel's functions are named" the_kernel_is_named
+check "the workload's loads stay on its trace" the_workload_stays_on_its_trace
+check "and its stores" the_workload_stays_on_its_trace --stores
+check "its cells have the trace's shares" the_workload_has_the_shares_of_its_trace
+check "without the kernel's code it says why not" the_workload_is_refused_without_its_code
+check "an ordinary user" an_ordinary_user
+check "without Capstone the error names its package" without_capstone
+finish
