@@ -17,7 +17,7 @@
 
 #define DEFAULT_FREQUENCY 4000 /* as perf's */
 #define TRIAL_PERIOD 50000
-#define TRIAL_SECONDS 0.05
+#define TRIAL_TURNS 100000 /* work, not time: on a busy machine we may hardly get to run */
 
 /* An event, as each type of core counts it. */
 struct encodings {
@@ -216,7 +216,6 @@ static bool gives_samples(struct perf_event_attr attr)
 {
 	const struct rawpmu_record *record;
 	struct rawpmu_sampler *sampler;
-	double end = rp_now() + TRIAL_SECONDS;
 	int found = 0;
 	int err;
 
@@ -227,7 +226,7 @@ static bool gives_samples(struct perf_event_attr attr)
 		err = rawpmu_sampler_open(&sampler, &attr, NULL);
 	if (!err)
 		err = rawpmu_sampler_start(sampler);
-	while (!err && !found && rp_now() < end)
+	for (int turn = 0; turn < TRIAL_TURNS && !err && !found; turn++)
 		found = rawpmu_sampler_next(sampler, &record);
 	rawpmu_sampler_close(sampler);
 	return found > 0;
