@@ -21,6 +21,7 @@ agrees_with_perf() {
 	perf report -i "$scratch/data" --stdio -q --sort symbol 2>/dev/null |
 		awk '$1 + 0 >= 2 && $3 !~ /^0x/ { print $3, $1 + 0 }' >"$wanted"
 	# Leave perf's own samples out.
+	# shellcheck disable=SC2016
 	field '[.functions[] | select(.mapping | test("/(loops|calls)$"))] |
 		(map(.samples) | add) as $all | .[] | "\(.symbol) \(100 * .samples / $all)"' >"$got"
 	agree 3

@@ -23,7 +23,7 @@ a_running_process() {
 	need perf-events
 	./loops 16 100 1000 >/dev/null &
 	trap 'kill $!' EXIT
-	until grep -q rawpmu:.*:table "/proc/$!/maps"; do sleep 0.1; done
+	until grep -q 'rawpmu:.*:table' "/proc/$!/maps"; do sleep 0.1; done
 	rawpmu addr --by buffer --json -o "$report" -p $! -- sleep 1
 	equal "$(jq -r '[.addresses[:4][].buffer] | sort | join(" ")' "$report")" \
 		"chased random streamed table"

@@ -114,7 +114,7 @@ def _house_rules(files: list[Path]) -> None:
 
 
 def _tidy(file: Path) -> Check:
-    headers = ["-Ilib/include", "-Ilib/compat/include", "-iquote."]
+    headers = ["-Ilib/include", "-Ilib/compat/include", "-Ilib/compat/likwid", "-iquote."]
     # The command has headers of the same names as the library's and the module's.
     if not file.is_relative_to("tools"):
         headers += ["-Ilib", "-iquotekmod", "-Iselftests/common", "-Iselftests/budget"]
