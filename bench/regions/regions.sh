@@ -39,8 +39,8 @@ papi() {
 
 # Its libraries are in the folder of the guest's tools.
 trace() {
-	uftrace record -d "$scratch/trace" --no-libcall -L "$(dirname "$(command -v uftrace)")" "$@" \
-		./marked calls
+	timeout -s KILL 60 uftrace record -d "$scratch/trace" --no-libcall \
+		--libmcount-path="$(dirname "$(command -v uftrace)")" "$@" ./marked calls
 }
 
 if [ -e $user_access ]; then
