@@ -26,7 +26,7 @@ class Initramfs:
                 self._put(name, stat.S_IFLNK | 0o777, target.encode())
             else:
                 self._put(name, path.stat().st_mode | 0o444, path.read_bytes())
-        programs = [path for path in flat.values() if os.access(path, os.X_OK)]
+        programs = [path for path in flat.values() if os.access(path, os.X_OK) or path.suffix == ".so"]
         for name, path in sysroot.libraries(arch, programs).items():
             self._put(name, stat.S_IFREG | 0o755, path.read_bytes())
 
