@@ -61,7 +61,8 @@ $(LIB_OBJS) $(TOOL_OBJS): | libraries
 # Only the library sees its private headers and the kernel's contract.
 $(LIB_OBJS): PRIVATE_CPPFLAGS := -Ilib -iquote kmod
 $(LIB_OBJS): PRIVATE_CFLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition
-$(TOOL_OBJS): PRIVATE_CPPFLAGS := -Itools
+# What built the command says nothing about the code that it measures.
+$(TOOL_OBJS): PRIVATE_CPPFLAGS := -Itools -DRAWPMU_COMPILER='""'
 
 $(O)/%.o: %.c
 	@mkdir -p $(@D)

@@ -28,11 +28,12 @@ PREAMBLE = ("# SPDX-License-Identifier: MIT\n"
 
 OURS = re.compile(r"(rawpmu|rpmu)_", re.IGNORECASE)
 # Programs only ever get pointers to these, so they may grow, as may those that start with a size.
-LENT = {"rawpmu_core_type", "rawpmu_event", "rawpmu_record", "rawpmu_result",
+LENT = {"rawpmu_core_type", "rawpmu_event", "rawpmu_leak", "rawpmu_record", "rawpmu_result",
         "rawpmu_vendor_metric"}
 # Inline in C, and also exported for other languages.
 BOTH_WAYS = ["rawpmu_read"]
-RISING = re.compile(r"\b__RPMU|ABI_VERSION")
+# These differ from one release, or one compiler, to the next.
+RISING = re.compile(r"\b__RPMU|ABI_VERSION|__VERSION__")
 
 Node = dict[str, Any]
 Facts = dict[str, str]

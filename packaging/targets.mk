@@ -50,7 +50,7 @@ install: user man
 	ln -sf $(SONAME) '$(LIB_TO)/librawpmu.so'
 	install -m644 $(O)/$(HOOKS) '$(OWN_TO)'
 	install -m644 lib/include/*.h* '$(INCLUDE_TO)'
-	install -m644 lib/include/rawpmu/*.h '$(INCLUDE_TO)/rawpmu'
+	install -m644 lib/include/rawpmu/*.h* '$(INCLUDE_TO)/rawpmu'
 	install -m644 lib/compat/include/*.h '$(INCLUDE_TO)/rawpmu-jevents'
 	install -m644 lib/compat/likwid/*.h '$(INCLUDE_TO)/rawpmu-likwid'
 	install -m644 lib/compat/papi/*.h '$(INCLUDE_TO)/rawpmu-papi'

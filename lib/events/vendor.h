@@ -113,6 +113,8 @@ struct rp_vendor_ops {
 		decode_ignores; /* those, and any other bits of a register that are not the event */
 	uint64_t libpfm_ignores; /* the same in what libpfm4 gives */
 	uint64_t implied_config1; /* bits that ask perf for what the module gives anyway */
+	/* Optional: the codes of retired instructions, branches, loads and stores, up to a 0. */
+	const uint16_t *retired_work;
 
 	/* The fields of an event's code as Linux names them, up to a NULL key. */
 	const struct rp_core_field *(*fields)(const struct rp_core_type *type);

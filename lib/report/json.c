@@ -142,6 +142,14 @@ static void put_results(const struct rawpmu_results *results, struct object top)
 	put_text(machine, "architecture", results->system.machine);
 	put_text(machine, "kernel", results->system.release);
 	put_text(machine, "backend", results->backend);
+	if (*results->governor)
+		put_text(machine, "governor", results->governor);
+	else
+		put_null(machine, "governor");
+	if (results->label && *results->label)
+		put_text(top, "label", results->label);
+	if (results->compiler && *results->compiler)
+		put_text(top, "compiler", results->compiler);
 	if (*results->name)
 		put_text(top, "name", results->name);
 	if (results->seconds > 0)

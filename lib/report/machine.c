@@ -167,3 +167,11 @@ void rp_machine_cores(const cpu_set_t *cpus, char *names, size_t size)
 				 core->name);
 	}
 }
+
+void rp_machine_governor(char *name, size_t size)
+{
+	char path[128];
+
+	snprintf(path, sizeof(path), CPU_FOLDER "cpu%d/cpufreq/scaling_governor", sched_getcpu());
+	rp_read_line(path, name, size);
+}

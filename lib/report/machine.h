@@ -16,4 +16,7 @@ bool rp_machine_is(const char *id);
 /* Names the types of core among @cpus, or among all for NULL, as in "cortex-a53+cortex-a72". */
 void rp_machine_cores(const cpu_set_t *cpus, char *names, size_t size);
 
+/* The frequency governor of the CPU that this thread is on, or "" if it has none. */
+void rp_machine_governor(char *name, size_t size);
+
 #endif

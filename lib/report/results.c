@@ -28,12 +28,22 @@ static int init_metric_row(struct rp_row *row, const struct rp_metric *metric)
 	return name_row(row, metric->name, metric->unit);
 }
 
+static bool is_per_class(const struct rawpmu_results *results)
+{
+	return results->target_kind && !strcmp(results->target_kind, "class");
+}
+
+static bool is_per_target(const struct rawpmu_results *results)
+{
+	return results->target_kind && !is_per_class(results);
+}
+
 static int init_event_row(struct rp_row *row, const struct rawpmu_results *results,
 			  const struct rawpmu_set *set, size_t event, size_t target)
 {
 	int err;
 
-	if (results->target_kind)
+	if (is_per_target(results))
 		err = rawpmu_get_target_count(set, target, event, &row->raw);
 	else
 		err = rawpmu_get_count(set, event, &row->raw);
@@ -54,8 +64,10 @@ static int init_rows(struct rawpmu_results *results, const struct rawpmu_set *se
 
 		row->raw.size = sizeof(row->raw);
 		row->shown.target = -1;
-		if (results->target_kind)
+		if (is_per_target(results))
 			row->shown.target = rawpmu_target(set, target);
+		else if (is_per_class(results))
+			row->shown.target = (int32_t)target;
 		if (item < results->nr_events)
 			err = init_event_row(row, results, set, item, target);
 		else
@@ -90,7 +102,9 @@ static int lay_out(struct rawpmu_results *results, const struct rawpmu_set *set,
 		return err;
 	results->nr_events = rawpmu_size(set);
 	results->nr_targets = 1;
-	while (results->target_kind && rawpmu_target(set, results->nr_targets) >= 0)
+	if (is_per_class(results))
+		results->nr_targets = RP_NR_CLASSES;
+	while (is_per_target(results) && rawpmu_target(set, results->nr_targets) >= 0)
 		results->nr_targets++;
 	nr_rows = (results->nr_events + results->metrics.count) * results->nr_targets;
 	results->name = strdup(options->name ?: "");
@@ -101,23 +115,57 @@ static int lay_out(struct rawpmu_results *results, const struct rawpmu_set *set,
 	return init_rows(results, set);
 }
 
+static int replace_text(char **text, const char *new_text)
+{
+	char *copy;
+
+	if (!new_text)
+		return 0;
+	if (strlen(new_text) > RAWPMU_RESULTS_NAME_MAX)
+		return rp_fail(E2BIG,
+			       "a label or a compiler takes up to %d bytes; shorten '%.40s...'",
+			       RAWPMU_RESULTS_NAME_MAX, new_text);
+	copy = strdup(new_text);
+	if (!copy)
+		return rp_no_memory();
+	free(*text);
+	*text = copy;
+	return 0;
+}
+
+int rawpmu_results_describe(struct rawpmu_results *results, const char *label, const char *compiler)
+{
+	int err = replace_text(&results->label, label);
+
+	if (err)
+		return err;
+	return replace_text(&results->compiler, compiler);
+}
+
 int rp_results_new(struct rawpmu_results **made, const struct rawpmu_set *set,
 		   const struct rawpmu_results_options *options)
 {
 	struct rawpmu_results *results = calloc(1, sizeof(*results));
+	int err;
 
 	*made = results;
 	if (!results)
 		return rp_no_memory();
 	if (options->flags == RAWPMU_PER_CPU)
 		results->target_kind = "cpu";
-	else if (options->flags)
+	else if (options->flags == RAWPMU_PER_THREAD)
 		results->target_kind = "thread";
+	else if (options->flags == RP_PER_CLASS)
+		results->target_kind = "class";
 	results->operations = options->operations ?: 1;
 	results->seconds = options->seconds;
 	results->backend = rawpmu_backend(set);
 	rp_machine_cores(NULL, results->core, sizeof(results->core));
+	rp_machine_governor(results->governor, sizeof(results->governor));
 	uname(&results->system);
+	err = replace_text(&results->label, secure_getenv("RAWPMU_LABEL"));
+	if (err)
+		return err;
 	return lay_out(results, set, options);
 }
 
@@ -131,6 +179,41 @@ int rp_row_append(struct rp_row *row, const uint64_t *samples, size_t count)
 	row->samples = all;
 	row->shown.samples = all;
 	row->shown.nr_samples += count;
+	return 0;
+}
+
+void rp_row_adopt(struct rp_row *row, uint64_t *samples, uint32_t *calls, size_t count)
+{
+	row->samples = samples;
+	row->calls = calls;
+	row->shown.samples = samples;
+	row->shown.calls = calls;
+	row->shown.nr_samples = count;
+}
+
+static void forget_calls(struct rp_row *row)
+{
+	free(row->calls);
+	row->calls = NULL;
+	row->shown.calls = NULL;
+}
+
+/* Before @more's samples are appended. Each run's calls keep their own numbers. */
+static int append_calls(struct rp_row *row, const struct rp_row *more)
+{
+	size_t count = row->shown.nr_samples;
+	uint32_t *all;
+
+	if (!more->calls || (count && !row->calls)) {
+		forget_calls(row);
+		return 0;
+	}
+	all = reallocarray(row->calls, count + more->shown.nr_samples, sizeof(*all));
+	if (!all)
+		return rp_no_memory();
+	memcpy(all + count, more->calls, more->shown.nr_samples * sizeof(*all));
+	row->calls = all;
+	row->shown.calls = all;
 	return 0;
 }
 
@@ -227,6 +310,9 @@ static int take_samples(struct rawpmu_results *results, const struct rawpmu_resu
 	return rp_results_summarize(results);
 }
 
+/* The header has a macro of this name. */
+#undef rawpmu_results_take
+
 int rawpmu_results_take(struct rawpmu_results **results, const struct rawpmu_set *set,
 			const struct rawpmu_results_options *user_options)
 {
@@ -258,8 +344,10 @@ static int merge_row(struct rp_row *row, const struct rp_row *more)
 	row->total_running += more->total_running;
 	row->shown.nr_dropped += more->shown.nr_dropped;
 	if (more->samples) {
-		int err = rp_row_append(row, more->samples, more->shown.nr_samples);
+		int err = append_calls(row, more);
 
+		if (!err)
+			err = rp_row_append(row, more->samples, more->shown.nr_samples);
 		if (err)
 			return err;
 	}
@@ -272,6 +360,9 @@ int rawpmu_results_merge(struct rawpmu_results *results, const struct rawpmu_res
 
 	if (err)
 		return err;
+	if (is_per_class(results) || is_per_class(run))
+		return rp_fail(EINVAL,
+			       "tests for leaks cannot be merged; make one with more calls");
 	if (results == run || results->operations != run->operations)
 		return rp_fail(EINVAL, "only another run of as many operations can be merged");
 	for (size_t i = 0; i < results->nr_events * results->nr_targets; i++) {
@@ -294,6 +385,7 @@ static int replace_row(struct rp_row *row, uint64_t count, uint32_t quality)
 	row->shown.nr_dropped = 0;
 	row->total_enabled = 0;
 	row->total_running = 0;
+	forget_calls(row);
 	err = rp_row_append(row, &count, 1);
 	if (err)
 		return err;
@@ -327,10 +419,13 @@ void rawpmu_results_free(struct rawpmu_results *results)
 		free(results->rows[i].unit);
 		free(results->rows[i].reason);
 		free(results->rows[i].samples);
+		free(results->rows[i].calls);
 	}
 	rp_metrics_free(&results->metrics);
 	free(results->rows);
 	free(results->name);
+	free(results->label);
+	free(results->compiler);
 	free(results);
 }
 

@@ -3,10 +3,17 @@
 #ifndef RP_REPORT_RESULTS_H
 #define RP_REPORT_RESULTS_H
 
-#include <rawpmu/report.h>
+#include <rawpmu/leak.h>
 #include <sys/utsname.h>
 
 #include "report/metrics.h"
+
+/* Beside RAWPMU_PER_CPU: a row for each class of a test for leaks. */
+#define RP_PER_CLASS 0x100u
+#define RP_NR_CLASSES 2
+
+#define RP_ALL_CALLS_DROPPED \
+	"every call was hit by a context switch; measure less in a call, or use a set"
 
 struct rp_row {
 	struct rawpmu_result shown; /* what the user sees */
@@ -14,17 +21,25 @@ struct rp_row {
 	char *name, *unit, *reason;
 	uint64_t *samples;
 	uint64_t total_enabled, total_running;
+
+	/* From the harness. */
+	uint32_t *calls;
+	uint32_t first_call; /* that was kept or dropped */
+	bool is_work; /* as for rp_plan_counts_work() */
+	struct rawpmu_leak leak;
 };
 
 /* The events' rows come first, then the metrics'. Each has @nr_targets consecutive rows. */
 struct rawpmu_results {
 	char *name;
-	const char *target_kind; /* "cpu", "thread", or NULL for totals */
+	char *label, *compiler; /* or NULL */
+	const char *target_kind; /* "cpu", "thread", "class", or NULL for totals */
 	uint64_t operations;
 	double seconds;
 	unsigned int passes; /* that the harness made; 0 for a set's results */
 	const char *backend;
 	char core[128];
+	char governor[32]; /* or "" */
 	struct utsname system;
 	struct rp_metrics metrics;
 	size_t nr_events, nr_targets, nr_rows;
@@ -36,6 +51,9 @@ int rp_results_new(struct rawpmu_results **made, const struct rawpmu_set *set,
 		   const struct rawpmu_results_options *options);
 
 int rp_row_append(struct rp_row *row, const uint64_t *samples, size_t count);
+
+/* Gives an empty row these allocated arrays. */
+void rp_row_adopt(struct rp_row *row, uint64_t *samples, uint32_t *calls, size_t count);
 
 /* Lowers a row's quality to @quality, if that is worse. */
 int rp_row_degrade(struct rp_row *row, uint32_t quality, const char *reason);

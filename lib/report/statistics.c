@@ -45,9 +45,14 @@ static int ascending(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-uint64_t rp_median(uint64_t *samples, size_t count)
+void rp_sort(uint64_t *samples, size_t count)
 {
 	qsort(samples, count, sizeof(*samples), ascending);
+}
+
+uint64_t rp_median(uint64_t *samples, size_t count)
+{
+	rp_sort(samples, count);
 	if (count % 2)
 		return samples[count / 2];
 	return rp_mean(&samples[count / 2 - 1], 2);

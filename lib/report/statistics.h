@@ -12,6 +12,8 @@ uint64_t rp_mean(const uint64_t *samples, size_t count);
 double rp_fractional_mean(const uint64_t *samples, size_t count);
 double rp_deviation(const uint64_t *samples, size_t count);
 
+void rp_sort(uint64_t *samples, size_t count);
+
 /* Leaves the samples sorted. */
 uint64_t rp_median(uint64_t *samples, size_t count);
 

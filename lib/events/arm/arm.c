@@ -114,6 +114,17 @@ static uint32_t arm_module_caps(uint32_t version)
 	return RP_MODULE_ALWAYS_TESTED | RP_MODULE_LISTS_EVENTS;
 }
 
+static const uint16_t arm_retired_work[] = {
+	0x06, /* LD_RETIRED */
+	0x07, /* ST_RETIRED */
+	0x08, /* INST_RETIRED */
+	0x0c, /* PC_WRITE_RETIRED */
+	0x0d, /* BR_IMMED_RETIRED */
+	0x0e, /* BR_RETURN_RETIRED */
+	0x21, /* BR_RETIRED */
+	0,
+};
+
 const struct rp_vendor_ops rp_arm = {
 	.name = "Arm",
 	.key = "arm",
@@ -128,6 +139,7 @@ const struct rp_vendor_ops rp_arm = {
 	.decode_ignores = FILTER_BITS,
 	.libpfm_ignores = ~(uint64_t)UINT16_MAX,
 	.implied_config1 = LONG_COUNTER | USER_READ,
+	.retired_work = arm_retired_work,
 	.fields = arm_fields,
 	.generic = rp_arm_generic,
 	.builtin = rp_arm_builtin,

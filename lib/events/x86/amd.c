@@ -189,6 +189,9 @@ static void amd_perf_driver(const struct rp_core *core, struct rp_perf_driver *d
 		driver->constraint_probe = "re0";
 }
 
+/* Instructions and branches. Loads and stores are counted only as they are dispatched. */
+static const uint16_t amd_retired_work[] = { 0xc0, 0xc2, 0 };
+
 const struct rp_vendor_ops rp_amd = {
 	.name = "AMD",
 	.key = "amd",
@@ -198,6 +201,7 @@ const struct rp_vendor_ops rp_amd = {
 	.control_bits = RP_X86_CONTROL,
 	.decode_ignores = RP_X86_CONTROL | HOST_AND_GUEST,
 	.libpfm_ignores = RP_X86_CONTROL,
+	.retired_work = amd_retired_work,
 	.fields = amd_fields,
 	.generic = amd_generic,
 	.builtin = amd_builtin,

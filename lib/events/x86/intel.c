@@ -119,6 +119,15 @@ static uint32_t intel_module_caps(uint32_t version)
 	return RP_MODULE_LISTS_EVENTS;
 }
 
+static const uint16_t intel_retired_work[] = {
+	0x00c0, /* INST_RETIRED.ANY_P */
+	0x0100, /* INST_RETIRED.ANY */
+	0x00c4, /* BR_INST_RETIRED.ALL_BRANCHES */
+	0x81d0, /* MEM_INST_RETIRED.ALL_LOADS, which other cores call MEM_UOPS_RETIRED */
+	0x82d0, /* MEM_INST_RETIRED.ALL_STORES */
+	0,
+};
+
 const struct rp_vendor_ops rp_intel = {
 	.name = "Intel",
 	.key = "intel",
@@ -131,6 +140,7 @@ const struct rp_vendor_ops rp_intel = {
 	.control_bits = RP_X86_CONTROL,
 	.decode_ignores = RP_X86_CONTROL,
 	.libpfm_ignores = RP_X86_CONTROL,
+	.retired_work = intel_retired_work,
 	.fields = rp_intel_fields,
 	.config1_field = intel_config1_field,
 	.generic = rp_intel_generic,

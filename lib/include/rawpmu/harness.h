@@ -19,6 +19,9 @@
  * @samples: how many calls to measure; 0 for 1000, or as few as 10 if they take over a second
  * @warmup: how many calls to make first; 0 for a tenth of @samples. If both are 0, the warm-up also
  *	ends after a tenth of a second
+ * @baseline: is called with the function's argument, to find what to subtract; NULL for an empty
+ *	function
+ * @progress: is called with that argument before each pass and after the last; or NULL
  */
 struct rawpmu_harness_options {
 	size_t size;
@@ -30,6 +33,8 @@ struct rawpmu_harness_options {
 	uint64_t operations;
 	uint32_t samples;
 	uint32_t warmup;
+	void (*baseline)(void *arg);
+	void (*progress)(void *arg, uint32_t passes_done, uint32_t passes);
 };
 
 /**
@@ -40,16 +45,29 @@ struct rawpmu_harness_options {
  * @arg: for @function
  * @options: or NULL for the defaults
  *
- * The thread is pinned meanwhile. A call during which it was switched out or moved, or a counter
- * fell, is dropped and made again, until the calls number three times the samples wanted. Events
- * that do not fit on the counters together are measured in further passes, so nothing is scaled. No
- * memory is allocated from the first call of a pass to its last.
+ * The thread is pinned meanwhile. A call during which it was switched out, or a counter fell, is
+ * dropped and made again, until the calls number three times the samples wanted. It is kept for the
+ * events that a switch cannot change: page faults, and retired instructions, branches, loads and
+ * stores in user mode. Events that do not fit on the counters together are measured in further
+ * passes, so nothing is scaled. No memory is allocated from the first call of a pass to its last.
+ *
+ * With RAWPMU_TOLERANT among the set's flags, an event that this machine lacks costs only its row.
  *
  * Return: as rawpmu_open().
  */
 RAWPMU_API int rawpmu_measure(struct rawpmu_results **results, const char *events,
 			      void (*function)(void *arg), void *arg,
 			      const struct rawpmu_harness_options *options);
+
+RAWPMU_INLINE int rawpmu_measure_here_(struct rawpmu_results **results, const char *events,
+				       void (*function)(void *arg), void *arg,
+				       const struct rawpmu_harness_options *options)
+{
+	return rawpmu_note_compiler_(rawpmu_measure(results, events, function, arg, options),
+				     results);
+}
+
+#define rawpmu_measure(...) rawpmu_measure_here_(__VA_ARGS__)
 
 /* Makes the compiler compute a scalar or pointer @value, and whatever it points to. */
 #define RAWPMU_KEEP(value) __asm__ __volatile__("" : : "g"(value) : "memory")

@@ -15,6 +15,7 @@
 #include <rawpmu/plan.h>
 #include <stdio.h>
 
+struct rawpmu_leak;
 struct rawpmu_results;
 
 #define RAWPMU_MAX_DEPTH 64
@@ -67,7 +68,7 @@ struct rawpmu_results_options {
  *	deviation, which outliers do not move
  * @quality: an enum rawpmu_quality; a metric has the worst of its events'
  * @mode: as in struct rawpmu_count; a metric has the modes of its events other than clocks, or 0
- * @target: the CPU or thread, or -1 for the total
+ * @target: the CPU, the thread, or the class of rawpmu_leak_test(); -1 for the total
  * @is_metric: 1 or 0
  * @mean: of the samples, per operation
  * @q1: the lower quartile, per operation. A quantile between two samples is interpolated
@@ -76,6 +77,9 @@ struct rawpmu_results_options {
  * @max: the greatest sample, per operation
  * @deviation: the standard deviation per operation, outliers included
  * @scale: what one count is in @unit. Every double here includes it; @count and @samples do not
+ * @calls: from the harness, for each sample, how many calls of the function came before its own,
+ *	modulo 2^32; those of the warm-up and of earlier passes count too. Otherwise NULL
+ * @leak: from rawpmu_leak_test(), how an event's classes compare; otherwise NULL
  */
 struct rawpmu_result {
 	const char *name;
@@ -102,6 +106,8 @@ struct rawpmu_result {
 	double max;
 	double deviation;
 	double scale;
+	const uint32_t *calls;
+	const struct rawpmu_leak *leak;
 };
 
 /**
@@ -132,11 +138,23 @@ RAWPMU_API int rawpmu_results_take(struct rawpmu_results **results, const struct
 				   const struct rawpmu_results_options *options);
 
 /**
+ * rawpmu_results_describe() - say what results are of, for their JSON
+ * @results: the results
+ * @label: any text, such as a board's name or a commit; NULL to keep it. It starts as $RAWPMU_LABEL
+ * @compiler: what built the measured code; NULL to keep it. It starts as RAWPMU_COMPILER
+ *
+ * Return: 0; -E2BIG for a text longer than RAWPMU_RESULTS_NAME_MAX; -ENOMEM.
+ */
+RAWPMU_API int rawpmu_results_describe(struct rawpmu_results *results, const char *label,
+				       const char *compiler);
+
+/**
  * rawpmu_results_merge() - add another run's samples to results
  * @results: the results; earlier pointers to their rows' samples become invalid
  * @run: results with the same rows
  *
- * Return: 0; -EINVAL if the rows or the numbers of operations differ, or @run is @results; -ENOMEM.
+ * Return: 0; -EINVAL if the rows or the numbers of operations differ, if @run is @results, or for
+ * the results of rawpmu_leak_test(); -ENOMEM.
  */
 RAWPMU_API int rawpmu_results_merge(struct rawpmu_results *results,
 				    const struct rawpmu_results *run);
@@ -211,5 +229,30 @@ RAWPMU_API int rawpmu_results_write_csv(const struct rawpmu_results *results, FI
  * RAWPMU_RESULTS_NAME_MAX; or another negative errno if writing failed.
  */
 RAWPMU_API int rawpmu_results_write_json(const struct rawpmu_results *results, FILE *file);
+
+/* Results record the compiler of the code that makes them. Define this to say more, or "" for none. */
+#ifndef RAWPMU_COMPILER
+#ifdef __clang__
+#define RAWPMU_COMPILER __VERSION__
+#else
+#define RAWPMU_COMPILER "gcc " __VERSION__
+#endif
+#endif
+
+RAWPMU_INLINE int rawpmu_note_compiler_(int status, struct rawpmu_results **results)
+{
+	if (status >= 0)
+		rawpmu_results_describe(*results, NULL, RAWPMU_COMPILER);
+	return status;
+}
+
+RAWPMU_INLINE int rawpmu_results_take_here_(struct rawpmu_results **results,
+					    const struct rawpmu_set *set,
+					    const struct rawpmu_results_options *options)
+{
+	return rawpmu_note_compiler_(rawpmu_results_take(results, set, options), results);
+}
+
+#define rawpmu_results_take(...) rawpmu_results_take_here_(__VA_ARGS__)
 
 #endif

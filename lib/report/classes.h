@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* Whether two classes of samples differ by more than chance. */
+#ifndef RP_REPORT_CLASSES_H
+#define RP_REPORT_CLASSES_H
+
+#include <rawpmu/leak.h>
+#include <stdbool.h>
+
+struct rp_class {
+	const uint64_t *sorted;
+	size_t count;
+};
+
+/* @is_exact: whether the event should not vary at all. */
+struct rawpmu_leak rp_compare_classes(const struct rp_class classes[static 2], bool is_exact);
+
+struct rawpmu_leak rp_cannot_tell(const char *reason, bool is_exact);
+
+#endif
