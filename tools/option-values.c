@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <rawpmu/report.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,6 +69,15 @@ int take_size(const char *option, const char *text, uint64_t least, uint64_t mos
 		return GO_ON;
 	return usage_error("%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
 			   option, least, most, text);
+}
+
+int take_name(const char *option, const char *text, const char **name)
+{
+	if (strlen(text) > RAWPMU_RESULTS_NAME_MAX)
+		return usage_error("%s takes up to %d bytes, not %zu", option,
+				   RAWPMU_RESULTS_NAME_MAX, strlen(text));
+	*name = text;
+	return GO_ON;
 }
 
 int take_separator(const char *text, const char **separator)

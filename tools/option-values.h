@@ -12,6 +12,9 @@ int take_number(const char *option, const char *text, unsigned long least, unsig
 /* Takes "4096", "0x1000", "4k", "4 KiB" and "4KB" alike. */
 int take_size(const char *option, const char *text, uint64_t least, uint64_t most, uint64_t *size);
 
+/* A text that a result file is to hold. */
+int take_name(const char *option, const char *text, const char **name);
+
 /* For -x. */
 int take_separator(const char *text, const char **separator);
 

@@ -276,6 +276,20 @@ double next_interval(double start, double seconds)
 	return start + seconds * (completed + 1);
 }
 
+/* sigabbrev_np() is only in glibc, from 2.32 on. */
+const char *signal_name(int number)
+{
+#define NAME(signal) [signal] = #signal
+	static const char *const names[NSIG] = {
+		NAME(SIGABRT), NAME(SIGALRM), NAME(SIGBUS),  NAME(SIGFPE),  NAME(SIGHUP),
+		NAME(SIGILL),  NAME(SIGINT),  NAME(SIGKILL), NAME(SIGPIPE), NAME(SIGQUIT),
+		NAME(SIGSEGV), NAME(SIGSYS),  NAME(SIGTERM), NAME(SIGTRAP), NAME(SIGXCPU),
+	};
+#undef NAME
+
+	return names[number] ?: "a signal";
+}
+
 int supervisor_finish(struct supervisor *supervisor)
 {
 	close_socket(supervisor);

@@ -79,6 +79,9 @@ bool supervisor_wait(struct supervisor *supervisor, double deadline, struct poll
 /* The deadline for the next of the intervals that began at @start. Missed ones are skipped. */
 double next_interval(double start, double seconds);
 
+/* As in "SIGSEGV", or "a signal" for an unusual one. */
+const char *signal_name(int number);
+
 /* Sends SIGTERM to a child that still runs, without waiting. Returns the child's exit status. */
 int supervisor_finish(struct supervisor *supervisor);
 

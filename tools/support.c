@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Allocation that exits on failure, and other small things that commands share. */
+#include <dlfcn.h>
 #include <err.h>
 #include <glob.h>
 #include <stdarg.h>
@@ -90,6 +91,19 @@ bool some_file_has(const char *pattern, const char *text)
 		found = file_has(paths.gl_pathv[i], text);
 	globfree(&paths);
 	return found;
+}
+
+void *open_library(const char *name)
+{
+	void *library;
+	char *path;
+
+	if (strchr(name, '/') || access(name, F_OK))
+		return dlopen(name, RTLD_NOW);
+	path = xasprintf("./%s", name);
+	library = dlopen(path, RTLD_NOW);
+	free(path);
+	return library;
 }
 
 double percent(uint64_t count, uint64_t total)

@@ -33,6 +33,9 @@ void extend_list(char **list, const char *more);
 /* Whether any small file that the glob @pattern matches holds @text, which may follow a NUL. */
 bool some_file_has(const char *pattern, const char *text);
 
+/* dlopen(), which finds a bare name in the current folder too. */
+void *open_library(const char *name);
+
 double percent(uint64_t count, uint64_t total);
 
 /* The binary logarithm of a cache line's size. */

@@ -9,20 +9,6 @@
 #include "addr.h"
 #include "support.h"
 
-static void *open_library(const char *name)
-{
-	char *path;
-	void *library;
-
-	/* Given a bare name, dlopen() would search everywhere but here. */
-	if (strchr(name, '/') || access(name, F_OK))
-		return dlopen(name, RTLD_NOW);
-	path = xasprintf("./%s", name);
-	library = dlopen(path, RTLD_NOW);
-	free(path);
-	return library;
-}
-
 int find_load(struct load *load, const struct request *request)
 {
 	void *library;

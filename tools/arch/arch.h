@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What the command needs from the architecture that it is built for. A new one is a header and a
- * .c file beside x86's, a line below, and rows in pmu.c, vendor.c and util/cpu-id.c.
+ * .c file beside x86's, a line below, a frame (frame.h), and rows in pmu.c, vendor.c and
+ * util/cpu-id.c.
  *
  * Its header defines these pieces of inline assembly, whose arguments are operands such as "%0":
  *

@@ -3,15 +3,16 @@
 #include <err.h>
 #include <getopt.h>
 #include <math.h>
-#include <rawpmu/events.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "command.h"
-#include "file.h"
 #include "judge.h"
+#include "output-file.h"
 #include "print.h"
+#include "results/file.h"
+#include "results/filter.h"
 #include "support.h"
 
 #define EXIT_REGRESSED 1
@@ -19,31 +20,35 @@
 
 struct comparison {
 	struct limits limits;
-	bool json;
-	char **events; /* those that -e names */
-	size_t nr_events;
+	comparison_printer *print;
+	const char *output;
+	struct event_filter events;
 	struct result_file old, new;
 	struct judgement *rows;
 	size_t nr_rows;
 };
-
-static bool is_wanted(const struct comparison *comparison, const char *event)
-{
-	for (size_t i = 0; i < comparison->nr_events; i++)
-		if (!strcasecmp(comparison->events[i], event))
-			return true;
-	return !comparison->nr_events;
-}
 
 static void add_row(struct comparison *comparison, const struct measurement *old,
 		    const struct measurement *new)
 {
 	struct judgement row = { .old = old, .new = new };
 
-	if (!is_wanted(comparison, either_of(&row)->event))
+	if (!filter_takes(&comparison->events, either_of(&row)->event))
 		return;
 	comparison->rows = grow_array(comparison->rows, comparison->nr_rows, sizeof(row));
 	comparison->rows[comparison->nr_rows++] = row;
+}
+
+static int print(const struct comparison *comparison, enum verdict verdict)
+{
+	comparison_printer *printer = comparison->print ?: print_comparison;
+	struct output_file file = { 0 };
+
+	if (output_file_open_option(&file, comparison->output, 0))
+		return EXIT_FAILURE;
+	printer(output_file_or_standard(&file, comparison->output), comparison->rows,
+		comparison->nr_rows, verdict);
+	return output_file_commit(&file);
 }
 
 static int judge_and_print(struct comparison *comparison)
@@ -54,10 +59,8 @@ static int judge_and_print(struct comparison *comparison)
 		warnx("these events tell only how busy the machine was; -e has them judged anyway");
 		verdict = CANNOT_TELL;
 	}
-	if (comparison->json)
-		print_comparison_json(comparison->rows, comparison->nr_rows, verdict);
-	else
-		print_comparison(comparison->rows, comparison->nr_rows);
+	if (print(comparison, verdict))
+		return EXIT_CANNOT_TELL;
 	if (verdict == REGRESSED)
 		return EXIT_REGRESSED;
 	if (verdict == CANNOT_TELL)
@@ -79,10 +82,10 @@ static int compare(struct comparison *comparison, const char *old_path, const ch
 
 	if (!read_result_file(old, old_path) || !read_result_file(new, new_path))
 		return EXIT_CANNOT_TELL;
-	for (size_t i = 0; i < comparison->nr_events; i++) {
-		if (!has_event(old, comparison->events[i])) {
+	for (size_t i = 0; i < comparison->events.count; i++) {
+		if (!has_event(old, comparison->events.names[i])) {
 			warnx("%s has no event '%s'; name it as it stands there", old_path,
-			      comparison->events[i]);
+			      comparison->events.names[i]);
 			return EXIT_CANNOT_TELL;
 		}
 	}
@@ -104,14 +107,12 @@ static int take_percentage(const char *option, const char *text, double *fractio
 	return usage_error("%s takes a percentage such as 1%% or 0.5%%, not '%s'", option, text);
 }
 
-static int take_event(void *arg, const char *event, int joined)
+static int take_format(struct comparison *comparison, comparison_printer *printer)
 {
-	struct comparison *comparison = arg;
-
-	comparison->events = grow_array(comparison->events, comparison->nr_events, sizeof(char *));
-	comparison->events[comparison->nr_events++] = xstrdup(event);
-	comparison->limits.chosen = true;
-	return 0;
+	if (comparison->print && comparison->print != printer)
+		return usage_error("--json and --markdown exclude each other");
+	comparison->print = printer;
+	return GO_ON;
 }
 
 static int take_option(struct comparison *comparison, int option)
@@ -122,11 +123,14 @@ static int take_option(struct comparison *comparison, int option)
 	case 'n':
 		return take_percentage("--noise", optarg, &comparison->limits.drift);
 	case 'e':
-		if (rawpmu_events_split(optarg, take_event, comparison))
-			return usage_error("%s", rawpmu_last_error());
-		return GO_ON;
+		comparison->limits.chosen = true;
+		return extend_filter(&comparison->events, optarg);
 	case 'j':
-		comparison->json = true;
+		return take_format(comparison, print_comparison_json);
+	case 'm':
+		return take_format(comparison, print_comparison_markdown);
+	case 'o':
+		comparison->output = optarg;
 		return GO_ON;
 	case 'h':
 		return show_help();
@@ -142,12 +146,14 @@ static int read_options(struct comparison *comparison, int argc, char **argv)
 		{ "noise", required_argument, NULL, 'n' },
 		{ "events", required_argument, NULL, 'e' },
 		{ "json", no_argument, NULL, 'j' },
+		{ "markdown", no_argument, NULL, 'm' },
+		{ "output", required_argument, NULL, 'o' },
 		{ "help", no_argument, NULL, 'h' },
 		{ 0 },
 	};
 	int option;
 
-	while ((option = getopt_long(argc, argv, "e:jh", options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "e:jo:h", options, NULL)) != -1) {
 		int status = take_option(comparison, option);
 
 		if (status != GO_ON)
@@ -160,7 +166,8 @@ static int read_options(struct comparison *comparison, int argc, char **argv)
 
 static int run(int argc, char **argv)
 {
-	struct comparison comparison = { .limits = { .fail_above = 0.01, .drift = NAN } };
+	struct comparison comparison = { .limits = { .fail_above = 0.01, .drift = NAN },
+					 .output = "-" };
 	int status;
 
 	/* A failure of our own must not be taken for a verdict on the build. */
@@ -169,9 +176,7 @@ static int run(int argc, char **argv)
 	status = read_options(&comparison, argc, argv);
 	if (status == GO_ON)
 		status = compare(&comparison, argv[optind], argv[optind + 1]);
-	while (comparison.nr_events)
-		free(comparison.events[--comparison.nr_events]);
-	free(comparison.events);
+	free_filter(&comparison.events);
 	free(comparison.rows);
 	free_result_file(&comparison.old);
 	free_result_file(&comparison.new);
@@ -180,13 +185,15 @@ static int run(int argc, char **argv)
 
 static const char help[] =
 	"Usage: rawpmu compare [OPTION]... OLD NEW\n"
-	"Show each difference between two result files beside its noise. The files come from\n"
-	"'rawpmu stat --json' or the harness. Runs of one name in a file are pooled.\n\n"
+	"Show each difference between two result files beside its noise. The files are the JSON of\n"
+	"stat, bench, regions, the harness or Google Benchmark. Runs of one name in a file are pooled.\n\n"
 	"      --fail-above PERCENT  the rise that is allowed (1%)\n"
 	"      --noise PERCENT       the floor: the rise that cycles, misses and times are allowed\n"
 	"                            for drift (12%, or 25% with under three samples)\n"
 	"  -e, --events LIST         judge only these\n"
-	"  -j, --json                print JSON\n\n"
+	"  -j, --json                print JSON\n"
+	"      --markdown            print a summary line and a table, with the changes first\n"
+	"  -o, --output FILE         print to FILE instead of stdout\n\n"
 	"Exit status: 0 no regression; 1 a regression; 3 cannot tell, because noise may explain a\n"
 	"rise, the files do not match, or the comparison itself failed.\n\n"
 	"Examples:\n"

@@ -67,7 +67,7 @@ static bool is_comparable(struct judgement *row)
 		remark(row, "%s in OLD", old->unusable);
 	else if (new->unusable)
 		remark(row, "%s in NEW", new->unusable);
-	else if (differ(old->core, new->core))
+	else if (*old->core && *new->core && differ(old->core, new->core))
 		remark(row, "another core: %.100s, then %.100s", old->core, new->core);
 	else if (*old->mode && *new->mode && differ(old->mode, new->mode))
 		remark(row, "another mode: %.20s, then %.20s; name one with :u or :uk", old->mode,
@@ -235,6 +235,11 @@ static void judge_mean(struct judgement *row, enum event_kind kind, struct test 
 	       verdict == CANNOT_TELL ? ", which may be noise" : "");
 }
 
+static bool is_no_cost(const struct judgement *row)
+{
+	return row->old->is_metric || row->new->is_metric;
+}
+
 static void judge_row(struct judgement *row, const struct limits *limits, const struct risk *risk)
 {
 	enum event_kind kind = event_kind_of(row->old->event);
@@ -242,7 +247,9 @@ static void judge_row(struct judgement *row, const struct limits *limits, const 
 
 	row->change = fraction(test.rise, test.old);
 	row->noise = fraction(fmax(test.noise, test.floor), test.old);
-	if (kind == LOAD && !limits->chosen) {
+	if (is_no_cost(row))
+		remark(row, "more of this need not be worse");
+	if (is_no_cost(row) || (kind == LOAD && !limits->chosen)) {
 		row->verdict = NOT_JUDGED;
 		return;
 	}

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "measurement.h"
+#include "results/measurement.h"
 
 /* In rising order of severity. */
 enum verdict {

@@ -3,7 +3,7 @@
 #ifndef TOOLS_COMPARE_NOISE_H
 #define TOOLS_COMPARE_NOISE_H
 
-#include "measurement.h"
+#include "results/measurement.h"
 
 /* The chance that a test may take of mistaking noise for a rise. */
 struct risk {

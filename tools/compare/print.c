@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Prints the judged rows to stdout, as a table or as JSON. */
+/* Prints the judged rows as a table or as JSON. */
 #include <math.h>
 #include <string.h>
 
@@ -19,66 +19,64 @@ static const struct {
 	[REGRESSED] = { "regression", RED },
 };
 
-static double amount_of(const struct measurement *measurement)
+const char *verdict_name(enum verdict verdict)
+{
+	return verdicts[verdict].name;
+}
+
+double amount_of(const struct measurement *measurement)
 {
 	if (!measurement)
 		return NAN;
 	return value_of(&measurement->value);
 }
 
-/* Counts and nanoseconds are whole, but not once they are divided or put into another unit. */
-static bool has_decimals(const struct measurement *measurement)
-{
-	const char *unit = measurement->unit;
-
-	return measurement->operations > 1 || (*unit && strcmp(unit, "ns") != 0);
-}
-
-static void put_amount(const struct measurement *measurement)
+static void put_amount(FILE *out, const struct measurement *measurement)
 {
 	double amount = amount_of(measurement);
 
 	if (!measurement || isnan(amount))
-		printf(" %16s", "-");
-	else if (has_decimals(measurement))
-		printf(" %16.3f", amount);
+		fprintf(out, " %16s", "-");
 	else
-		printf(" %16.0f", amount);
+		fprintf(out, " %16.*f", decimals_of(measurement), amount);
 }
 
-static void put_row(const struct judgement *row)
+static void put_row(FILE *out, const struct judgement *row)
 {
 	const struct measurement *either = either_of(row);
 	int width = NAME_WIDTH;
 
 	if (either->cpu >= 0)
-		width -= printf("cpu%-3d ", either->cpu);
-	rp_put_padded(stdout, either->event, width);
-	put_amount(row->old);
-	put_amount(row->new);
+		width -= fprintf(out, "cpu%-3d ", either->cpu);
+	rp_put_padded(out, either->event, width);
+	put_amount(out, row->old);
+	put_amount(out, row->new);
 	if (isnan(row->change))
-		printf(" %9s %8s  ", "-", "-");
+		fprintf(out, " %9s %8s  ", "-", "-");
 	else
-		printf(" %+8.2f%% %7.2f%%  ", 100 * row->change, 100 * row->noise);
-	put_coloured(verdicts[row->verdict].colour, verdicts[row->verdict].name, 0);
+		fprintf(out, " %+8.2f%% %7.2f%%  ", 100 * row->change, 100 * row->noise);
+	if (out == stdout)
+		put_coloured(verdicts[row->verdict].colour, verdicts[row->verdict].name, 0);
+	else
+		fputs(verdicts[row->verdict].name, out);
 	if (*row->remark)
-		fputs(": ", stdout);
-	rp_put_padded(stdout, row->remark, 0);
-	putchar('\n');
+		fputs(": ", out);
+	rp_put_padded(out, row->remark, 0);
+	fputc('\n', out);
 }
 
-void print_comparison(const struct judgement *rows, size_t count)
+void print_comparison(FILE *out, const struct judgement *rows, size_t count, enum verdict verdict)
 {
 	const char *region = "";
 
-	printf("%-*s %16s %16s %9s %8s\n", NAME_WIDTH, "", "old", "new", "change", "noise");
+	fprintf(out, "%-*s %16s %16s %9s %8s\n", NAME_WIDTH, "", "old", "new", "change", "noise");
 	for (const struct judgement *row = rows; row < rows + count; row++) {
 		if (strcmp(region, either_of(row)->region) != 0) {
 			region = either_of(row)->region;
-			rp_put_padded(stdout, region, 0);
-			puts(":");
+			rp_put_padded(out, region, 0);
+			fputs(":\n", out);
 		}
-		put_row(row);
+		put_row(out, row);
 	}
 }
 
@@ -103,13 +101,14 @@ static struct json_object *describe(const struct judgement *row)
 }
 
 /* A row at a time, so that a large suite takes no more memory to print than to judge. */
-void print_comparison_json(const struct judgement *rows, size_t count, enum verdict verdict)
+void print_comparison_json(FILE *out, const struct judgement *rows, size_t count,
+			   enum verdict verdict)
 {
 	struct json_object *head = json_new_object();
 
 	json_add_text(head, "verdict", verdicts[verdict].name);
-	json_begin_rows(stdout, head, "events");
+	json_begin_rows(out, head, "events");
 	for (size_t i = 0; i < count; i++)
-		json_print_row(stdout, i, describe(&rows[i]));
-	json_end_rows(stdout);
+		json_print_row(out, i, describe(&rows[i]));
+	json_end_rows(out);
 }

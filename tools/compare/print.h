@@ -1,11 +1,21 @@
 /* SPDX-License-Identifier: MIT */
-/* Prints the judged rows to stdout. */
+/* Prints the judged rows. */
 #ifndef TOOLS_COMPARE_PRINT_H
 #define TOOLS_COMPARE_PRINT_H
 
+#include <stdio.h>
+
 #include "judge.h"
 
-void print_comparison(const struct judgement *rows, size_t count);
-void print_comparison_json(const struct judgement *rows, size_t count, enum verdict verdict);
+/* @verdict is that of the whole. */
+typedef void comparison_printer(FILE *out, const struct judgement *rows, size_t count,
+				enum verdict verdict);
+
+comparison_printer print_comparison, print_comparison_json, print_comparison_markdown;
+
+const char *verdict_name(enum verdict verdict);
+
+/* NaN if there is none. */
+double amount_of(const struct measurement *measurement);
 
 #endif

@@ -225,6 +225,7 @@ static const char help[] =
 	"  -j, --json            print a result file, for 'rawpmu compare'\n"
 	"  -o, --output FILE     print to FILE, or to stdout for -, instead of stderr\n"
 	"      --append          add to FILE\n"
+	"      --label TEXT      record TEXT in the result file, such as a board or a commit\n"
 	"      --folded FILE     also write folded stacks\n"
 	"      --svg FILE        also draw a flame graph\n"
 	"      --backend NAME    count through 'direct' (the module) or 'perf'\n\n"

@@ -115,7 +115,8 @@ int open_region_events(struct region_events *events, const struct regions_reques
 		status = open_default_set(events, request);
 	if (status)
 		return status;
-	if (rawpmu_results_take(&events->results, events->set, &options))
+	if (rawpmu_results_take(&events->results, events->set, &options) ||
+	    rawpmu_results_describe(events->results, request->label, NULL))
 		return library_error();
 	while (event_at(events, events->count + events->nr_metrics))
 		events->nr_metrics++;

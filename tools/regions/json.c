@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Writes the tree as a result file. Users keep these, so a field may be added but never changed. */
-#include <err.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
+#include "json/head.h"
 #include "json/write.h"
 #include "regions/report.h"
 #include "support.h"
@@ -97,27 +97,9 @@ static void put_region(const struct region *region, void *arg)
 	free(path);
 }
 
-/* The format and the machine, exactly as every other result file has them. */
-static struct json_object *new_head(const struct region_events *events)
-{
-	struct json_object *head;
-	char *text = NULL;
-	size_t size;
-	FILE *stream = check_alloc(open_memstream(&text, &size));
-
-	if (rawpmu_results_write_json(events->results, stream))
-		errx(EXIT_FAILURE, "%s", rawpmu_last_error());
-	fclose(stream);
-	head = check_alloc(json_tokener_parse(text));
-	free(text);
-	json_object_object_del(head, "events");
-	json_object_object_del(head, "metrics");
-	return head;
-}
-
 void write_region_json(struct region_report *report)
 {
-	struct json_object *head = new_head(report->events);
+	struct json_object *head = json_head_of(report->events->results);
 
 	if (report->note)
 		json_add_text(head, "reason", report->note);

@@ -17,6 +17,7 @@ enum {
 	DEPTH,
 	EXCLUDE,
 	FOLDED,
+	LABEL,
 	NO_FUNCTIONS,
 	SVG
 };
@@ -37,6 +38,7 @@ static const struct option options[] = {
 	{ "depth", required_argument, NULL, DEPTH },
 	{ "exclude", required_argument, NULL, EXCLUDE },
 	{ "folded", required_argument, NULL, FOLDED },
+	{ "label", required_argument, NULL, LABEL },
 	{ "no-functions", no_argument, NULL, NO_FUNCTIONS },
 	{ "svg", required_argument, NULL, SVG },
 	{ "help", no_argument, NULL, 'h' },
@@ -84,6 +86,8 @@ static int take_option(struct regions_request *request, int option)
 	case FOLDED:
 		request->folded = optarg;
 		return GO_ON;
+	case LABEL:
+		return take_name("--label", optarg, &request->label);
 	case NO_FUNCTIONS:
 		request->no_functions = true;
 		return GO_ON;

@@ -18,7 +18,7 @@ struct regions_request {
 	const char **excluded; /* patterns */
 	size_t nr_excluded;
 
-	const char *output, *separator, *folded, *svg;
+	const char *output, *separator, *label, *folded, *svg;
 	bool append, json;
 };
 

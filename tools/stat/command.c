@@ -91,6 +91,8 @@ static int advance(struct session *session, double seconds)
 		return library_error();
 	rawpmu_results_free(session->since);
 	session->since = results;
+	if (rawpmu_results_describe(results, request->label, NULL))
+		return library_error();
 	return EXIT_SUCCESS;
 }
 
@@ -282,6 +284,7 @@ static const char help[] =
 	"  -r, --repeat N        run the command N times, and give the mean and the spread\n"
 	"  -j, --json            print a result file, for 'rawpmu compare'\n"
 	"      --name NAME       call the results NAME\n"
+	"      --label TEXT      record TEXT with them, such as a board or a commit\n"
 	"      --strict          exit with 3 if an event was not counted\n"
 	"      --backend NAME    count through 'direct' (the module) or 'perf'\n\n"
 	"Built-in metrics: cycles-per-instruction (cpi), instructions-per-cycle (ipc), gigahertz,\n"

@@ -15,6 +15,7 @@
 enum {
 	APPEND = 256,
 	BACKEND,
+	LABEL,
 	MERGE,
 	NAME,
 	STRICT
@@ -38,6 +39,7 @@ static const struct option options[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "append", no_argument, NULL, APPEND },
 	{ "name", required_argument, NULL, NAME },
+	{ "label", required_argument, NULL, LABEL },
 	{ "strict", no_argument, NULL, STRICT },
 	{ "backend", required_argument, NULL, BACKEND },
 	{ "merge", no_argument, NULL, MERGE },
@@ -69,15 +71,6 @@ static int take_tasks(struct request *request, int option, char *list)
 	return GO_ON;
 }
 
-static int take_name(struct request *request, const char *name)
-{
-	if (strlen(name) > RAWPMU_RESULTS_NAME_MAX)
-		return usage_error("--name takes up to %d bytes, not %zu", RAWPMU_RESULTS_NAME_MAX,
-				   strlen(name));
-	request->name = name;
-	return GO_ON;
-}
-
 static int take_option(struct request *request, int option)
 {
 	switch (option) {
@@ -105,7 +98,9 @@ static int take_option(struct request *request, int option)
 		request->output = optarg;
 		return GO_ON;
 	case NAME:
-		return take_name(request, optarg);
+		return take_name("--name", optarg, &request->name);
+	case LABEL:
+		return take_name("--label", optarg, &request->label);
 	case BACKEND:
 		request->backend = optarg;
 		return GO_ON;

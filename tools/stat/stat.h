@@ -50,7 +50,7 @@ struct request {
 	bool per_target;
 	unsigned long runs, interval_ms, delay_ms;
 
-	const char *output, *separator, *name;
+	const char *output, *separator, *name, *label;
 	bool append, json, strict, verbose;
 };
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* Pools the results that a file holds for one event, and keeps what they show of its noise. */
-#ifndef TOOLS_COMPARE_MEASUREMENT_H
-#define TOOLS_COMPARE_MEASUREMENT_H
+#ifndef TOOLS_RESULTS_MEASUREMENT_H
+#define TOOLS_RESULTS_MEASUREMENT_H
 
 #include <stdbool.h>
 
@@ -34,12 +34,14 @@ struct measurement {
 	const char *mode; /* or "" */
 	const char *unit; /* or "" */
 	double scale; /* of its counts; release 0.1.0 applied none */
-	const char *core;
+	const char *core; /* or "" */
+	unsigned int origin; /* its number in the file, where origins are kept apart */
 	int cpu; /* or -1 */
 	unsigned int same_name_index; /* events of the same name that precede it in a result */
 	unsigned int nr_same_name; /* all events of that name there, itself included */
 	const char *unusable; /* why the value cannot be used, or NULL */
 	bool scaled;
+	bool is_metric; /* or a rate: it is no cost, so a rise need not be bad */
 	bool from_harness; /* any of its runs is */
 	double operations;
 	struct statistic value;
@@ -47,6 +49,9 @@ struct measurement {
 };
 
 void add_run_to(struct measurement *measurement, const struct run *run);
+
+/* How many to show. Counts and nanoseconds are whole, unless they are divided or in another unit. */
+int decimals_of(const struct measurement *measurement);
 
 static inline double value_of(const struct statistic *statistic)
 {

@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: MIT
-/* Checks the results in a file, and gathers their rows by region, event and CPU. */
+/* Checks one of rawpmu's own results, and reads its rows. */
 #include <math.h>
 #include <rawpmu/report.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "file.h"
-#include "json/read.h"
+#include "results/formats.h"
 #include "support.h"
-
-#define FORMAT 1
 
 /* What the rows of one result share. */
 struct result {
@@ -20,63 +17,9 @@ struct result {
 	const char *value_key; /* the member of an event that holds its count */
 	double operations;
 	bool from_harness;
+	unsigned int origin;
 	void *names; /* a search tree of the first row of each name */
 };
-
-static int by_name(const void *left, const void *right)
-{
-	const struct measurement *a = left, *b = right;
-	int order = strcasecmp(a->event, b->event);
-
-	if (order)
-		return order;
-	return COMPARE(a->cpu, b->cpu);
-}
-
-static int by_key(const void *left, const void *right)
-{
-	const struct measurement *a = left, *b = right;
-	int order = strcmp(a->region, b->region);
-
-	if (order)
-		return order;
-	order = by_name(a, b);
-	if (order)
-		return order;
-	return COMPARE(a->same_name_index, b->same_name_index);
-}
-
-static int by_text(const void *left, const void *right)
-{
-	return strcmp(left, right);
-}
-
-struct measurement *find_measurement(const struct result_file *file, const struct measurement *like)
-{
-	struct measurement **found = tfind(like, &file->index, by_key);
-
-	if (!found)
-		return NULL;
-	return *found;
-}
-
-void free_result_file(struct result_file *file)
-{
-	tdestroy(file->index, free);
-	tdestroy(file->texts, free);
-	free(file->list);
-}
-
-/* Equal texts share one copy, which lasts as long as the file. */
-static const char *keep_text(struct result_file *file, const char *text)
-{
-	char *copy = xstrdup(text);
-	char **kept = check_alloc(tsearch(copy, &file->texts, by_text));
-
-	if (*kept != copy)
-		free(copy);
-	return *kept;
-}
 
 static bool is_word(const char *text, const char *word)
 {
@@ -135,7 +78,7 @@ static void do_not_free(void *pointer)
 /* Events that share a name within a result are different events, told apart by their order. */
 static struct measurement *first_of_same_name(struct result *result, struct measurement *row)
 {
-	struct measurement **first = check_alloc(tsearch(row, &result->names, by_name));
+	struct measurement **first = check_alloc(tsearch(row, &result->names, by_event_and_cpu));
 
 	return *first;
 }
@@ -145,6 +88,24 @@ static bool is_total_over_threads(const struct json_reader *reader, struct json_
 	if (!json_object_object_get(row, "thread"))
 		return true;
 	return json_reader_error(reader, "a thread", "has no match in another run; leave -A out");
+}
+
+static struct measurement describe_row(const struct result *result, struct json_object *row,
+				       double value)
+{
+	const char *quality = json_get_text(row, "quality");
+
+	return (struct measurement){
+		.region = result->region,
+		.event = keep_in_file(result->file, json_get_text(row, "name")),
+		.mode = keep_in_file(result->file, json_get_text(row, "mode")),
+		.unit = keep_in_file(result->file, json_get_text(row, "unit")),
+		.core = result->core,
+		.origin = result->origin,
+		.unusable = why_unusable(quality, value),
+		.scaled = is_word(quality, "scaled"),
+		.operations = result->operations,
+	};
 }
 
 static bool read_event(struct result *result, struct json_object *event, struct measurement *row,
@@ -166,49 +127,11 @@ static bool read_event(struct result *result, struct json_object *event, struct 
 	if (!read_run(result, event, run) || !json_get_number(reader, event, "cpu", 0, &cpu) ||
 	    !json_get_number(reader, event, "scale", 0, &scale))
 		return false;
-	*row = (struct measurement){
-		.region = result->region,
-		.event = keep_text(result->file, json_get_text(event, "name")),
-		.mode = keep_text(result->file, json_get_text(event, "mode")),
-		.unit = keep_text(result->file, json_get_text(event, "unit")),
-		.scale = scale,
-		.core = result->core,
-		.cpu = (int)fmin(cpu, INT32_MAX),
-		.unusable = why_unusable(quality, run->value),
-		.scaled = is_word(quality, "scaled"),
-		.operations = result->operations,
-	};
+	*row = describe_row(result, event, run->value);
+	row->scale = scale;
+	row->cpu = (int)fmin(cpu, INT32_MAX);
 	row->same_name_index = first_of_same_name(result, row)->nr_same_name++;
 	return true;
-}
-
-static const char *why_not_poolable(const struct measurement *all, const struct measurement *row)
-{
-	if (strcasecmp(all->core, row->core) != 0 || strcasecmp(all->mode, row->mode) != 0)
-		return "from several cores or modes";
-	if (strcasecmp(all->unit, row->unit) != 0 || all->scale != row->scale)
-		return "in several units or scales";
-	if (all->nr_same_name != row->nr_same_name)
-		return "the name of a varying number of events";
-	return row->unusable;
-}
-
-static void add_row(struct result_file *file, const struct measurement *row, const struct run *run)
-{
-	struct measurement *all = find_measurement(file, row);
-
-	if (!all) {
-		all = check_alloc(malloc(sizeof(*all)));
-		*all = *row;
-		check_alloc(tsearch(all, &file->index, by_key));
-		file->list = grow_array(file->list, file->count, sizeof(struct measurement *));
-		file->list[file->count++] = all;
-	}
-	if (!all->unusable)
-		all->unusable = why_not_poolable(all, row);
-	if (row->scaled)
-		all->scaled = true;
-	add_run_to(all, run);
 }
 
 static bool is_list(struct json_object *json)
@@ -231,13 +154,34 @@ static bool read_events(struct result *result, struct json_object *events)
 	result->reader->event = 0;
 	for (size_t i = 0; i < count && ok; i++) {
 		rows[i].nr_same_name = first_of_same_name(result, &rows[i])->nr_same_name;
-		add_row(result->file, &rows[i], &runs[i]);
+		pool_run(result->file, &rows[i], &runs[i]);
 	}
 	tdestroy(result->names, do_not_free);
 	result->names = NULL;
 	free(rows);
 	free(runs);
 	return ok;
+}
+
+/* A metric is only shown, and may be negative. */
+static void read_metrics(struct result *result, struct json_object *metrics)
+{
+	if (!result->file->is_for_show || !is_list(metrics))
+		return;
+	for (size_t i = 0; i < json_object_array_length(metrics); i++) {
+		struct json_object *metric = json_object_array_get_idx(metrics, i);
+		struct json_object *value = json_object_object_get(metric, "value");
+		struct json_object *cpu = json_object_object_get(metric, "cpu");
+		struct run run = { .samples = 1, .value = NAN };
+		struct measurement row;
+
+		if (value)
+			run.value = json_object_get_double(value);
+		row = describe_row(result, metric, run.value);
+		row.cpu = cpu ? json_object_get_int(cpu) : -1;
+		row.is_metric = true;
+		pool_run(result->file, &row, &run);
+	}
 }
 
 /* Each row of "rawpmu regions" is a result of its own, named by its path. */
@@ -257,30 +201,31 @@ static bool read_regions(struct result *result, struct json_object *regions)
 
 		if (!*path || !is_list(events))
 			return json_reader_error(reader, "regions", cause);
-		result->region = keep_text(result->file, path);
+		result->region = keep_in_file(result->file, path);
 		if (!is_total_over_threads(reader, region) || !read_events(result, events))
 			return false;
+		read_metrics(result, json_object_object_get(region, "metrics"));
 	}
 	return true;
 }
 
-static bool check_format(const struct json_reader *reader, struct json_object *top)
+static bool read_origin(struct result *result, struct json_object *top)
 {
-	double format = 0;
+	struct json_object *machine = json_object_object_get(top, "machine");
+	const struct origin origin = { {
+		[FACT_LABEL] = json_get_text(top, "label"),
+		[FACT_CORE] = result->core,
+		[FACT_ARCHITECTURE] = json_get_text(machine, "architecture"),
+		[FACT_KERNEL] = json_get_text(machine, "kernel"),
+		[FACT_BACKEND] = json_get_text(machine, "backend"),
+		[FACT_GOVERNOR] = json_get_text(machine, "governor"),
+		[FACT_COMPILER] = json_get_text(top, "compiler"),
+	} };
 
-	if (!json_get_number(reader, top, "format", 1, &format))
-		return false;
-	if (format == 0)
-		return json_reader_error(reader, "format",
-					 "is missing, so this is no result file; " REWRITE_ADVICE);
-	if (format != FORMAT)
-		return json_reader_error(reader, "format",
-					 "is newer than this rawpmu reads; upgrade it");
-	return true;
+	return find_origin(result->file, result->reader, &origin, &result->origin);
 }
 
-static bool read_result(struct result_file *file, struct json_reader *reader,
-			struct json_object *top)
+bool read_own_result(struct result_file *file, struct json_reader *reader, struct json_object *top)
 {
 	struct json_object *machine = json_object_object_get(top, "machine");
 	struct json_object *events = json_object_object_get(top, "events");
@@ -289,8 +234,6 @@ static bool read_result(struct result_file *file, struct json_reader *reader,
 	const char *name = json_get_text(top, "name");
 	const char *core = json_get_text(machine, "core");
 
-	if (!check_format(reader, top))
-		return false;
 	if (!machine)
 		return json_reader_error(reader, "machine", "is missing; " REWRITE_ADVICE);
 	if (!*core)
@@ -301,31 +244,21 @@ static bool read_result(struct result_file *file, struct json_reader *reader,
 	if (strlen(name) > RAWPMU_RESULTS_NAME_MAX || strlen(core) > RAWPMU_RESULTS_NAME_MAX)
 		return json_reader_error(reader, "name or machine",
 					 "is over the limit of 1024 bytes");
+	if (json_object_object_get(top, "verdict"))
+		return json_reader_error(reader, "a test for leaks", "has no totals to compare");
 	if (json_object_object_get(top, "time"))
 		return json_reader_error(reader, "an interval", "is no total; leave -I out");
 	if (!json_get_number(reader, top, "operations", 1, &result.operations))
 		return false;
-	result.region = keep_text(file, name);
-	result.core = keep_text(file, core);
+	result.region = keep_in_file(file, name);
+	result.core = keep_in_file(file, core);
 	result.from_harness = json_object_object_get(top, "passes");
+	if (!read_origin(&result, top))
+		return false;
 	if (regions)
 		return read_regions(&result, regions);
-	return read_events(&result, events);
-}
-
-bool read_result_file(struct result_file *file, const char *path)
-{
-	struct json_reader reader;
-	bool ok = json_reader_open(&reader, path);
-
-	while (ok && json_reader_next(&reader)) {
-		struct json_object *json;
-
-		ok = json_reader_parse(&reader, &json) && read_result(file, &reader, json);
-		json_object_put(json);
-	}
-	if (ok && !file->count)
-		ok = json_reader_error(&reader, "the file", "is empty; " REWRITE_ADVICE);
-	json_reader_close(&reader);
-	return ok;
+	if (!read_events(&result, events))
+		return false;
+	read_metrics(&result, json_object_object_get(top, "metrics"));
+	return true;
 }

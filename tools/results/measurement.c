@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* Pools the results that a file holds for one event, and keeps what they show of its noise. */
 #include <math.h>
+#include <string.h>
 
-#include "measurement.h"
+#include "results/measurement.h"
 
 /* With normal noise, a median strays this much further than a mean: the root of pi / 2. */
 #define ERROR_OF_MEDIAN 1.2533
@@ -64,4 +65,15 @@ void add_run_to(struct measurement *measurement, const struct run *run)
 	}
 	add_samples(&measurement->value, run->samples, run->value, run->spread, degrees);
 	add_samples(&measurement->mean, run->samples, run->value, run->spread, degrees);
+}
+
+int decimals_of(const struct measurement *measurement)
+{
+	const char *unit = measurement->unit;
+
+	if (measurement->operations > 1 || measurement->is_metric)
+		return 3;
+	if (*unit && strcmp(unit, "ns") != 0)
+		return 3;
+	return 0;
 }
