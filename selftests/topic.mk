@@ -52,7 +52,7 @@ $(OUTPUT)/%.o: %.c $(HEADERS) Makefile
 
 emit_needs:
 	@$(foreach tool,$(GUEST_TOOLS),echo tool:$(tool);)
-	@$(foreach library,$(GUEST_LIBRARIES),echo 'library:$(library)';)
+	@$(foreach extra,$(GUEST_EXTRAS),echo 'extra:$(extra)';)
 	@$(if $(filter host,$(WHERE)),$(foreach package,$(HOST_PACKAGES),echo package:$(package);))
 
 .PHONY: emit_needs

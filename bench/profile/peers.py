@@ -50,6 +50,8 @@ def main():
         for name, program in ("four loops", loops), ("Python", PYTHON):
             compare(f"addr --source timer, {name}", program, rate, ["addr", "--source", "timer"],
                     ["-e", "cpu-clock:u"], [])
+        compare("addr --by buffer, four loops", loops, rate,
+                ["addr", "--source", "timer", "--by", "buffer"], ["-e", "cpu-clock:u"], [])
 
 
 main()

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* The most instructions that a read, a marker or a context switch may take. bench/ has the figures. */
+/* The most instructions that a read, a marker, a sample or a switch may take. bench/ has the figures. */
 #include "markers.h"
+#include "samples.h"
 #include "switches.h"
 
 #if defined(__x86_64__)
@@ -42,6 +43,7 @@ enum {
 #endif
 
 #define INSIDE_SPAN 5
+#define SAMPLE 149
 
 #define ONE "instructions:uk"
 #define FOUR ONE "," ONE "," ONE "," ONE
@@ -125,6 +127,15 @@ TEST_F(budget, no_load_or_store_inside_a_span)
 	START(has_feature("amd") ? "r229" : "r82d0", "direct");
 	EXPECT_EQ(0, inside_empty_span(self->set));
 	EXPECT_GT(cost_of_read_all(self->set), 0);
+}
+
+TEST_F(budget, harness_sample)
+{
+	NEED("tracepoints");
+	NEED("direct-reads");
+	NEED("emulated");
+	START(LAP_METER, "direct");
+	EXPECT_AT_MOST(SAMPLE, cost_of_sample(self->set, "instructions", "direct"));
 }
 
 TEST_F(budget, bare_read)

@@ -5,7 +5,7 @@
 TEST_PROGS := programs.sh manual.sh
 TEST_GEN_FILES := access bare harness threads app manual
 
-GUEST_LIBRARIES := libcapstone.so.?
+GUEST_EXTRAS := libcapstone.so.?
 
 include ../topic.mk
 

@@ -3,7 +3,7 @@
 TEST_PROGS := guest.sh
 TEST_FILES := report.sh
 TEST_GEN_FILES := loops calls $(if $(filter arm,$(ARCH)),loops-arm)
-GUEST_LIBRARIES := libcapstone.so.?
+GUEST_EXTRAS := libcapstone.so.?
 HOST_PROGS := timer.sh functions.sh files.sh
 HOST_FILES := report.sh calls.c
 HOST_GEN_FILES := loops calls calls-no-frames generated names

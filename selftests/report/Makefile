@@ -2,8 +2,9 @@
 
 TEST_GEN_PROGS := harness wrapper
 HOST_GEN_PROGS := formulas vendors results passes gate
-HOST_PROGS := compare.sh
+HOST_PROGS := compare.sh show.sh
 HOST_FILES := format-1.json
+HOST_PACKAGES := cmark-gfm jq python3
 HOST_GEN_FILES := de_DE plain
 
 include ../topic.mk
@@ -12,18 +13,18 @@ MOCKED := rawpmu_size rawpmu_get_count rawpmu_get_target_count rawpmu_target raw
 	rp_set_counts_cpus rp_set_event_name
 $(OUTPUT)/vendors: LDFLAGS += -Wl,--wrap=rawpmu_vendor_metrics
 $(addprefix $(OUTPUT)/,formulas vendors results): LDFLAGS += $(MOCKED:%=-Wl,--wrap=%)
-$(OUTPUT)/passes: LDFLAGS += -Wl,--wrap=rawpmu_read_slow,--wrap=getrusage,--wrap=sched_getcpu
+$(OUTPUT)/passes: LDFLAGS += -Wl,--wrap=rawpmu_read_slow,--wrap=getrusage
 $(OUTPUT)/results: CPPFLAGS += -isystem /usr/include/json-c
 
 # compare's own judging, without the sanitizers, which would slow millions of comparisons.
-$(OUTPUT)/gate: gate.c $(wildcard $(TOP)/tools/compare/*.h) Makefile \
-		$(patsubst %,$(TOP)/tools/compare/%.c,judge measurement event-kind noise)
+$(OUTPUT)/gate: gate.c $(wildcard $(TOP)/tools/compare/*.h $(TOP)/tools/results/*.h) Makefile \
+		$(patsubst %,$(TOP)/tools/%.c,results/measurement $(addprefix compare/,judge event-kind noise))
 	$(LINK.c) -O2 -fno-sanitize=all -I$(TOP)/tools $(INPUTS) -lm -o $@
 
 # compare without the sanitizers, which cannot start under "ulimit -v".
-$(OUTPUT)/plain: Makefile $(wildcard $(addprefix $(TOP)/,tools/compare/* util/* lib/base/*.c \
-		$(patsubst %,tools/%.[ch],main support json/* terminal) lib/events/split.c \
-		lib/events/text.c))
+$(OUTPUT)/plain: Makefile $(wildcard $(addprefix $(TOP)/,tools/compare/* tools/results/* util/* \
+		$(patsubst %,tools/%.[ch],main markdown output-file support json/read json/write terminal) \
+		lib/base/*.c lib/events/split.c lib/events/text.c))
 	$(LINK.c) -O2 -fno-sanitize=all -I$(TOP)/tools $$(pkg-config --cflags json-c) \
 		-DRAWPMU_VERSION='""' $(INPUTS) -ljson-c -lm -o $@
 

@@ -2,7 +2,10 @@
 /* The harness on real counters. */
 #include <errno.h>
 #include <rawpmu/harness.h>
+#include <sched.h>
+#include <signal.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 #include "need.h"
 #include "spin.h"
@@ -144,10 +147,58 @@ TEST_F(harness, calls_that_sleep_are_dropped)
 	const struct rawpmu_result *row;
 
 	NEED("exact");
-	ASSERT_EQ(0, measure(self, "instructions", sleep_at_times, 0));
-	row = rawpmu_results_at(self->results, 0);
-	EXPECT_GE(row->nr_dropped, 5);
-	EXPECT_EQ(21, row->nr_samples);
+	ASSERT_EQ(0, measure(self, "cycles,instructions:uk,instructions", sleep_at_times, 0));
+	for (int event = 0; event < 2; event++) {
+		row = rawpmu_results_at(self->results, event);
+		EXPECT_GE(row->nr_dropped, 5);
+		EXPECT_EQ(21, row->nr_samples);
+	}
+	/* User-mode instructions keep them. */
+	row = rawpmu_results_at(self->results, 2);
+	EXPECT_GT(row->max, row->min + 20);
+}
+
+/* Each call outlasts a time slice, and so has a switch in it. */
+TEST_F(harness, instructions_stay_exact_beside_a_busy_task)
+{
+	const unsigned long turns = 6000000;
+	const struct rawpmu_result *row;
+	cpu_set_t here;
+	pid_t busy;
+	int err;
+
+	NEED("exact");
+	CPU_ZERO(&here);
+	CPU_SET(sched_getcpu(), &here);
+	ASSERT_EQ(0, sched_setaffinity(0, sizeof(here), &here));
+	busy = fork();
+	while (!busy)
+		spin(1000);
+	self->options.samples = 3;
+	self->options.warmup = 1;
+	err = measure(self, "instructions,instructions", loop, turns);
+	kill(busy, SIGKILL);
+	waitpid(busy, NULL, 0);
+	ASSERT_EQ(0, err);
+	for (int event = 0; event < 2; event++) {
+		row = rawpmu_results_at(self->results, event);
+		EXPECT_EQ(RAWPMU_EXACT, row->quality);
+		EXPECT_EQ(3, row->nr_samples);
+		/* An interrupt may add one. The checks in a span that was hit would add dozens. */
+		EXPECT_GE(row->count, SPIN_INSTRUCTIONS * turns);
+		EXPECT_LE(row->count, SPIN_INSTRUCTIONS * turns + 4);
+	}
+}
+
+TEST_F(harness, an_event_that_the_core_lacks_can_cost_only_its_row)
+{
+	NEED("exact");
+	EXPECT_EQ(-EOPNOTSUPP, measure(self, "node-prefetches,instructions", loop, 500));
+	self->set.flags = RAWPMU_TOLERANT;
+	ASSERT_EQ(0, measure(self, "node-prefetches,instructions", loop, 500));
+	EXPECT_EQ(RAWPMU_NOT_COUNTED, rawpmu_results_at(self->results, 0)->quality);
+	EXPECT_NE(NULL, rawpmu_results_at(self->results, 0)->reason);
+	EXPECT_EQ(1000, rawpmu_results_at(self->results, 1)->count);
 }
 
 TEST_F(harness, core_types_agree_and_are_named)

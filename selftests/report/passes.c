@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* The harness's handling of samples, on a made-up counter and scheduler. */
 #include <errno.h>
-#include <rawpmu/harness.h>
+#include <rawpmu/leak.h>
 #include <sched.h>
 #include <sys/resource.h>
 
@@ -11,7 +11,7 @@
 
 static uint64_t counter;
 static long switches;
-static int moves, calls;
+static int calls;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 uint64_t __wrap_rawpmu_read_slow(const struct rawpmu_counter *handle)
@@ -23,12 +23,6 @@ int __wrap_getrusage(int who, struct rusage *usage)
 {
 	*usage = (struct rusage){ .ru_nivcsw = switches };
 	return 0;
-}
-
-int __real_sched_getcpu(void);
-int __wrap_sched_getcpu(void)
-{
-	return __real_sched_getcpu() + moves;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
@@ -75,18 +69,188 @@ TEST_F(pass, a_reset_drops_its_sample)
 static void get_disturbed(void *arg)
 {
 	calls++;
-	switches += calls == 300;
-	moves += calls == 400;
+	switches += calls == 300 || calls == 400;
 	counter += calls == 300 || calls == 400 ? 1 : 100;
 }
 
-TEST_F(pass, a_switch_and_a_migration_drop_theirs)
+TEST_F(pass, switches_drop_theirs)
 {
 	const struct rawpmu_result *row = measure(self, get_disturbed);
 
 	ASSERT_NE(NULL, row);
 	EXPECT_EQ(2, row->nr_dropped);
 	EXPECT_TRUE(row->min == 100);
+}
+
+static int input;
+
+static void alternate(void *arg)
+{
+	input = calls % 2;
+}
+
+static void cost_by_input(void *arg)
+{
+	calls++;
+	switches += calls == 301 || calls == 700 || calls == 1500;
+	counter += 100 + input;
+}
+
+TEST_F(pass, each_sample_knows_its_call)
+{
+	const struct rawpmu_result *row;
+
+	self->options.samples = 2000;
+	self->options.warmup = 7;
+	self->options.prepare = alternate;
+	row = measure(self, cost_by_input);
+	ASSERT_NE(NULL, row);
+	EXPECT_EQ(3, row->nr_dropped);
+	ASSERT_EQ(2000, row->nr_samples);
+	EXPECT_EQ(7, row->calls[0]);
+	EXPECT_EQ(7 + 2003 - 1, row->calls[1999]);
+	for (size_t i = 0; i < row->nr_samples; i++)
+		ASSERT_EQ(100 + row->calls[i] % 2, row->samples[i]);
+}
+
+TEST_F(pass, merged_samples_keep_their_calls)
+{
+	struct rawpmu_results *first;
+	const struct rawpmu_result *row;
+
+	self->options.samples = 10;
+	ASSERT_NE(NULL, measure(self, cost_by_input));
+	first = self->results;
+	ASSERT_NE(NULL, measure(self, cost_by_input));
+	ASSERT_EQ(0, rawpmu_results_merge(self->results, first));
+	rawpmu_results_free(first);
+	row = rawpmu_results_at(self->results, 0);
+	ASSERT_EQ(20, row->nr_samples);
+	EXPECT_EQ(10, row->calls[9]);
+	EXPECT_EQ(1, row->calls[10]);
+}
+
+static void cost_30(void *arg)
+{
+	counter += 30;
+}
+
+static char progress[32];
+
+static void note_progress(void *arg, uint32_t done, uint32_t passes)
+{
+	sprintf(progress + strlen(progress), "%u/%u ", done, passes);
+}
+
+TEST_F(pass, a_baseline_is_subtracted_and_progress_is_told)
+{
+	self->options.baseline = cost_30;
+	self->options.progress = note_progress;
+	EXPECT_EQ(70, measure(self, cost_by_input)->count);
+	EXPECT_STREQ("0/1 1/1 ", progress);
+}
+
+static void sleep_20_ms(void *arg)
+{
+	calls++;
+	usleep(20000);
+}
+
+/* A second holds 50 such calls at most, and the warm-up's tenth 5. The last may overrun. */
+TEST_F(pass, slow_calls_are_few_by_default)
+{
+	self->options.samples = 0;
+	EXPECT_GE(measure(self, sleep_20_ms)->nr_samples, 10);
+	EXPECT_LE(calls, 2 * (50 + 5));
+}
+
+static void choose_class(void *arg, int input_class)
+{
+	input = input_class;
+}
+
+static int test_for_leak(FIXTURE_DATA(pass) * self, void (*function)(void *))
+{
+	return rawpmu_leak_test(&self->results, "duration_time", choose_class, function, NULL,
+				&self->options);
+}
+
+TEST_F(pass, a_leak_keeps_its_classes_apart_when_calls_are_dropped)
+{
+	const struct rawpmu_result *rows[2];
+	size_t repeats = 0;
+
+	self->options.samples = 2000;
+	ASSERT_EQ(RAWPMU_LEAK_FOUND, test_for_leak(self, cost_by_input));
+	for (int class = 0; class < 2; class ++) {
+		rows[class] = rawpmu_results_at(self->results, class);
+		EXPECT_EQ(class, rows[class]->target);
+		EXPECT_GT(rows[class]->nr_samples, 850);
+		EXPECT_TRUE(rows[class]->min == 100 + class && rows[class]->max == 100 + class);
+	}
+	EXPECT_EQ(2000, rows[0]->nr_samples + rows[1]->nr_samples);
+	EXPECT_EQ(3, rows[0]->nr_dropped + rows[1]->nr_dropped);
+	EXPECT_GT(rows[0]->leak->statistic, rows[0]->leak->threshold);
+	/* At random, half of a class's calls follow another of the same; in turns none would. */
+	for (size_t i = 1; i < rows[0]->nr_samples; i++)
+		repeats += rows[0]->calls[i] == rows[0]->calls[i - 1] + 1;
+	EXPECT_TRUE(repeats > 350 && repeats < 650);
+	EXPECT_EQ(-EINVAL, rawpmu_results_merge(self->results, self->results));
+}
+
+TEST_F(pass, equal_classes_show_no_leak_and_few_calls_nothing)
+{
+	EXPECT_EQ(RAWPMU_LEAK_NOT_SEEN, test_for_leak(self, cost_30));
+	rawpmu_results_free(self->results);
+	self->options.samples = 20;
+	EXPECT_EQ(RAWPMU_LEAK_CANNOT_TELL, test_for_leak(self, cost_by_input));
+}
+
+static void cost_1000(void *arg)
+{
+	counter += 1000;
+}
+
+TEST_F(pass, an_overhead_that_is_too_great_hides_no_leak)
+{
+	self->options.baseline = cost_1000;
+	EXPECT_EQ(RAWPMU_LEAK_FOUND, test_for_leak(self, cost_by_input));
+}
+
+static void sleep_in_class_1(void *arg)
+{
+	switches += input;
+}
+
+TEST_F(pass, a_class_that_is_always_dropped_is_no_pass)
+{
+	ASSERT_EQ(RAWPMU_LEAK_CANNOT_TELL, test_for_leak(self, sleep_in_class_1));
+	EXPECT_EQ(0, rawpmu_results_at(self->results, 0)->nr_dropped);
+	EXPECT_GT(rawpmu_results_at(self->results, 1)->nr_dropped, 0);
+	EXPECT_NE(NULL,
+		  strstr(rawpmu_results_at(self->results, 0)->leak->reason, "context switch"));
+}
+
+TEST_F(pass, results_record_a_label_and_the_compiler)
+{
+	char json[2048] = "", long_label[RAWPMU_RESULTS_NAME_MAX + 2] = "";
+	FILE *file = fmemopen(json, sizeof(json), "w");
+
+	setenv("RAWPMU_LABEL", "from \"outside\"", 1);
+	ASSERT_NE(NULL, measure(self, cost_30));
+	ASSERT_EQ(0, rawpmu_results_write_json(self->results, file));
+	EXPECT_NE(NULL, strstr(json, "\"label\": \"from \\\"outside\\\"\""));
+	EXPECT_NE(NULL, strstr(json, __VERSION__));
+	EXPECT_NE(NULL, strstr(json, "\"governor\": "));
+
+	rewind(file);
+	ASSERT_EQ(0, rawpmu_results_describe(self->results, "pi4", NULL));
+	memset(long_label, 'x', sizeof(long_label) - 1);
+	EXPECT_EQ(-E2BIG, rawpmu_results_describe(self->results, long_label, NULL));
+	ASSERT_EQ(0, rawpmu_results_write_json(self->results, file));
+	EXPECT_NE(NULL, strstr(json, "\"label\": \"pi4\""));
+	EXPECT_NE(NULL, strstr(json, __VERSION__));
+	fclose(file);
 }
 
 static void always_switch(void *arg)

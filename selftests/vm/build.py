@@ -26,7 +26,7 @@ class Topic:
     folder: Path
     programs: list[str]
     tools: list[str]
-    libraries: list[str]  # that its programs load by themselves
+    extras: list[str]  # Debian's programs and libraries that every guest gets, not only perf's
 
     @property
     def timeout(self) -> int:
@@ -73,7 +73,7 @@ class UserSpace:
         installed.mkdir(parents=True, exist_ok=True)
         return Topic(installed, re.findall(r"^program:(.+)", listing, re.M),
                      re.findall(r"^tool:(.+)", listing, re.M),
-                     re.findall(r"^library:(.+)", listing, re.M))
+                     re.findall(r"^extra:(.+)", listing, re.M))
 
     def commands(self) -> list[Path]:
         """Return the command under all its names, and the shared libraries."""

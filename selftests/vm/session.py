@@ -54,8 +54,8 @@ class Session:
         """Return the topic's folder in the guest."""
         folder = f"/{arch.name}/{topic.folder.name}"
         self.files.add(arch, {folder: topic.folder})
-        libraries = [sysroot.find(arch, name) for name in topic.libraries]
-        self.files.add(arch, {f"/{arch.name}/bin/{path.name}": path.resolve() for path in libraries})
+        extras = [sysroot.find(arch, name) for name in topic.extras]
+        self.files.add(arch, {f"/{arch.name}/bin/{path.name}": path.resolve() for path in extras})
         if self.guest.has("perf") or self.guest.has("watchpoints"):
             self.add_tools(topic.tools)
         return folder

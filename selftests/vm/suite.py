@@ -26,7 +26,8 @@ ON_REQUEST = {"release"}
 
 # `make test` keeps to the host and one guest for each architecture, and leaves out slow topics.
 QUICK_PLACES = ["host", "armv7", "arm64-perf", "intel-perf"]
-SLOW_TOPICS = {"examples", "install", "profile", "programs", "regions", "scenarios", "span"}
+SLOW_TOPICS = {"examples", "install", "measure", "profile", "programs", "regions", "scenarios",
+               "span"}
 
 # Guests run side by side, but each thing is built once.
 _building = threading.Lock()

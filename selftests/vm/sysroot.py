@@ -10,8 +10,8 @@ import debian
 from arch import ARM, Arch
 from host import Failure, cached, digest, need, run
 
-PACKAGES = ["busybox-static", "libcapstone-dev", "libjson-c-dev", "libmnl-dev", "libpapi-dev",
-            "libpfm4-dev", "libstdc++6", "linux-perf", "valgrind"]
+PACKAGES = ["binutils", "busybox-static", "libbenchmark-dev", "libcapstone-dev", "libjson-c-dev",
+            "libmnl-dev", "libpapi-dev", "libpfm4-dev", "libstdc++6", "linux-perf", "valgrind"]
 # Debian 12 has none for 32-bit Arm.
 PACKAGES_64 = ["uftrace"]
 
@@ -23,7 +23,9 @@ def _suite() -> str:
 
 
 def sysroot(arch: Arch) -> Path:
-    packages = PACKAGES if arch == ARM else PACKAGES + PACKAGES_64
+    packages = [*PACKAGES, f"binutils-{arch.triplet.replace('_', '-')}"]
+    if arch != ARM:
+        packages += PACKAGES_64
 
     def fill(root: Path) -> None:
         archive = debian.archive(_suite(), arch.debian)
