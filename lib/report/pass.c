@@ -227,12 +227,13 @@ static int allocate(struct rp_series *series, size_t samples)
 
 static void run_loop(struct rp_pass *pass, struct reading *readings, uint32_t skew)
 {
+	const struct rawpmu_counter *first = rawpmu_counter(pass->set, 0);
 	struct loop loop = { pass, skew, rawpmu_size(pass->set), readings };
 
 	for (size_t i = 0; i < loop.nr_events; i++)
 		readings[i].counter = rawpmu_counter(pass->set, i);
-	if (rawpmu_owned_(readings[0].counter))
-		loop.sequence = rp_evsel_of(readings[0].counter)->sequence;
+	if (rawpmu_owned_(first))
+		loop.sequence = rp_evsel_of(first)->sequence;
 	catch_up(&loop);
 	collect(&loop);
 }

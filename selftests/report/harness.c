@@ -172,8 +172,10 @@ TEST_F(harness, instructions_stay_exact_beside_a_busy_task)
 	CPU_SET(sched_getcpu(), &here);
 	ASSERT_EQ(0, sched_setaffinity(0, sizeof(here), &here));
 	busy = fork();
-	while (!busy)
-		spin(1000);
+	if (!busy) {
+		for (;;)
+			spin(1000);
+	}
 	self->options.samples = 3;
 	self->options.warmup = 1;
 	err = measure(self, "instructions,instructions", loop, turns);

@@ -21,7 +21,7 @@ for row in re.findall(r"<tr>(.*?)</tr>", sys.stdin.read(), re.S):
 }
 
 changes_come_first() {
-	for name in same faster slower slowest gone; do result $name 1000; done >"$scratch/old"
+	for name in same faster slower slowest gone; do result "$name" 1000; done >"$scratch/old"
 	{ result same 1001; result faster 500; result slower 1100; result slowest 2000; } >"$scratch/new"
 	exits 1 rawpmu compare --markdown -o "$scratch/md" "$scratch/old" "$scratch/new"
 	equal "$(head -n 1 "$scratch/md")" \
@@ -103,9 +103,9 @@ a_foreign_file_is_named() {
 	echo '{"results": [{"command": "true", "mean": 0.1}]}' >"$scratch/foreign"
 	echo kept >"$scratch/out"
 	for format in --json --csv; do
-		exits 1 rawpmu report $format -o "$scratch/out" format-1.json "$scratch/foreign"
+		exits 1 rawpmu report "$format" -o "$scratch/out" format-1.json "$scratch/foreign"
 		contains "$output" "$scratch/foreign:1:1: format is missing, so this is no result file"
-		exits 1 rawpmu report $format format-1.json "$scratch/foreign"
+		exits 1 rawpmu report "$format" format-1.json "$scratch/foreign"
 		equal "$(echo "$output" | wc -l)" 1
 	done
 	equal "$(cat "$scratch/out")" kept

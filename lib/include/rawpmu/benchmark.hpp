@@ -171,7 +171,7 @@ inline bool add_benchmark_context()
 }
 
 /* However many files include this header. */
-inline bool add_benchmark_context_once()
+inline bool add_benchmark_context_once() noexcept
 {
 	static const bool is_added = add_benchmark_context();
 
