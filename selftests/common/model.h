@@ -61,6 +61,42 @@ static inline uint64_t model_fixed_rate(unsigned int counter)
 	return counter + 1;
 }
 
+/* The bytes of Intel's PERF_METRICS. Ice Lake has the first four. */
+enum model_share {
+	MODEL_RETIRING,
+	MODEL_BAD_SPECULATION,
+	MODEL_FRONTEND_BOUND,
+	MODEL_BACKEND_BOUND,
+	MODEL_HEAVY_OPERATIONS,
+	MODEL_BRANCH_MISPREDICTS,
+	MODEL_FETCH_LATENCY,
+	MODEL_MEMORY_BOUND,
+	MODEL_SHARES
+};
+
+/*
+ * Divides the slots of some work, four for each instruction. One of the four retires. A branch
+ * wastes another, and a load or store stalls up to six. The rest wait for the front end.
+ */
+static inline void model_shares(const int64_t work[MODEL_SOURCES], int64_t slots[MODEL_SHARES])
+{
+	int64_t idle = 3 * work[MODEL_INSTRUCTIONS] - work[MODEL_BRANCHES];
+	int64_t stalled = 6 * (work[MODEL_LOADS] + work[MODEL_STORES]);
+
+	if (idle < 0)
+		idle = 0;
+	if (stalled > idle)
+		stalled = idle;
+	slots[MODEL_RETIRING] = work[MODEL_INSTRUCTIONS];
+	slots[MODEL_BAD_SPECULATION] = work[MODEL_BRANCHES];
+	slots[MODEL_FRONTEND_BOUND] = idle - stalled;
+	slots[MODEL_BACKEND_BOUND] = stalled;
+	slots[MODEL_HEAVY_OPERATIONS] = slots[MODEL_RETIRING] / 4;
+	slots[MODEL_BRANCH_MISPREDICTS] = slots[MODEL_BAD_SPECULATION] * 3 / 4;
+	slots[MODEL_FETCH_LATENCY] = slots[MODEL_FRONTEND_BOUND] / 4;
+	slots[MODEL_MEMORY_BOUND] = slots[MODEL_BACKEND_BOUND] * 3 / 4;
+}
+
 /* The MSR that qualifies one of Intel's events, or 0. */
 static inline uint32_t model_extra_msr(uint64_t config)
 {

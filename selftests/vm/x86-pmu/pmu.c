@@ -9,6 +9,7 @@
  * pmu-general		Intel: this many general counters instead, as where SMT is off.
  * pmu-design		An event counts nothing on a counter that this design, of those in
  *			constraints.c, cannot count it on. With "hsw" the selects have the TSX bits.
+ *			"icl" and "glc" have PERF_METRICS, with four and eight shares of the slots.
  * pmu-hybrid		Odd-numbered CPUs are Atom cores with 6 and 3 counters, and no constraints.
  * pmu-pebs		Claims PEBS, so that perf runs precise events without the interrupt bit.
  *			No record is ever written.
@@ -37,8 +38,11 @@
 #define SELECT_V6_FIELDS (BIT_ULL(36) | MAKE_64BIT_MASK(40, 8))
 #define CONTROL_METRICS BIT_ULL(48)
 #define CAPABILITY_FULL_WIDTH BIT_ULL(13)
+#define CAPABILITY_METRICS BIT_ULL(15)
 #define CAPABILITY_PEBS (4 << 8 | BIT_ULL(14)) /* record format 4, and the baseline */
+#define RDPMC_METRICS BIT(29)
 #define RDPMC_FIXED BIT(30)
+#define SLOTS (PMU_FIXED + 3)
 
 /* No instruction that the model sees makes more loads or stores. */
 #define MOST_PER_INSTRUCTION 4
@@ -59,7 +63,8 @@ enum kind {
 	CONTROL,
 	STATUS,
 	CLEAR,
-	CAPABILITIES
+	CAPABILITIES,
+	METRICS
 };
 
 /* The MSRs from @msr on, @step apart, belong to @length counters from @first on. */
@@ -69,14 +74,23 @@ struct range {
 };
 
 static const struct range intel_msrs[] = {
-	{ 0xc1, 8, 1, 0, 1, SHORT_COUNT },     { 0x186, 8, 1, 0, 1, SELECT },
-	{ 0x1a6, 2, 1, 0, 3, EXTRA },	       { 0x309, 4, 1, PMU_FIXED, 2, COUNT },
-	{ 0x345, 1, 1, 0, 3, CAPABILITIES },   { 0x38d, 1, 1, 0, 2, FIXED },
-	{ 0x38e, 1, 1, 0, 2, STATUS },	       { 0x38f, 1, 1, 0, 2, CONTROL },
-	{ 0x390, 1, 1, 0, 2, CLEAR },	       { 0x3e0, 4, 1, 0, UINT32_MAX, EXTRA },
-	{ 0x3f6, 2, 1, 2, 3, EXTRA },	       { 0x4c1, 8, 1, 0, 3, COUNT },
-	{ 0x1900, 16, 4, 0, 6, COUNT },	       { 0x1901, 16, 4, 0, 6, SELECT },
-	{ 0x1980, 8, 4, PMU_FIXED, 6, COUNT }, {},
+	{ 0xc1, 8, 1, 0, 1, SHORT_COUNT },
+	{ 0x186, 8, 1, 0, 1, SELECT },
+	{ 0x1a6, 2, 1, 0, 3, EXTRA },
+	{ 0x309, 4, 1, PMU_FIXED, 2, COUNT },
+	{ 0x345, 1, 1, 0, 3, CAPABILITIES },
+	{ 0x38d, 1, 1, 0, 2, FIXED },
+	{ 0x38e, 1, 1, 0, 2, STATUS },
+	{ 0x38f, 1, 1, 0, 2, CONTROL },
+	{ 0x390, 1, 1, 0, 2, CLEAR },
+	{ 0x3e0, 4, 1, 0, UINT32_MAX, EXTRA },
+	{ 0x3f6, 2, 1, 2, 3, EXTRA },
+	{ 0x4c1, 8, 1, 0, 3, COUNT },
+	{ 0x1900, 16, 4, 0, 6, COUNT },
+	{ 0x1901, 16, 4, 0, 6, SELECT },
+	{ 0x1980, 8, 4, PMU_FIXED, 6, COUNT },
+	{ 0x329, 1, 1, 0, 5, METRICS },
+	{},
 };
 
 static const struct range amd_msrs[] = {
@@ -104,6 +118,15 @@ static bool has_tsx(CPUX86State *env)
 static bool is_atom(CPUX86State *env)
 {
 	return options(env)->hybrid && env_cpu(env)->cpu_index % 2;
+}
+
+static int nr_shares(CPUX86State *env)
+{
+	if (is_atom(env))
+		return 0;
+	if (!g_strcmp0(options(env)->design, "icl"))
+		return MODEL_HEAVY_OPERATIONS;
+	return g_strcmp0(options(env)->design, "glc") ? 0 : MODEL_SHARES;
 }
 
 static bool has_core_counters(CPUX86State *env)
@@ -206,6 +229,55 @@ static uint64_t rate(CPUX86State *env, unsigned int i, bool user)
 	return model_rate(select, 0);
 }
 
+/* Where there are shares, the general events that top-down analysis uses agree with them. */
+static uint64_t events_in(CPUX86State *env, unsigned int i, bool user, const int64_t *work,
+			  const int64_t *slots)
+{
+	uint64_t step = rate(env, i, user);
+
+	if (!step || i >= PMU_FIXED || !nr_shares(env))
+		return work[source_of(env, i)] * step;
+	switch (model_code(env->pmu.select[i])) {
+	case 0x01a4: /* TOPDOWN.SLOTS_P */
+		return work[MODEL_INSTRUCTIONS] * model_fixed_rate(SLOTS - PMU_FIXED);
+	case 0x02c2: /* UOPS_RETIRED.SLOTS */
+		return slots[MODEL_RETIRING];
+	case 0x019c: /* IDQ_UOPS_NOT_DELIVERED.CORE */
+		return slots[MODEL_FRONTEND_BOUND];
+	case 0x02a4: /* TOPDOWN.BACKEND_BOUND_SLOTS */
+		return slots[MODEL_BACKEND_BOUND];
+	case 0x010d: /* INT_MISC.CLEARS_COUNT, and UOP_DROPPING, which correct the shares */
+	case 0x100d:
+	case 0x10ad:
+		return 0;
+	default:
+		return work[source_of(env, i)] * step;
+	}
+}
+
+/* Each share is a byte, in which 255 stands for all of the slots. */
+static uint64_t read_metrics(CPUX86State *env)
+{
+	uint64_t slots = env->pmu.count[SLOTS], metrics = 0;
+
+	for (int i = 0; slots && i < nr_shares(env); i++)
+		metrics |= MIN((env->pmu.shares[i] * 255 + slots / 2) / slots, 255) << 8 * i;
+	return metrics;
+}
+
+static void write_metrics(CPUX86State *env, uint64_t metrics)
+{
+	for (int i = 0; i < MODEL_SHARES; i++)
+		env->pmu.shares[i] = env->pmu.count[SLOTS] * extract64(metrics, 8 * i, 8) / 255;
+}
+
+static bool counts_shares(CPUX86State *env, bool user)
+{
+	uint64_t both = CONTROL_METRICS | BIT_ULL(SLOTS);
+
+	return (env->pmu.control & both) == both && rate(env, SLOTS, user);
+}
+
 /* Returns whether it asks for an interrupt. */
 static bool add_to_counter(CPUX86State *env, unsigned int i, uint64_t events)
 {
@@ -226,16 +298,18 @@ static void advance(CPUX86State *env)
 	bool interrupt = false;
 
 	for (int user = 0; user < 2; user++) {
-		int64_t since[MODEL_SOURCES];
+		int64_t since[MODEL_SOURCES], slots[MODEL_SHARES];
 
 		for (int source = 0; source < MODEL_SOURCES; source++) {
 			since[source] = MAX(pmu->retired[source][user] - pmu->counted[source][user],
 					    0);
 			pmu->counted[source][user] += since[source];
 		}
+		model_shares(since, slots);
 		for_each_counter(i, pmu->control & counters(env))
-			interrupt |= add_to_counter(env, i,
-						    since[source_of(env, i)] * rate(env, i, user));
+			interrupt |= add_to_counter(env, i, events_in(env, i, user, since, slots));
+		for (int i = 0; counts_shares(env, user) && i < MODEL_SHARES; i++)
+			pmu->shares[i] += slots[i];
 	}
 	if (interrupt) {
 		qemu_mutex_lock_iothread();
@@ -280,12 +354,13 @@ bool x86_pmu_rdpmc(CPUX86State *env, uint32_t index, uint64_t *value)
 {
 	uint32_t number = index & ~RDPMC_FIXED;
 	unsigned int i = number + (index & RDPMC_FIXED ? PMU_FIXED : 0);
+	bool metrics = index == RDPMC_METRICS && nr_shares(env);
 
-	if (number >= PMU_FIXED || !(counters(env) & BIT_ULL(i)))
+	if (!metrics && (number >= PMU_FIXED || !(counters(env) & BIT_ULL(i))))
 		return false;
 	advance(env);
 	env->pmu.accesses++;
-	*value = env->pmu.count[i];
+	*value = metrics ? read_metrics(env) : env->pmu.count[i];
 	return true;
 }
 
@@ -300,6 +375,8 @@ static enum pmu_access check(CPUX86State *env, const struct range *row, unsigned
 	if (row->msr >= 0xc0010200 && !has_core_counters(env))
 		return PMU_FAULT;
 	if (row->kind == EXTRA && options(env)->extras_fault)
+		return PMU_FAULT;
+	if (row->kind == METRICS && !nr_shares(env))
 		return PMU_FAULT;
 	if (row->kind <= SELECT && !(counters(env) & BIT_ULL(i)))
 		return PMU_FAULT;
@@ -335,7 +412,10 @@ enum pmu_access x86_pmu_rdmsr(CPUX86State *env, uint32_t msr, uint64_t *value)
 		return access;
 	advance(env);
 	if (row->kind == CAPABILITIES)
-		*value = CAPABILITY_FULL_WIDTH | (options(env)->pebs ? CAPABILITY_PEBS : 0);
+		*value = CAPABILITY_FULL_WIDTH | (options(env)->pebs ? CAPABILITY_PEBS : 0) |
+			 (nr_shares(env) ? CAPABILITY_METRICS : 0);
+	else if (row->kind == METRICS)
+		*value = read_metrics(env);
 	else
 		*value = row->kind == CLEAR ? 0 : *storage(&env->pmu, row->kind, i);
 	return PMU_DONE;
@@ -379,6 +459,10 @@ enum pmu_access x86_pmu_wrmsr(CPUX86State *env, uint32_t msr, uint64_t value)
 	if (row->kind == EXTRA && options(env)->extras_ignored)
 		return PMU_DONE;
 	advance(env);
+	if (row->kind == METRICS) {
+		write_metrics(env, value);
+		return PMU_DONE;
+	}
 	if (row->kind == SHORT_COUNT)
 		value = (int32_t)value;
 	if (row->kind <= SHORT_COUNT)

@@ -40,6 +40,7 @@ struct x86_pmu {
 	uint64_t count[PMU_COUNTERS];
 	uint64_t select[PMU_FIXED];
 	uint64_t extra[PMU_EXTRAS];
+	uint64_t shares[MODEL_SHARES]; /* of the slots in fixed counter 3 */
 	uint64_t fixed_control, control, status;
 	uint32_t accesses; /* to any of these registers, by rdmsr, wrmsr or rdpmc */
 };
