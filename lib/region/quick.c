@@ -48,12 +48,15 @@ RAWPMU_INLINE bool read_whole_set(const struct rp_recording *recording, uint64_t
 	int saved_errno = errno;
 	int err;
 
-	/* A read that is thrown away would count for the region, and this kind is long. */
+	/*
+	 * A read that is thrown away would count for the region, and this kind is long. It is right
+	 * even across a switch, which the next marker will then see to.
+	 */
 	if (*clock->sequence != clock->seen)
 		return false;
 	err = rawpmu_read_all(recording->set, values);
 	errno = saved_errno;
-	return !err && *clock->sequence == clock->seen;
+	return !err;
 }
 
 RAWPMU_INLINE bool read_values(const struct rp_recording *recording, uint64_t *values,

@@ -62,8 +62,8 @@ a_running_process() {
 	trap 'kill $!' EXIT
 	until grep -qs worker /proc/$!/task/*/comm; do sleep 0.1; done
 	profile --by thread -p $! -- sleep 0.5
-	equal "$(field '[.functions[0].symbol, ([.threads[].name] | sort)]')" \
-		'["light",["calls","worker"]]'
+	equal "$(field '[[.functions[:2][].symbol], [.threads[].name]] | map(sort)')" \
+		'[["heavy","light"],["calls","worker"]]'
 }
 
 children_and_status() {
