@@ -3,6 +3,7 @@
 #include <linux/capability.h>
 #include <linux/cpu.h>
 #include <linux/mm.h>
+#include <linux/perf_event.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -223,10 +224,20 @@ static bool reserve_register_reads(u64 counters)
 	return possible;
 }
 
+/* Programs written for perf check these, which lie where a second entry would. */
+static void describe_as_perf(struct perf_event_mmap_page *page)
+{
+	page->cap_bit0_is_deprecated = 1;
+	page->cap_user_rdpmc = 1;
+	page->pmc_width = 48; /* no register reaches its sign bit */
+}
+
 static void grant_if_possible(struct rawpmu_set *set)
 {
 	if (!set->page)
 		return;
+	if (set->events->count == 1)
+		describe_as_perf((void *)set->page);
 	if (reserve_register_reads(set->slots & RPMU_COUNTER_SLOTS)) {
 		rawpmu_process_grant(set->process);
 		if (!rawpmu_user_access->works || rawpmu_user_access->works()) {

@@ -310,6 +310,8 @@ struct rpmu_id {
  * again, and retry if it changed. The page is written only on the owner's CPU while the owner is
  * interrupted, so no barrier instruction is needed; to any other thread it is meaningless. A
  * forked child does not inherit the mapping. A register never reaches 2^32 on Arm, or 2^47 on x86.
+ *
+ * The page of a set of one event may be read as perf's, with cap_user_rdpmc and pmc_width.
  */
 struct rpmu_page_entry {
 	__u32 unused[2];

@@ -153,6 +153,20 @@ static int open_hardware(struct rawpmu_set *set)
 	return err;
 }
 
+static int explain_missing_times(struct rawpmu_set *set)
+{
+	for (struct rp_evsel *evsel = set->evsels; evsel < set->evsels + set->size; evsel++) {
+		if (evsel->kind != RP_TIME || evsel->subset)
+			continue;
+		rp_set_error(
+			"'%s' is known only for a command or the calling thread; use task-clock",
+			evsel->name);
+		if (rp_evsel_give_up(evsel, -EOPNOTSUPP))
+			return -ENOMEM;
+	}
+	return 0;
+}
+
 /* The kernel's accounts stand in for whatever perf leaves. */
 static int open_software(struct rawpmu_set *set)
 {
@@ -163,8 +177,10 @@ static int open_software(struct rawpmu_set *set)
 		err = give_up(set, err, is_off_core);
 	if (err)
 		return err;
-	return rp_subset_open(&set->subsets[RP_SUBSET_USAGE], &rp_usage_backend, false,
-			      suits_usage);
+	err = rp_subset_open(&set->subsets[RP_SUBSET_USAGE], &rp_usage_backend, false, suits_usage);
+	if (err)
+		return err;
+	return explain_missing_times(set);
 }
 
 int rp_choose_backends(struct rawpmu_set *set)

@@ -4,6 +4,7 @@
 #define RP_COUNT_EVSEL_H
 
 #include "count/quality.h"
+#include "count/targets.h"
 #include "events/resolve.h"
 
 #define RP_NO_GROUP (-1)
@@ -11,7 +12,7 @@
 enum rp_kind {
 	RP_ON_CORE, /* it takes one of the CPU's counters */
 	RP_OFF_CORE, /* perf's software events, and other PMUs' */
-	RP_ELAPSED,
+	RP_TIME, /* duration_time and its kin */
 };
 
 /* What the user said about an event's group. */
@@ -36,6 +37,10 @@ struct rp_evsel {
 	struct rp_scale scale;
 	struct rp_hints hints;
 	bool joined; /* it shares a group with the one before */
+	bool is_tracepoint;
+	uint32_t forced_mode; /* in place of its modifiers', or 0 */
+	char *filter; /* a tracepoint's, or NULL; it lasts like @text */
+	struct rp_event_facts facts;
 
 	struct rawpmu_set *set;
 	char *reason; /* why it is not counted, or NULL */
@@ -54,12 +59,7 @@ struct rp_evsel {
 };
 
 /* As rp_event_resolve(). */
-static inline int rp_evsel_resolve(struct rp_event *event, const struct rp_evsel *evsel,
-				   const struct rp_core *core)
-{
-	if (evsel->text)
-		return rp_event_resolve(event, evsel->text, core);
-	return rp_event_from_attr(event, &evsel->attr, core);
-}
+int rp_evsel_resolve(struct rp_event *event, const struct rp_evsel *evsel,
+		     const struct rp_core *core);
 
 #endif

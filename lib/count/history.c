@@ -79,7 +79,7 @@ static struct rp_reading difference(const struct rp_reading *from, const struct 
 static int move_window(struct rp_subset *subset, size_t target, enum rp_op op)
 {
 	struct rp_history *history = history_of(subset, target);
-	struct rp_reading now[RAWPMU_MAX_EVENTS];
+	struct rp_reading now[subset->nr_evsels];
 	int err = read_backend(subset, target, 0, subset->nr_evsels, now);
 
 	for (size_t i = 0; !err && i < subset->nr_evsels; i++) {

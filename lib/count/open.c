@@ -29,7 +29,7 @@ static int open_subsets(struct rawpmu_set *set)
 	for (struct rp_evsel *evsel = set->evsels; evsel < set->evsels + set->size; evsel++) {
 		if (!evsel->subset && !rp_set_has(set, RAWPMU_TOLERANT))
 			return rp_fail(-evsel->error, "%s", evsel->reason);
-		evsel->text = NULL;
+		evsel->text = evsel->filter = NULL;
 		if (!evsel->subset)
 			continue;
 		free(evsel->reason);
@@ -78,15 +78,18 @@ static int copy_plan(struct rawpmu_set *set, const struct rawpmu_plan *plan)
 	if (copy_targets(set, plan))
 		return -ENOMEM;
 
-	for (; set->size < plan->nr_evsels; set->size++) {
-		struct rp_evsel *evsel = &set->evsels[set->size];
+	while (set->size < plan->nr_evsels) {
+		const struct rp_evsel *planned = &plan->evsels[set->size];
+		struct rp_evsel *evsel = &set->evsels[set->size++];
 
-		*evsel = plan->evsels[set->size];
+		*evsel = *planned;
 		evsel->set = set;
 		evsel->mode = RAWPMU_USER;
 		evsel->group = RP_NO_GROUP;
 		evsel->name = strdup(evsel->name);
-		if (!evsel->name)
+		if (planned->facts.metric)
+			evsel->facts.metric = strdup(planned->facts.metric);
+		if (!evsel->name || (planned->facts.metric && !evsel->facts.metric))
 			return rp_no_memory();
 	}
 	return rp_plain_handles_new(set);
@@ -108,6 +111,7 @@ void rawpmu_close(struct rawpmu_set *set)
 	}
 	for (size_t i = 0; i < set->size; i++) {
 		free(set->evsels[i].name);
+		free(set->evsels[i].facts.metric);
 		free(set->evsels[i].reason);
 	}
 	free(set->targets);

@@ -8,7 +8,9 @@
 #include "base/targets.h"
 #include "count/arch.h"
 #include "count/perf-event.h"
+#include "count/perf-shares.h"
 #include "count/perf-trust.h"
+#include "count/perf-uncore.h"
 #include "count/subset.h"
 #include "events/sysfs.h"
 #include "events/vendor.h"
@@ -21,10 +23,13 @@
 	"perf has no driver for this CPU's counters: a virtual machine must be given a PMU, and a board needs its device tree's PMU node"
 
 int rp_perf_open(struct rp_perf_fd *fd, const struct perf_event_attr *attr,
-		 const struct rawpmu_set *set, size_t target, const struct rp_perf_fd *leader)
+		 const struct rp_perf_event *perf_event, const struct rawpmu_set *set,
+		 size_t target, const struct rp_perf_fd *leader)
 {
 	int id = set->targets[target].id;
 
+	if (perf_event->is_remote)
+		id = perf_event->remote_cpu;
 	if (set->on_cpus)
 		return rp_perf_fd_open(fd, attr, -1, id, leader);
 	return rp_perf_fd_open(fd, attr, id, -1, leader);
@@ -181,10 +186,33 @@ static bool needs_both_modes(const struct rp_perf_event *perf_event)
 	       attr->config > PERF_COUNT_SW_EMULATION_FAULTS;
 }
 
+static int try_on_target(struct rp_perf_event *perf_event, const struct rawpmu_set *set,
+			 size_t target)
+{
+	struct rp_perf_fd fd = { 0 };
+	int err;
+
+	if (perf_event->options & RP_SHARE)
+		return rp_perf_try_share(perf_event, set, target);
+	err = rp_perf_open(&fd, &perf_event->attr, perf_event, set, target, NULL);
+	if (perf_event->attr.type == PERF_TYPE_TRACEPOINT)
+		perf_event->trial = fd;
+	else
+		rp_perf_fds_close(&fd, 1);
+	return err;
+}
+
+void rp_perf_end_trials(struct rp_perf_events *events, size_t first)
+{
+	for (size_t i = first; i < events->count; i++) {
+		rp_perf_fds_close(&events->all[i].trial, 1);
+		events->all[i].trial = (struct rp_perf_fd){ 0 };
+	}
+}
+
 static int try_mode(struct rp_perf_event *perf_event, struct rp_evsel *evsel, uint32_t mode)
 {
 	const struct rawpmu_set *set = evsel->set;
-	struct rp_perf_fd fd = { 0 };
 	int err = -ENOENT;
 
 	evsel->mode = mode == ALL_MODES ? RP_BOTH_MODES : mode;
@@ -194,11 +222,10 @@ static int try_mode(struct rp_perf_event *perf_event, struct rp_evsel *evsel, ui
 	for (size_t target = 0; target < set->nr_targets; target++) {
 		if (!rp_perf_event_suits(perf_event, set, target))
 			continue;
-		err = rp_perf_open(&fd, &perf_event->attr, set, target, NULL);
+		err = try_on_target(perf_event, set, target);
 		if (err != -ESRCH)
 			break;
 	}
-	rp_perf_fds_close(&fd, 1);
 	return err;
 }
 
@@ -234,6 +261,11 @@ static int find_mode(struct rp_perf_event *perf_event, struct rp_evsel *evsel, u
 static int fail_mode(int err, struct rp_perf_event *perf_event, struct rp_evsel *evsel,
 		     uint32_t asked)
 {
+	if (perf_event->options & RP_SHARE && err == -ENOENT)
+		return rp_fail(
+			EOPNOTSUPP,
+			"perf has no '%s' here, as in a virtual machine that is not given the shares of the slots; 'rawpmu stat --topdown' can do without",
+			evsel->name);
 	if (asked && perf_event->core >= 0 && may_lack_filter(err) &&
 	    !may_lack_filter(try_mode(perf_event, evsel, ALL_MODES)))
 		return rp_fail(
@@ -278,8 +310,10 @@ static int add_perf_event(struct rp_perf_events *events, struct rp_perf_event *p
 		evsel->mode = RP_BOTH_MODES;
 
 	all = reallocarray(events->all, events->count + 1, sizeof(*all));
-	if (!all)
+	if (!all) {
+		rp_perf_fds_close(&perf_event->trial, 1);
 		return rp_no_memory();
+	}
 	events->all = all;
 	events->all[events->count++] = *perf_event;
 	return 0;
@@ -345,9 +379,15 @@ static int add_core_perf_event(struct rp_perf_events *events, struct rp_evsel *e
 	if (err)
 		return err;
 
+	if (event.options & RP_SHARE && !rp_has_slots_for(evsel, &event, core))
+		return rp_fail(
+			EOPNOTSUPP,
+			"'%s' is a share of the slots, and needs them in its group and its mode; write {slots,%s}",
+			evsel->name, evsel->name);
 	if (event.caveat)
 		evsel->caveat = event.caveat;
 	perf_event.attr = event.attr;
+	perf_event.options = event.options;
 	driver = rp_perf_driver_of(core);
 	perf_event.readable = evsel->set->own && !event.perf_only &&
 			      !(event.attr.config1 & driver.no_user_read_config1) &&
@@ -395,6 +435,30 @@ struct instances {
 	uint32_t mode;
 };
 
+/* A unit counts for every CPU around the one that it is read through, which need not be a target. */
+static int add_uncore_instance(const struct instances *instances, struct rp_perf_event perf_event)
+{
+	struct rp_perf_events *events = instances->events;
+	struct rp_evsel *evsel = instances->evsel;
+	const cpu_set_t readers = perf_event.cpus;
+	int err = 0;
+
+	if (is_wanted(&perf_event, evsel->set))
+		err = add_perf_event(events, &perf_event, evsel, instances->mode);
+	perf_event.is_remote = true;
+	for (int cpu = 0; !err && cpu < CPU_SETSIZE; cpu++) {
+		int target = rp_find_target_near(evsel->set, &readers, cpu);
+
+		if (target < 0)
+			continue;
+		CPU_ZERO(&perf_event.cpus);
+		CPU_SET(target, &perf_event.cpus);
+		perf_event.remote_cpu = cpu;
+		err = add_perf_event(events, &perf_event, evsel, instances->mode);
+	}
+	return err;
+}
+
 static int add_instance(void *arg, const struct rawpmu_event *event)
 {
 	struct rp_perf_event perf_event = { .attr = *event->attr,
@@ -406,14 +470,17 @@ static int add_instance(void *arg, const struct rawpmu_event *event)
 	if (event->flags & RAWPMU_EVENT_UNCORE && !evsel->set->on_cpus)
 		return rp_fail(EOPNOTSUPP, "'%s' counts for a whole package; count CPUs, with -a",
 			       evsel->name);
-	if (perf_event.has_cpus && rp_parse_cpus(event->cpus, &perf_event.cpus))
+	if (!perf_event.has_cpus)
+		return add_perf_event(instances->events, &perf_event, evsel, instances->mode);
+	if (rp_parse_cpus(event->cpus, &perf_event.cpus))
 		return -EINVAL;
-	return add_perf_event(instances->events, &perf_event, evsel, instances->mode);
+	return add_uncore_instance(instances, perf_event);
 }
 
 static int add_other_perf_events(struct rp_perf_events *events, struct rp_evsel *evsel)
 {
 	struct instances instances = { events, evsel };
+	size_t before = events->count;
 	struct rp_event event;
 	unsigned int nr_cores;
 	int err;
@@ -434,6 +501,9 @@ static int add_other_perf_events(struct rp_perf_events *events, struct rp_evsel 
 				     evsel, event.mode);
 	if (err)
 		return err;
+	if (events->count == before)
+		return rp_fail(EOPNOTSUPP, "none of these CPUs can count '%s'; count all, with -a",
+			       evsel->name);
 	return rp_perf_check_honoured(evsel, &event, NULL);
 }
 
@@ -447,7 +517,9 @@ int rp_perf_add_events(struct rp_perf_events *events, struct rp_evsel *evsel)
 	else
 		err = add_other_perf_events(events, evsel);
 
-	if (err)
-		events->count = before;
+	if (!err)
+		return 0;
+	rp_perf_end_trials(events, before);
+	events->count = before;
 	return err;
 }

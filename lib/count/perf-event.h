@@ -17,8 +17,13 @@ struct rp_perf_event {
 	size_t evsel; /* its index */
 	int core; /* its position in rp_cores(), or -1 */
 	bool readable; /* its register holds its count */
+	uint32_t options; /* as in struct rp_event */
 	bool has_cpus;
-	cpu_set_t cpus; /* the only ones to open it on */
+	cpu_set_t cpus; /* the only targets to open it for */
+	bool is_remote; /* it counts for such a target, but is opened on @remote_cpu */
+	int remote_cpu;
+	/* A tracepoint's, until the set is open: to close the last one takes tens of milliseconds. */
+	struct rp_perf_fd trial;
 
 	/* Its place in its group, by position among all of them. */
 	int leader, next; /* @next is RP_NO_EVENT for the last */
@@ -41,9 +46,13 @@ bool rp_perf_served_cpus(const struct rp_core *core, cpu_set_t *served);
 /* Appends the perf events that perf accepts for the set's targets, and sets the evsel's mode. */
 int rp_perf_add_events(struct rp_perf_events *events, struct rp_evsel *evsel);
 
-/* rp_perf_fd_open() for one of a set's targets. */
+/* Closes the trials of the perf events from @first on. */
+void rp_perf_end_trials(struct rp_perf_events *events, size_t first);
+
+/* rp_perf_fd_open() for one of a set's targets. @attr is @perf_event's, or goes with it. */
 int rp_perf_open(struct rp_perf_fd *fd, const struct perf_event_attr *attr,
-		 const struct rawpmu_set *set, size_t target, const struct rp_perf_fd *leader);
+		 const struct rp_perf_event *perf_event, const struct rawpmu_set *set,
+		 size_t target, const struct rp_perf_fd *leader);
 
 /* Records the cause of @err, from opening an evsel's event, and its cure. */
 int rp_perf_fail(int err, const struct rp_evsel *evsel, size_t target);

@@ -2,6 +2,7 @@
 /* Finds out what fits on perf's counters, by trying it on each type of core. */
 #include "base/error.h"
 #include "base/visit.h"
+#include "count/perf-shares.h"
 #include "count/perf.h"
 
 static bool is_among(size_t index, struct rp_evsel *const *group, size_t count)
@@ -26,6 +27,7 @@ static void try_here(void *arg)
 	struct trial *trial = arg;
 	const struct rp_perf_events *events = &trial->perf->events;
 	struct rp_perf_fd fds[RP_MAX_GROUP_SIZE];
+	const struct rp_perf_event *leader = NULL;
 	struct rp_group_values values;
 	size_t opened = 0;
 	int err = 0;
@@ -36,6 +38,12 @@ static void try_here(void *arg)
 		if (events->all[i].core != trial->core ||
 		    !is_among(events->all[i].evsel, trial->group, trial->count))
 			continue;
+		if (!leader)
+			leader = &events->all[i];
+		if (!rp_perf_can_follow(&events->all[i], leader)) {
+			err = -EINVAL;
+			break;
+		}
 		attr.inherit = attr.exclusive = 0;
 		attr.pinned = !opened;
 		rp_perf_set_trial_leader(&attr, !opened);

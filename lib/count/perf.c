@@ -9,6 +9,7 @@
 #include "count/arch.h"
 #include "count/handle.h"
 #include "count/hotplug.h"
+#include "count/perf-shares.h"
 #include "count/perf.h"
 #include "count/subset.h"
 #include "util/system.h"
@@ -88,14 +89,15 @@ static int open_stopwatch(struct rp_subset *subset, size_t target,
 	attr.enable_on_exec = rp_set_has(subset->set, RAWPMU_FROM_EXEC);
 	/* Not a group's format, whose size older kernels keep after the leader has gone. */
 	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
-	err = rp_perf_open(&leader, &leader_attr, subset->set, target, NULL);
+	err = rp_perf_open(&leader, &leader_attr, timed, subset->set, target, NULL);
 	if (!err)
-		err = rp_perf_open(&perf->stopwatches[target], &attr, subset->set, target, &leader);
+		err = rp_perf_open(&perf->stopwatches[target], &attr, timed, subset->set, target,
+				   &leader);
 	rp_perf_fds_close(&leader, 1);
 	return err;
 }
 
-/* Returns one of the events that need a stopwatch, or NULL. */
+/* Returns the leader of one of the events that need a stopwatch, or NULL. */
 static const struct rp_perf_event *prepare_timing(struct rp_subset *subset)
 {
 	const struct rp_perf *perf = subset->state;
@@ -111,7 +113,7 @@ static const struct rp_perf_event *prepare_timing(struct rp_subset *subset)
 		if (pinned && !evsel->gap)
 			evsel->gap = RP_LOSS_EVICTED_IN_TASK;
 		if (pinned || perf_event->core >= 0)
-			found = perf_event;
+			found = &perf->events.all[perf_event->leader];
 	}
 	return found;
 }
@@ -130,8 +132,26 @@ static int open_perf_event(struct rp_subset *subset, size_t target, size_t posit
 	attr.enable_on_exec = leads && rp_set_has(subset->set, RAWPMU_FROM_EXEC);
 	if (!target && rp_set_has(subset->set, RAWPMU_DEBUG))
 		print_attr(subset->evsels[perf_event->evsel], &attr);
-	return rp_perf_open(&fds[position], &attr, subset->set, target,
+	return rp_perf_open(&fds[position], &attr, perf_event, subset->set, target,
 			    leads ? NULL : &fds[perf_event->leader]);
+}
+
+static int set_filters(const struct rp_subset *subset, size_t target)
+{
+	const struct rp_perf *perf = subset->state;
+	const struct rp_perf_fd *fds = rp_perf_fds_of(perf, target);
+
+	for (size_t i = 0; i < perf->events.count; i++) {
+		const struct rp_evsel *evsel = subset->evsels[perf->events.all[i].evsel];
+
+		if (evsel->filter && rp_perf_fd_ioctl(&fds[i], PERF_EVENT_IOC_SET_FILTER,
+						      (unsigned long)evsel->filter))
+			return rp_fail(
+				EINVAL,
+				"the kernel refuses the filter '%.200s' for %s; its fields are in its file 'format', under /sys/kernel/tracing/events",
+				evsel->filter, evsel->name);
+	}
+	return 0;
 }
 
 /*
@@ -166,7 +186,7 @@ static int open_target(struct rp_subset *subset, size_t target, const struct rp_
 		err = open_stopwatch(subset, target, timed);
 	rp_perf_fds_close(&anchor, 1);
 	if (!err)
-		return 0;
+		return set_filters(subset, target);
 	if (err != -ESRCH || !subset->set->targets[target].may_be_gone)
 		return rp_perf_fail(err, subset->evsels[perf_event->evsel], target);
 	rp_perf_fds_close(rp_perf_fds_of(perf, target), perf->events.count);
@@ -292,11 +312,14 @@ static int perf_open(struct rp_subset *subset)
 		err = rp_subset_prepare(subset, prepare);
 	if (err)
 		return err;
+	rp_perf_put_slots_first(&perf->events);
 	if (on_core)
 		nr_groups = rp_schedule(subset, &rp_perf_schedule_ops);
 	if (nr_groups < 0)
 		return nr_groups;
-	return open_targets(subset, nr_groups);
+	err = open_targets(subset, nr_groups);
+	rp_perf_end_trials(&perf->events, 0);
+	return err;
 }
 
 static void perf_close(struct rp_subset *subset, bool forked)
@@ -313,6 +336,7 @@ static void perf_close(struct rp_subset *subset, bool forked)
 	if (perf->stopwatches)
 		rp_perf_fds_close(perf->stopwatches, nr_targets);
 	rp_perf_fds_close(&perf->anchor, 1);
+	rp_perf_end_trials(&perf->events, 0);
 	free(perf->events.all);
 	free(perf->fds);
 	free(perf->stopwatches);

@@ -14,9 +14,10 @@
 #include "util/macros.h"
 #include "util/system.h"
 
-#define KNOWN_FLAGS                                                               \
-	(RAWPMU_MULTIPLEX | RAWPMU_INHERIT | RAWPMU_FROM_EXEC | RAWPMU_TOLERANT | \
-	 RAWPMU_PERF_MODES | RAWPMU_DEBUG)
+#define KNOWN_FLAGS                                                                       \
+	(RAWPMU_MULTIPLEX | RAWPMU_INHERIT | RAWPMU_FROM_EXEC | RAWPMU_TOLERANT |         \
+	 RAWPMU_PERF_MODES | RAWPMU_DEBUG | RAWPMU_SET_ALL_USER | RAWPMU_SET_ALL_KERNEL | \
+	 RAWPMU_SET_METRICS_APART | RAWPMU_SET_MANY_TRACEPOINTS)
 
 static int choose_backend(const char **backend)
 {
@@ -51,6 +52,10 @@ int rawpmu_plan_new(struct rawpmu_plan **plan, const struct rawpmu_options *opti
 	if (ours.flags & ~KNOWN_FLAGS || ours.reserved)
 		return rp_fail(EINVAL,
 			       "an option's flag is unknown; zero it, or upgrade the library");
+	if (ours.flags & RAWPMU_SET_ALL_USER && ours.flags & RAWPMU_SET_ALL_KERNEL)
+		return rp_fail(
+			EINVAL,
+			"all events cannot count only user mode and only the kernel; choose one");
 	if (choose_backend(&ours.backend))
 		return -EINVAL;
 	if (debug && *debug && strcmp(debug, "0") != 0)
@@ -63,12 +68,21 @@ int rawpmu_plan_new(struct rawpmu_plan **plan, const struct rawpmu_options *opti
 	return 0;
 }
 
-static void keep_evsels(struct rawpmu_plan *plan, size_t count)
+static bool is_extra(const struct rawpmu_plan *plan, const struct rp_evsel *evsel)
+{
+	return evsel->is_tracepoint && plan->options.flags & RAWPMU_SET_MANY_TRACEPOINTS;
+}
+
+void rp_plan_keep(struct rawpmu_plan *plan, size_t count)
 {
 	while (plan->nr_evsels > count) {
-		plan->nr_evsels--;
-		free(plan->evsels[plan->nr_evsels].name);
-		free(plan->evsels[plan->nr_evsels].text);
+		struct rp_evsel *evsel = &plan->evsels[--plan->nr_evsels];
+
+		plan->nr_extra -= is_extra(plan, evsel);
+		free(evsel->name);
+		free(evsel->text);
+		free(evsel->filter);
+		free(evsel->facts.metric);
 	}
 }
 
@@ -76,7 +90,7 @@ void rawpmu_plan_free(struct rawpmu_plan *plan)
 {
 	if (!plan)
 		return;
-	keep_evsels(plan, 0);
+	rp_plan_keep(plan, 0);
 	free(plan->evsels);
 	free(plan->targets);
 	free(plan->processes);
@@ -103,10 +117,12 @@ static int describe(struct rp_evsel *evsel, const char *name, const struct rp_ev
 			EOPNOTSUPP,
 			"'%s' has another scale on each type of core; name one type's PMU, as in cpu_core/NAME/",
 			name);
-	if (event->attr.type == RP_DURATION_TIME)
-		evsel->kind = RP_ELAPSED;
+	if (event->attr.type == RP_TYPE_TIME)
+		evsel->kind = RP_TIME;
 	else if (!event->on_core)
 		evsel->kind = RP_OFF_CORE;
+	evsel->is_tracepoint = event->attr.type == PERF_TYPE_TRACEPOINT;
+	evsel->facts.per_core = event->options & RP_PER_CORE;
 	evsel->scale = event->scale;
 	evsel->hints.pinned = event->attr.pinned;
 	evsel->hints.exclusive = event->attr.exclusive;
@@ -149,6 +165,26 @@ static int take_label(void *label, const struct rawpmu_event *event)
 	return 1;
 }
 
+static int check_room(const struct rawpmu_plan *plan, const struct rp_evsel *evsel)
+{
+	if (is_extra(plan, evsel) && plan->nr_extra == RAWPMU_SET_MAX_TRACEPOINTS)
+		return rp_fail(E2BIG, "a set takes at most %d tracepoints; narrow the patterns",
+			       RAWPMU_SET_MAX_TRACEPOINTS);
+	if (!is_extra(plan, evsel) && plan->nr_evsels - plan->nr_extra == RAWPMU_MAX_EVENTS)
+		return rp_fail(E2BIG, "a set takes at most %d events; count the rest in another",
+			       RAWPMU_MAX_EVENTS);
+	return 0;
+}
+
+static uint32_t forced_mode(const struct rawpmu_plan *plan)
+{
+	if (plan->options.flags & RAWPMU_SET_ALL_USER)
+		return RAWPMU_USER;
+	if (plan->options.flags & RAWPMU_SET_ALL_KERNEL)
+		return RAWPMU_KERNEL;
+	return 0;
+}
+
 static int append_evsel(struct rawpmu_plan *plan, struct rp_evsel evsel, const char *name)
 {
 	RP_DEFER_CANCELLATION;
@@ -156,12 +192,12 @@ static int append_evsel(struct rawpmu_plan *plan, struct rp_evsel evsel, const c
 	struct rp_evsel *evsels;
 	int err;
 
-	if (plan->nr_evsels == RAWPMU_MAX_EVENTS)
-		return rp_fail(E2BIG, "a set takes at most %d events; count the rest in another",
-			       RAWPMU_MAX_EVENTS);
 	err = rp_unless_short(mark, classify(plan, &evsel, name));
+	if (!err)
+		err = check_room(plan, &evsel);
 	if (err)
 		return err;
+	evsel.forced_mode = forced_mode(plan);
 	evsels = reallocarray(plan->evsels, plan->nr_evsels + 1, sizeof(evsel));
 	if (!evsels)
 		return rp_no_memory();
@@ -173,6 +209,7 @@ static int append_evsel(struct rawpmu_plan *plan, struct rp_evsel evsel, const c
 		evsel.name = strdup(name);
 	if (!evsel.name)
 		return rp_no_memory();
+	plan->nr_extra += is_extra(plan, &evsel);
 	plan->evsels[plan->nr_evsels++] = evsel;
 	return 0;
 }
@@ -211,16 +248,100 @@ static int add_named(void *arg, const char *event, int joined)
 	return err;
 }
 
+struct pattern {
+	struct addition *addition;
+	const char *suffix; /* its terms and modifiers */
+	bool joined;
+};
+
+static int add_match(void *arg, const struct rawpmu_event *event)
+{
+	struct pattern *pattern = arg;
+	char *text;
+	int err;
+
+	if (asprintf(&text, "%s%s", event->name, pattern->suffix) < 0)
+		return rp_no_memory();
+	err = add_named(pattern->addition, text, pattern->joined);
+	free(text);
+	return err;
+}
+
+/* In SYSTEM:EVENT, a tracepoint may have wildcards. */
+static int add_matches(void *addition, const char *event, int joined)
+{
+	struct pattern pattern = { addition, event + strcspn(event, ":/"), joined };
+
+	if (*pattern.suffix != ':')
+		return add_named(addition, event, joined);
+	pattern.suffix += 1 + strcspn(pattern.suffix + 1, ":/");
+	if (event + strcspn(event, "*?[") >= pattern.suffix)
+		return add_named(addition, event, joined);
+	return rawpmu_encode(NULL, event, add_match, &pattern);
+}
+
 int rawpmu_plan_add(struct rawpmu_plan *plan, const char *events, enum rawpmu_schedule schedule)
 {
 	struct addition addition = { plan, plan->nr_evsels, schedule };
 	int err = check_schedule(schedule);
 
 	if (!err)
-		err = rawpmu_events_split(events, add_named, &addition);
+		err = rawpmu_events_split(events, add_matches, &addition);
 	if (err)
-		keep_evsels(plan, addition.first);
+		rp_plan_keep(plan, addition.first);
 	return err;
+}
+
+static int note_own_mode(void *evsel, const struct rawpmu_event *event)
+{
+	if (event->attr->exclude_user || event->attr->exclude_kernel)
+		((struct rp_evsel *)evsel)->forced_mode = 0;
+	return 1;
+}
+
+int rp_plan_add_inputs(struct rawpmu_plan *plan, const struct rp_inputs *inputs)
+{
+	const char *owner = inputs->owner;
+	size_t first = plan->nr_evsels;
+	int err = rawpmu_plan_add(plan, inputs->events, inputs->schedule);
+
+	for (size_t i = first; !err && i < plan->nr_evsels; i++) {
+		struct rp_evsel *evsel = &plan->evsels[i];
+
+		/* A formula that names a mode would be wrong in another. */
+		if (evsel->forced_mode)
+			rawpmu_encode(NULL, evsel->text, note_own_mode, evsel);
+		evsel->hints.weak |= inputs->weak;
+		evsel->facts.for_metric_of_cpus = plan->on_cpus;
+		if (owner)
+			evsel->facts.metric = strdup(owner);
+		if (owner && !evsel->facts.metric)
+			err = rp_no_memory();
+	}
+	return err;
+}
+
+int rawpmu_plan_filter(struct rawpmu_plan *plan, size_t event, const char *filter)
+{
+	struct rp_evsel *evsel;
+	char *text = NULL;
+
+	if (event >= plan->nr_evsels)
+		return rp_fail(ENOENT, "there is no event %zu in a plan of %zu; they count from 0",
+			       event, plan->nr_evsels);
+	evsel = &plan->evsels[event];
+	if (!evsel->is_tracepoint)
+		return rp_fail(EINVAL, "'%s' is no tracepoint, and only those take a filter",
+			       evsel->name);
+	if (!evsel->filter)
+		text = strdup(filter);
+	else if (asprintf(&text, "(%s) && (%s)", evsel->filter, filter) < 0)
+		text = NULL;
+	if (!text)
+		return rp_no_memory();
+	free(evsel->filter);
+	evsel->filter = text;
+	return 0;
 }
 
 int rawpmu_plan_add_config(struct rawpmu_plan *plan, const char *name,

@@ -15,6 +15,7 @@ struct rp_target {
 struct rawpmu_plan {
 	struct rawpmu_options options; /* with a backend that is ours, or NULL */
 	size_t nr_evsels;
+	size_t nr_extra; /* the tracepoints among them that RAWPMU_SET_MANY_TRACEPOINTS lets in */
 	struct rp_evsel *evsels;
 	bool on_cpus;
 	size_t nr_targets;
@@ -23,6 +24,19 @@ struct rawpmu_plan {
 	size_t nr_processes;
 	int *processes; /* whose threads are among the targets */
 };
+
+/* Events that metrics are made of. */
+struct rp_inputs {
+	const char *events;
+	enum rawpmu_schedule schedule;
+	bool weak; /* their group may be split if it does not fit */
+	const char *owner; /* the one metric that they are for, or NULL */
+};
+
+int rp_plan_add_inputs(struct rawpmu_plan *plan, const struct rp_inputs *inputs);
+
+/* Takes out all but the first @count events. */
+void rp_plan_keep(struct rawpmu_plan *plan, size_t count);
 
 /* Adds the threads that the plan's processes have started since. Returns how many, or -errno. */
 int rp_plan_add_new_threads(struct rawpmu_plan *plan);

@@ -43,9 +43,11 @@ static const struct rp_verdict losses[] = {
 	  "perf is denied, and the kernel's accounts would lack any orphan; call prctl(PR_SET_CHILD_SUBREAPER) first, or lower kernel.perf_event_paranoid" },
 	{ RAWPMU_PARTIAL,
 	  "perf is denied, and the thread's accounts could not be read, as after its exit; stop the set before that" },
+	{ RAWPMU_PARTIAL,
+	  "a child's user and system time are known only once it has been waited for; use task-clock while it runs" },
 };
 
-_Static_assert(RP_LOSS_ACCOUNT_GONE == 1 << (ARRAY_SIZE(losses) - 1), "each loss has its words");
+_Static_assert(RP_LOSS_CHILD_RUNS == 1 << (ARRAY_SIZE(losses) - 1), "each loss has its words");
 
 static struct rp_verdict verdict(enum rawpmu_quality quality, const char *reason)
 {

@@ -34,6 +34,7 @@ enum rp_loss {
 	RP_LOSS_UNWAITED_CHILD = 1 << 17,
 	RP_LOSS_ORPHANS = 1 << 18,
 	RP_LOSS_ACCOUNT_GONE = 1 << 19,
+	RP_LOSS_CHILD_RUNS = 1 << 20,
 };
 
 struct rp_evidence {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "count/clash.h"
 #include "count/schedule.h"
 
 /* A trial can cost system calls, so a group that has refused this many counts as full. */
@@ -78,6 +79,8 @@ static int refuse(const struct scheduler *scheduler, struct rp_evsel *const *evs
 		fits = try_group(scheduler, fitting, room + 1);
 		if (fits < 0)
 			return fits;
+		if (!fits && rp_explain_clash(evsels[i], fitting, room, cure))
+			return -ENOSPC;
 		if (!fits && room == i)
 			left_out = evsels[i]->name;
 		room += fits;

@@ -148,6 +148,11 @@ const char *rp_set_event_name(const struct rawpmu_set *set, size_t event)
 	return set->evsels[event].name;
 }
 
+const struct rp_event_facts *rp_set_event_facts(const struct rawpmu_set *set, size_t event)
+{
+	return &set->evsels[event].facts;
+}
+
 size_t rawpmu_size(const struct rawpmu_set *set)
 {
 	return set->size;
@@ -184,6 +189,15 @@ const char *rawpmu_read_path(const struct rawpmu_set *set, size_t event)
 	return evsel->sequence ? "register" : "system call";
 }
 
+const struct perf_event_mmap_page *rawpmu_page(const struct rawpmu_set *set)
+{
+	const struct rp_evsel *evsel = find_evsel(set, 0);
+
+	if (rawpmu_size(set) != 1 || !evsel || !evsel->sequence)
+		return NULL;
+	return (const void *)rp_page_entry_of(evsel);
+}
+
 int rawpmu_group(const struct rawpmu_set *set, size_t event)
 {
 	const struct rp_evsel *evsel = find_evsel(set, event);
@@ -214,39 +228,51 @@ int rawpmu_target(const struct rawpmu_set *set, size_t target)
 		       set->nr_targets);
 }
 
-static int examine_all(const struct rp_evsel *evsel, struct rp_reading *total)
+/* Some of a set's targets. */
+struct choice {
+	size_t first, end;
+	const bool *chosen; /* by target, or NULL for all in the range */
+	bool is_total;
+};
+
+static struct choice all_targets(const struct rawpmu_set *set)
 {
-	const struct rawpmu_set *set = evsel->set;
+	return (struct choice){ .end = set->nr_targets, .is_total = true };
+}
+
+static int add_up(const struct rp_evsel *evsel, struct choice choice, struct rp_reading *total)
+{
+	uint32_t losses_of_all = UINT32_MAX;
 
 	*total = rp_empty_sum();
-	for (size_t target = 0; target < set->nr_targets; target++) {
+	for (size_t target = choice.first; target < choice.end; target++) {
 		struct rp_reading reading;
-		int err = rp_subset_examine(evsel->subset, target, evsel->index, &reading);
+		int err;
 
+		if (choice.chosen && !choice.chosen[target])
+			continue;
+		err = rp_subset_examine(evsel->subset, target, evsel->index, &reading);
 		if (err)
 			return err;
-		/* Some other target has this one's share. */
-		reading.evidence.losses &= ~RP_LOSS_OTHER_CPU;
+		losses_of_all &= reading.evidence.losses;
 		rp_sum_add(total, &reading);
 	}
+	/* One of the targets has the others' share. */
+	if (!(losses_of_all & RP_LOSS_OTHER_CPU))
+		total->evidence.losses &= ~RP_LOSS_OTHER_CPU;
 	return 0;
 }
 
-/* With no @target, over all of them. */
-static int examine(const struct rp_evsel *evsel, const size_t *target, struct rp_reading *reading)
+static int examine(const struct rp_evsel *evsel, struct choice choice, struct rp_reading *reading)
 {
 	const struct rawpmu_set *set = evsel->set;
 	/* Elapsed time and the kernel's accounts are the same for all targets. */
 	bool shared = evsel->subset == &set->subsets[RP_SUBSET_USAGE];
-	int err;
+	int err = add_up(evsel, shared ? all_targets(set) : choice, reading);
 
-	if (target && !shared)
-		err = rp_subset_examine(evsel->subset, *target, evsel->index, reading);
-	else
-		err = examine_all(evsel, reading);
 	if (err)
 		return rp_fail_to("read", err);
-	if (shared || (target && set->on_cpus))
+	if (shared || (!choice.is_total && set->on_cpus))
 		return 0;
 	if (set->started)
 		err = look_for_new_cpus(set);
@@ -260,7 +286,7 @@ static bool expects_reasons_for_all(const struct rawpmu_count *count)
 	return count->size > offsetof(struct rawpmu_count, scale);
 }
 
-static int get_count(const struct rawpmu_set *set, const size_t *target, size_t event,
+static int get_count(const struct rawpmu_set *set, struct choice choice, size_t event,
 		     struct rawpmu_count *count)
 {
 	RP_DEFER_CANCELLATION;
@@ -269,14 +295,14 @@ static int get_count(const struct rawpmu_set *set, const size_t *target, size_t 
 	struct rp_verdict verdict;
 	struct rawpmu_count ours;
 
-	if (!evsel || (target && rawpmu_target(set, *target) < 0))
+	if (!evsel)
 		return -ENOENT;
 	if (rp_set_is_forked(set))
 		return rp_fail_forked();
 	rp_execs_update(set->execs);
 	verdict = (struct rp_verdict){ RAWPMU_NOT_COUNTED, evsel->reason };
 	if (evsel->subset) {
-		int err = examine(evsel, target, &reading);
+		int err = examine(evsel, choice, &reading);
 
 		if (err)
 			return err;
@@ -305,13 +331,21 @@ static int get_count(const struct rawpmu_set *set, const size_t *target, size_t 
 
 int rawpmu_get_count(const struct rawpmu_set *set, size_t event, struct rawpmu_count *count)
 {
-	return get_count(set, NULL, event, count);
+	return get_count(set, all_targets(set), event, count);
 }
 
 int rawpmu_get_target_count(const struct rawpmu_set *set, size_t target, size_t event,
 			    struct rawpmu_count *count)
 {
-	return get_count(set, &target, event, count);
+	if (rawpmu_target(set, target) < 0)
+		return -ENOENT;
+	return get_count(set, (struct choice){ target, target + 1 }, event, count);
+}
+
+int rp_get_count_over(const struct rawpmu_set *set, const bool *chosen, size_t event,
+		      struct rawpmu_count *count)
+{
+	return get_count(set, (struct choice){ 0, set->nr_targets, chosen }, event, count);
 }
 
 const char *rawpmu_quality_name(uint32_t quality)

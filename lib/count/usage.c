@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Elapsed time, and software events from the kernel's accounting where perf is denied. */
+/* Elapsed, user and system time, and software events from the kernel's accounting where perf is denied. */
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -15,7 +15,11 @@
 #include "count/history.h"
 #include "util/system.h"
 
-#define ELAPSED UINT64_MAX
+/* Beside the configs of perf's software events. */
+#define TIME(config) (UINT64_MAX - (config))
+#define ELAPSED TIME(RP_DURATION_TIME)
+#define USER_TIME TIME(RP_USER_TIME)
+#define SYSTEM_TIME TIME(RP_SYSTEM_TIME)
 
 struct usage {
 	bool of_children; /* those that have been waited for; else of the thread that opened the set */
@@ -23,7 +27,7 @@ struct usage {
 	clockid_t clock;
 	char stat_path[48], status_path[48];
 	uint64_t children_time; /* in their accounts at the last reset */
-	uint64_t configs[]; /* PERF_COUNT_SW_*, or ELAPSED */
+	uint64_t configs[]; /* PERF_COUNT_SW_*, or TIME() */
 };
 
 static bool counts_only_children(const struct rawpmu_set *set)
@@ -38,10 +42,12 @@ static bool software_config(const struct rp_evsel *evsel, uint64_t *config)
 	unsigned int nr_cores;
 
 	*config = ELAPSED;
-	if (evsel->kind == RP_ELAPSED)
-		return true;
 	if (rp_evsel_resolve(&event, evsel, rp_cores(&nr_cores)))
 		return false;
+	if (evsel->kind == RP_TIME) {
+		*config = TIME(event.attr.config);
+		return true;
+	}
 	*config = event.attr.config;
 	/* The accounts do not tell the modes apart, or guest from host. */
 	return event.attr.type == PERF_TYPE_SOFTWARE && !event.attr.exclude_user &&
@@ -53,13 +59,20 @@ static bool is_clock(uint64_t config)
 	return config == PERF_COUNT_SW_TASK_CLOCK || config == PERF_COUNT_SW_CPU_CLOCK;
 }
 
+static bool is_cpu_time(uint64_t config)
+{
+	return config == USER_TIME || config == SYSTEM_TIME;
+}
+
 bool rp_usage_offers(const struct rawpmu_set *set, const struct rp_evsel *evsel)
 {
 	uint64_t config;
 
-	if (evsel->kind != RP_OFF_CORE)
-		return evsel->kind == RP_ELAPSED;
-	if (!(set->own || counts_only_children(set)) || !software_config(evsel, &config))
+	if (evsel->kind == RP_ON_CORE || !software_config(evsel, &config))
+		return false;
+	if (evsel->kind == RP_TIME)
+		return config == ELAPSED || set->own || rp_set_has(set, RAWPMU_FROM_EXEC);
+	if (!set->own && !counts_only_children(set))
 		return false;
 	return is_clock(config) || config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
 	       config == PERF_COUNT_SW_PAGE_FAULTS || config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
@@ -120,12 +133,31 @@ static uint64_t nanoseconds_of(const struct timeval *time)
 	return (time->tv_sec * UINT64_C(1000000) + time->tv_usec) * 1000;
 }
 
+static bool read_cpu_time(const struct usage *usage, bool user, uint64_t *value)
+{
+	struct rusage account = { 0 };
+	long ticks;
+
+	if (usage->of_children || usage->thread == rp_thread_id()) {
+		if (!read_account(usage, &account))
+			return false;
+		*value = nanoseconds_of(user ? &account.ru_utime : &account.ru_stime);
+		return true;
+	}
+	if (!read_field(usage->stat_path, ")", user ? 11 : 12, &ticks))
+		return false;
+	*value = ticks * (UINT64_C(1000000000) / sysconf(_SC_CLK_TCK));
+	return true;
+}
+
 static bool read_event(const struct usage *usage, uint64_t config, uint64_t *value)
 {
 	struct rusage account = { 0 };
 
 	if (config == ELAPSED)
 		return read_clock(CLOCK_MONOTONIC, value);
+	if (is_cpu_time(config))
+		return read_cpu_time(usage, config == USER_TIME, value);
 	if (is_clock(config) && !usage->of_children)
 		return read_clock(usage->clock, value);
 	if (!read_account(usage, &account))
@@ -157,6 +189,15 @@ static uint32_t lost_children(void)
 	return 0;
 }
 
+static uint32_t losses_in_children(uint64_t config)
+{
+	if (config == ELAPSED)
+		return 0;
+	if (!is_cpu_time(config))
+		return lost_children();
+	return lost_children() == RP_LOSS_UNWAITED_CHILD ? RP_LOSS_CHILD_RUNS : 0;
+}
+
 static int usage_read(const struct rp_subset *subset, size_t target, size_t first, size_t count,
 		      struct rp_reading *readings)
 {
@@ -172,8 +213,8 @@ static int usage_read(const struct rp_subset *subset, size_t target, size_t firs
 		if (target)
 			continue;
 		readings[i].enabled = readings[i].running = now;
-		if (usage->of_children && config != ELAPSED)
-			readings[i].evidence.losses = lost_children();
+		if (usage->of_children)
+			readings[i].evidence.losses = losses_in_children(config);
 		if (!read_event(usage, config, &readings[i].value))
 			readings[i].evidence = (struct rp_evidence){ 0, RP_LOSS_ACCOUNT_GONE };
 	}
@@ -202,7 +243,7 @@ static int usage_audit(const struct rp_subset *subset, size_t target, size_t evs
 	uint64_t accounted = 0;
 	int err;
 
-	if (!usage->of_children || usage->configs[evsel] == ELAPSED || !hardware->backend)
+	if (!usage->of_children || subset->evsels[evsel]->kind == RP_TIME || !hardware->backend)
 		return 0;
 	err = rp_subset_read(hardware, target, 0, 1, &seen);
 	read_event(usage, PERF_COUNT_SW_TASK_CLOCK, &accounted);
@@ -236,7 +277,9 @@ static int usage_open(struct rp_subset *subset)
 		evsel->index = i;
 		evsel->mode = RP_BOTH_MODES;
 		evsel->trust = RP_MOVES;
-		if (*config == ELAPSED || is_clock(*config))
+		if (is_cpu_time(*config))
+			evsel->mode = *config == USER_TIME ? RAWPMU_USER : RAWPMU_KERNEL;
+		if (evsel->kind == RP_TIME || is_clock(*config))
 			evsel->scale = (struct rp_scale){ 1, "ns" };
 		if (rp_set_has(subset->set, RAWPMU_DEBUG))
 			fprintf(stderr, "rawpmu: %s: from %s\n", evsel->name,

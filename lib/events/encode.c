@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Takes an event's text apart, and seeks its name in each source in turn. */
+#include <ctype.h>
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "events/lookup.h"
@@ -124,7 +126,7 @@ static bool is_separator(char c)
 static bool is_modifier_after(struct rp_text head, char separator, struct rp_text word)
 {
 	if (separator == ':')
-		return rp_is_modifier(word);
+		return !word.length || rp_is_modifier(word);
 	if (rp_text_is(word, "i") || rp_text_is(word, "e"))
 		return memchr(head.at, '.', head.length) || memchr(head.at, ':', head.length);
 	return rp_is_named_modifier(word);
@@ -242,22 +244,24 @@ static int find_on_core(struct rp_lookup *lookup)
 	return find_combination(lookup);
 }
 
-/* Nearly every vendor's name has an underscore before any colon. So have duration_time and PAPI's. */
+/* Nearly every vendor's name has an underscore before any colon. So have the times and PAPI's. */
 static bool may_be_generic(struct rp_text name, const char *mark)
 {
 	const char *underscore = memchr(name.at, '_', name.length);
 
 	if (!underscore || mark < underscore)
 		return true;
-	if (underscore == name.at + strlen("duration"))
-		return rp_text_starts(name, "duration");
+	if ((underscore[1] | 0x20) == 't')
+		return !strncasecmp(underscore, "_time", strlen("_time")) ||
+		       rp_text_starts(name, "PAPI_");
 	return underscore == name.at + strlen("PAPI") && rp_text_starts(name, "PAPI");
 }
 
 static int find_name(struct rp_lookup *lookup)
 {
 	static int (*const sources[])(struct rp_lookup * lookup) = {
-		find_generic, find_on_core, rp_find_uncore, rp_find_alias, rp_find_tracepoint,
+		find_generic,  find_on_core,	   rp_find_uncore,
+		rp_find_alias, rp_find_tracepoint, rp_find_numbered,
 	};
 	int ret = 0;
 
@@ -316,6 +320,14 @@ static int encode_name(struct rp_lookup *lookup)
 	return find_last(lookup);
 }
 
+static bool is_own_pmu(const struct rp_core_type *type, struct rp_text pmu)
+{
+	char name[sizeof(type->pmu)];
+
+	rp_name_own_pmu(type, name, sizeof(name));
+	return rp_text_is(pmu, name);
+}
+
 static unsigned int types_called(const struct rawpmu_model *model, struct rp_text pmu)
 {
 	const struct rp_core_type *types = model->types;
@@ -325,7 +337,7 @@ static unsigned int types_called(const struct rawpmu_model *model, struct rp_tex
 	if (rp_text_is(pmu, "cpu") || rp_text_is(pmu, "default_core"))
 		return EVERY_TYPE;
 	for (unsigned int i = 0; i < model->nr_types; i++)
-		if (rp_text_is(pmu, types[i].pmu) ||
+		if (rp_text_is(pmu, types[i].pmu) || is_own_pmu(&types[i], pmu) ||
 		    (types[i].core.id &&
 		     rp_text_is(pmu, rp_role_pmus[rp_core_role(&types[i].core)])))
 			called |= 1u << i;
@@ -342,7 +354,55 @@ static int encode_core_terms(struct rp_lookup *lookup)
 	lookup->name = rp_terms_name(&enc, lookup->terms);
 	if (!lookup->name.length)
 		return deliver_code(lookup, 0);
+	lookup->in_core_terms = true;
 	return encode_name(lookup);
+}
+
+static int note_pmu(void *unused, const struct rp_pmu *pmu)
+{
+	return 1;
+}
+
+/* As in perf, config= after a generic name chooses another event of the same type. */
+static void renumber(struct rp_lookup *lookup, char name[RP_EVENT_MAX], char others[RP_EVENT_MAX])
+{
+	const struct rp_generic *generic = rp_generic_named(rp_text(name));
+	struct rp_text terms = lookup->terms;
+
+	if (!generic)
+		return;
+	*others = '\0';
+	while (terms.length) {
+		struct rp_text term = rp_text_take(&terms, ','), value = term;
+		uint64_t config;
+
+		if (rp_text_is(rp_text_take(&value, '='), "config") &&
+		    rp_text_number(value, 10, &config))
+			snprintf(name, RP_EVENT_MAX, "%u:%" PRIu64, generic->type, config);
+		else
+			rp_append(others, RP_EVENT_MAX, "%.*s,", RP_PRINT(term));
+	}
+	lookup->terms = rp_text(others);
+}
+
+/* Terms may follow an event's own name, as in cycles/period=100000/. */
+static int find_before_terms(struct rp_lookup *lookup, const char *before)
+{
+	char name[RP_EVENT_MAX], terms[RP_EVENT_MAX];
+	struct rp_lookup named = *lookup;
+	int ret;
+
+	if (rp_pmus_each(before, note_pmu, NULL))
+		return 0;
+	snprintf(name, sizeof(name), "%s", before);
+	renumber(&named, name, terms);
+	named.name = rp_text(name);
+	named.mark = name + strcspn(name, ":");
+	named.type_mask = EVERY_TYPE;
+	ret = find_name(&named);
+	lookup->found = named.found;
+	lookup->lacking = named.lacking;
+	return ret;
 }
 
 static int encode_with_slashes(struct rp_lookup *lookup)
@@ -352,6 +412,7 @@ static int encode_with_slashes(struct rp_lookup *lookup)
 	struct rp_text pmu =
 		rp_text_trim((struct rp_text){ lookup->text.at, open - lookup->text.at });
 	char name[RP_EVENT_MAX];
+	int ret;
 
 	if (open == close || !pmu.length)
 		return blame(
@@ -361,14 +422,12 @@ static int encode_with_slashes(struct rp_lookup *lookup)
 	lookup->terms = rp_text_trim((struct rp_text){ open + 1, close - open - 1 });
 	lookup->modifiers = rp_text_from(lookup->text, close + 1 - lookup->text.at);
 	lookup->type_mask = types_called(lookup->model, pmu);
-	if (lookup->type_mask && !lookup->terms.length)
-		return blame(
-			lookup,
-			rp_fail(EINVAL,
-				"no event stands between the slashes; write a name, or terms such as event=0x3c"));
 	if (lookup->type_mask)
 		return encode_core_terms(lookup);
 	snprintf(name, sizeof(name), "%.*s", RP_PRINT(pmu));
+	ret = find_before_terms(lookup, name);
+	if (ret || lookup->found)
+		return ret;
 	lookup->pmu = name;
 	return rp_encode_on_pmu(lookup);
 }
@@ -426,11 +485,11 @@ int rawpmu_encode(const struct rawpmu_model *model, const char *event, rawpmu_ev
 		return rp_fail(EINVAL, "an event is limited to %d bytes, and '%.40s...' is longer",
 			       RP_EVENT_MAX - 1, event);
 	lookup.mark = mark = lookup.text.at + strcspn(lookup.text.at, ":/=,{}");
-	if (*mark == ':' && rp_text_starts(lookup.text, "mem:0x"))
+	if (*mark == ':' && rp_text_starts(lookup.text, "mem:") && isdigit((uint8_t)mark[1]))
 		return rp_encode_breakpoint(&lookup);
 	if (*mark == ':' && mark[1] == ':')
 		return encode_with_prefix(&lookup, mark);
-	if (*mark == '/')
+	if (*mark && strchr(mark, '/') && strchr(":/", *mark))
 		return encode_with_slashes(&lookup);
 	if (*mark == '=' && !memchr(lookup.text.at, '.', mark - lookup.text.at))
 		return encode_bare_terms(&lookup);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Starts an encoding from each kind of source, and finishes it. */
+#include <stdio.h>
+
 #include "events/encoding.h"
 
 void rp_start_on(struct rp_encoding *enc, const char *pmu, uint32_t type, uint64_t config)
@@ -79,6 +81,17 @@ void rp_start_from_record(struct rp_encoding *enc, const struct rp_core_type *ty
 		enc->event.flags |= RAWPMU_EVENT_DEPRECATED;
 	if (record->flags & RP_RECORD_ALONE)
 		enc->event.flags |= RAWPMU_EVENT_ALONE;
+}
+
+void rp_find_uncore_site(struct rp_uncore_site *site, const struct rp_core_type *type,
+			 const struct rp_hit *hit)
+{
+	const struct rp_record *record = hit->record;
+
+	snprintf(site->pmu, sizeof(site->pmu), "%s", rp_table_name(hit->table, record->unit));
+	snprintf(site->terms, sizeof(site->terms), "%s", rp_table_name(hit->table, record->terms));
+	if (type->vendor->place_uncore)
+		type->vendor->place_uncore(type, rp_table_name(hit->table, record->name), site);
 }
 
 const struct rp_builtin *rp_builtin_at(const struct rp_core_type *type, unsigned int index,

@@ -42,6 +42,15 @@ void rp_start_on(struct rp_encoding *enc, const char *pmu, uint32_t type, uint64
 void rp_start_from_record(struct rp_encoding *enc, const struct rp_core_type *type,
 			  const struct rp_hit *hit);
 
+/* Where Linux counts an uncore event. */
+struct rp_uncore_site {
+	char pmu[128];
+	char terms[RP_TERMS_MAX];
+};
+
+void rp_find_uncore_site(struct rp_uncore_site *site, const struct rp_core_type *type,
+			 const struct rp_hit *hit);
+
 /* Turns a generic event into the core's own code, so that its fields can be set. */
 int rp_make_raw(struct rp_encoding *enc);
 

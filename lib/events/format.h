@@ -55,7 +55,7 @@ struct rp_rule {
 	uint32_t vendor; /* enum rp_vendor */
 	uint32_t first, last; /* see rp_core_number() */
 	uint32_t core; /* CPUID leaf 0x1A, or 0 for every core type */
-	uint32_t reserved;
+	uint32_t revision; /* the one that the table describes best, plus 1; or 0 */
 };
 
 /* A slot is 0, or a record's number from 1, under the top byte of its name's hash. */
@@ -79,6 +79,7 @@ struct rp_table_header {
 #define RP_RECORD_NICKNAME 0x20 /* resolves, but is not listed */
 #define RP_RECORD_NEEDS_VALUE 0x40 /* the user supplies the extra register's */
 #define RP_RECORD_INTEL_DIALECT 0x80
+#define RP_RECORD_HAS_METRIC_FLAGS 0x100
 
 /* Equivalent encodings, which differ in the low 16 bits of config and in their extra register. */
 struct rp_alt_codes {
@@ -93,7 +94,10 @@ struct rp_record {
 		uint32_t scale_unit; /* of an uncore event: an offset in the names */
 	};
 	uint64_t counters; /* 0 where the file names none */
-	uint32_t period;
+	union {
+		uint32_t period;
+		uint32_t metric_flags; /* RAWPMU_METRIC_* */
+	};
 	uint32_t name; /* this and the next three are offsets in the names */
 	uint32_t unit; /* an uncore PMU */
 	uint32_t terms;

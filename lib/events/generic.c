@@ -58,7 +58,9 @@ static const struct rp_generic generics[] = {
 	SOFTWARE("dummy", DUMMY, "Nothing"),
 	SOFTWARE("bpf-output", BPF_OUTPUT, "Records written by BPF programs"),
 	{ "cgroup-switches", PERF_TYPE_SOFTWARE, CGROUP_SWITCHES, "Switches to another cgroup" },
-	{ "duration_time", RP_DURATION_TIME, 0, "Nanoseconds of wall-clock time" },
+	{ "duration_time", RP_TYPE_TIME, RP_DURATION_TIME, "Nanoseconds of wall-clock time" },
+	{ "user_time", RP_TYPE_TIME, RP_USER_TIME, "Nanoseconds in user mode" },
+	{ "system_time", RP_TYPE_TIME, RP_SYSTEM_TIME, "Nanoseconds in the kernel" },
 	ALL_OPS("L1-dcache", L1D, "the level 1 data cache"),
 	LOADS("L1-icache", L1I, "the level 1 instruction cache"),
 	PREFETCHES("L1-icache", L1I, "the level 1 instruction cache"),
@@ -134,10 +136,16 @@ static int take_spelling(struct rp_text *name, const char *const words[][4], int
 static const struct rp_generic *cache_event(struct rp_text name)
 {
 	int cache = take_spelling(&name, caches, ARRAY_SIZE(caches), -1);
-	int op = take_spelling(&name, ops, ARRAY_SIZE(ops), 0);
-	int result = take_spelling(&name, results, ARRAY_SIZE(results), 0);
+	int result, op;
 
-	if (cache < 0 || name.length)
+	if (cache < 0)
+		return NULL;
+	/* The other two words come in either order. */
+	result = take_spelling(&name, results, ARRAY_SIZE(results), -1);
+	op = take_spelling(&name, ops, ARRAY_SIZE(ops), 0);
+	if (result < 0)
+		result = take_spelling(&name, results, ARRAY_SIZE(results), 0);
+	if (name.length)
 		return NULL;
 	return rp_generic_of(PERF_TYPE_HW_CACHE, cache | op << 8 | result << 16);
 }
@@ -162,8 +170,6 @@ const struct rp_generic *rp_generic_named(struct rp_text name)
 		if (rp_text_is(name, generic->name) ||
 		    (generic->nickname && rp_text_is(name, generic->nickname)))
 			return generic;
-	if (!memchr(name.at, '-', name.length))
-		return NULL;
 	return cache_event(name);
 }
 
@@ -196,7 +202,7 @@ static bool start_on_core(struct rp_encoding *enc, const struct rp_core_type *ty
 bool rp_start_from_generic(struct rp_encoding *enc, const struct rp_core_type *type,
 			   const struct rp_generic *generic)
 {
-	if (generic->type == PERF_TYPE_SOFTWARE || generic->type == RP_DURATION_TIME)
+	if (generic->type == PERF_TYPE_SOFTWARE || generic->type == RP_TYPE_TIME)
 		rp_start_on(enc, "software", generic->type, generic->config);
 	else if (!start_on_core(enc, type, generic))
 		return false;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Events that need the running kernel: aliases, uncore units, tracepoints and breakpoints. */
+/* Events that need the running kernel: aliases, uncore units, PMUs by number, and breakpoints. */
 #include <linux/hw_breakpoint.h>
 
 #include "events/lookup.h"
@@ -65,7 +65,7 @@ static int try_alias(void *arg, const struct rp_pmu *pmu)
 
 	if (pmu->core)
 		lookup->lacking |= rp_pmu_alias(pmu->name, lookup->name, &alias);
-	else if (!lookup->terms.length)
+	else if (!lookup->in_core_terms)
 		return deliver_alias(lookup, NULL, pmu);
 	return 0;
 }
@@ -87,6 +87,7 @@ int rp_find_alias(struct rp_lookup *lookup)
 struct uncore_search {
 	struct rp_lookup *lookup;
 	struct rp_hit hit;
+	struct rp_uncore_site site; /* of @hit */
 	const char *pmu; /* the one instance wanted, or NULL */
 };
 
@@ -98,6 +99,7 @@ static int deliver_record(struct uncore_search *search, const struct rp_pmu *pmu
 	int err;
 
 	rp_start_from_record(&enc, NULL, hit);
+	enc.event.pmu = search->site.pmu;
 	if (pmu) {
 		named = enc.event;
 		rp_start_on_pmu(&enc, pmu);
@@ -105,7 +107,7 @@ static int deliver_record(struct uncore_search *search, const struct rp_pmu *pmu
 		enc.event.flags |= named.flags & ~RAWPMU_EVENT_NO_CODE;
 	}
 	enc.scale_unit = rp_table_name(hit->table, hit->record->scale_unit);
-	err = rp_apply_terms(&enc, rp_text(rp_table_name(hit->table, hit->record->terms)), NULL);
+	err = rp_apply_terms(&enc, rp_text(search->site.terms), NULL);
 	if (err)
 		return rp_fail(EOPNOTSUPP, "this kernel cannot count %s: %s", enc.event.name,
 			       rawpmu_last_error());
@@ -126,9 +128,10 @@ static int try_instance(void *arg, const struct rp_pmu *pmu)
 static int try_record(struct uncore_search *search)
 {
 	struct rp_lookup *lookup = search->lookup;
-	const char *unit = rp_table_name(search->hit.table, search->hit.record->unit);
+	const char *unit = search->site.pmu;
 	int ret = 0;
 
+	rp_find_uncore_site(&search->site, lookup->model->types, &search->hit);
 	if (lookup->model->local)
 		ret = rp_pmus_each(unit, try_instance, search);
 
@@ -145,7 +148,7 @@ int rp_find_uncore(struct rp_lookup *lookup)
 	struct uncore_search search = { lookup, .pmu = lookup->pmu };
 	int ret = rp_model_load(lookup->model);
 
-	if (lookup->terms.length && !lookup->pmu)
+	if (lookup->in_core_terms)
 		return ret;
 	for (unsigned int i = 0; !ret && !lookup->found && i < type->nr_tables; i++) {
 		search.hit.table = &type->tables[i];
@@ -200,6 +203,12 @@ int rp_encode_on_pmu(struct rp_lookup *lookup)
 		return ret;
 	if (search.exists)
 		return rp_not_found(lookup);
+	/* With a dot, it is more likely an event's name, before its terms. */
+	if (strchr(lookup->pmu, '.')) {
+		lookup->name = rp_text(lookup->pmu);
+		lookup->pmu = NULL;
+		return rp_not_found(lookup);
+	}
 	for (enum rp_role role = RP_ROLE_CORE; role < RP_ROLES; role++)
 		if (!strcmp(lookup->pmu, rp_role_pmus[role]))
 			return rp_fail(EOPNOTSUPP, "%s has no %s side; write cpu/%.*s/",
@@ -211,44 +220,73 @@ int rp_encode_on_pmu(struct rp_lookup *lookup)
 		lookup->pmu, lookup->model->types[0].pmu);
 }
 
-int rp_find_tracepoint(struct rp_lookup *lookup)
+struct numbered {
+	struct rp_lookup *lookup;
+	uint64_t type, config;
+};
+
+static int deliver_if_numbered(void *arg, const struct rp_pmu *pmu)
 {
-	static const char *const mounts[] = { "kernel/tracing", "kernel/debug/tracing" };
-	struct rp_text event = lookup->name, system = rp_text_take(&event, ':');
-	char name[RP_EVENT_MAX] = "", line[32];
+	const struct numbered *numbered = arg;
 	struct rp_encoding enc;
-	uint64_t id;
 
-	if (!event.length || lookup->terms.length || memchr(event.at, '/', event.length))
+	if (pmu->type != numbered->type)
 		return 0;
-	for (int i = 0; i < 2; i++) {
-		if (rp_sysfs_read(line, sizeof(line), "%s/events/%.*s/%.*s/id", mounts[i],
-				  RP_PRINT(system), RP_PRINT(event)) &&
-		    rp_text_number(rp_text(line), 10, &id)) {
-			rp_start_on(&enc, "tracepoint", PERF_TYPE_TRACEPOINT, id);
-			rp_append(name, sizeof(name), "%.*s", RP_PRINT(lookup->name));
-			enc.event.name = name;
-			enc.event.flags |= RAWPMU_EVENT_KERNEL;
-
-			return rp_deliver(lookup, &enc);
-		}
-	}
-	return 0;
+	rp_start_on_pmu(&enc, pmu);
+	enc.attr.config = numbered->config;
+	return rp_deliver(numbered->lookup, &enc);
 }
 
-static unsigned int access_of(struct rp_text letters)
+static bool start_on_numbered_core(struct rp_encoding *enc, const struct rp_core_type *type,
+				   const struct numbered *numbered)
+{
+	const struct rp_generic *generic = rp_generic_of(numbered->type, numbered->config);
+
+	if (generic)
+		return rp_start_from_generic(enc, type, generic);
+	rp_start_on_core(enc, type, numbered->config);
+	return numbered->type == enc->attr.type;
+}
+
+/* perf's TYPE:CONFIG, as in 0:1 for instructions. */
+int rp_find_numbered(struct rp_lookup *lookup)
+{
+	struct rp_text config = lookup->name, number = rp_text_take(&config, ':');
+	struct numbered numbered = { lookup };
+	struct rp_encoding enc;
+
+	if (!rp_text_number(number, 10, &numbered.type) || numbered.type >= RP_TYPE_TIME ||
+	    !rp_text_number(config, 10, &numbered.config))
+		return 0;
+	for_each_core_type(type, lookup)
+	{
+		int ret;
+
+		if (!start_on_numbered_core(&enc, type, &numbered))
+			continue;
+		ret = rp_deliver(lookup, &enc);
+		if (ret || !enc.core_type)
+			return ret;
+	}
+	if (lookup->found)
+		return 0;
+	return rp_pmus_each(NULL, deliver_if_numbered, &numbered);
+}
+
+/* Takes the letters r, w and x off the start of @rest. */
+static unsigned int take_access(struct rp_text *rest)
 {
 	unsigned int access = 0;
 
-	for (size_t i = 0; i < letters.length; i++) {
-		if (letters.at[i] == 'r')
+	for (; rest->length; *rest = rp_text_from(*rest, 1)) {
+		if (rest->at[0] == 'r')
 			access |= HW_BREAKPOINT_R;
-		else if (letters.at[i] == 'w')
+		else if (rest->at[0] == 'w')
 			access |= HW_BREAKPOINT_W;
-		else if (letters.at[i] == 'x')
+		else if (rest->at[0] == 'x')
 			access |= HW_BREAKPOINT_X;
 		else
-			return 0;
+			break;
 	}
 	return access;
 }
@@ -257,19 +295,16 @@ int rp_encode_breakpoint(struct rp_lookup *lookup)
 {
 	struct rp_text rest = rp_text_from(lookup->text, strlen("mem:"));
 	struct rp_text span = rp_text_take(&rest, ':'), start = rp_text_take(&span, '/');
-	struct rp_text after_access = rest;
-	unsigned int access = access_of(rp_text_take(&after_access, ':'));
+	unsigned int access = take_access(&rest);
 	uint64_t address, length = HW_BREAKPOINT_LEN_4;
 	struct rp_encoding enc;
 
-	if (access)
-		rest = after_access;
-	else
+	if (!access)
 		access = HW_BREAKPOINT_RW;
 	if (access == HW_BREAKPOINT_X)
 		length = sizeof(long);
 
-	if (!rp_text_number(start, 16, &address) ||
+	if (!rp_text_number(start, 10, &address) ||
 	    (span.length && !rp_text_number(span, 10, &length)) || !length ||
 	    length > HW_BREAKPOINT_LEN_8 || access > HW_BREAKPOINT_X)
 		return rp_fail(

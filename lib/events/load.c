@@ -24,12 +24,28 @@ static struct rp_table *new_table(struct rp_core_type *type)
 	return &type->tables[type->nr_tables++];
 }
 
-/* Rank decides, and then the order of adding. The core's tables pass those that they cannot hide. */
+/*
+ * Rank decides, then the revision, and then the order of adding. The core's tables pass those that
+ * they cannot hide.
+ */
 static bool goes_before(const struct rp_table *table, const struct rp_table *other)
 {
-	return table->rank < other->rank ||
-	       (table->rank == other->rank && table->contents & RP_HAS_CORE &&
-		!(table->contents & other->contents));
+	if (table->rank != other->rank)
+		return table->rank < other->rank;
+	if (table->distance != other->distance)
+		return table->distance < other->distance;
+	return table->contents & RP_HAS_CORE && !(table->contents & other->contents);
+}
+
+/* A file holds from its revision on, so any earlier one is nearer than a later one. */
+static uint32_t distance_to(const struct rp_rule *rule, const struct rp_core *core)
+{
+	uint32_t bits = rp_arch_of(core)->revision_bits;
+	uint32_t own = rp_core_number(core) & bits, described = rule->revision - 1;
+
+	if (described <= own)
+		return own - described;
+	return bits + described - own;
 }
 
 static int add_table(struct rp_core_type *type, const struct rp_table *table)
@@ -58,6 +74,8 @@ static int add_from_store(struct rp_core_type *type, const struct rp_core *core,
 			continue;
 		added = rule;
 		rp_store_table(store, rule->table, &table);
+		if (rule->revision)
+			table.distance = distance_to(rule, core);
 		if (add_table(type, &table))
 			return -ENOMEM;
 	}
@@ -135,6 +153,7 @@ bool rp_core_type_has(const struct rp_core_type *type, uint32_t contents)
 static int load_type(struct rawpmu_model *model, struct rp_core_type *type)
 {
 	struct rp_core fallback;
+	uint32_t number = 0;
 	int err;
 
 	if (model->file)
@@ -142,9 +161,11 @@ static int load_type(struct rawpmu_model *model, struct rp_core_type *type)
 	err = add_from_stores(model, type, &type->core);
 	if (err || rp_core_type_has(type, RP_HAS_CORE))
 		return err;
-	if (type->cpu || !type->vendor->fallback_cpu)
+	if (!type->cpu && type->vendor->fallback_cpu)
+		number = type->vendor->fallback_cpu(&type->core);
+	if (!number)
 		return add_from_jevents(model, type);
-	rp_core_from_number(&fallback, type->core.vendor, type->vendor->fallback_cpu);
+	rp_core_from_number(&fallback, type->core.vendor, number);
 	return add_from_stores(model, type, &fallback);
 }
 

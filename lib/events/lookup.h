@@ -18,6 +18,7 @@ struct rp_lookup {
 	struct rp_text terms; /* between slashes; they may hold @name */
 	struct rp_text modifiers;
 	const char *pmu; /* before the slashes, if it is not a core's */
+	bool in_core_terms; /* @name stands between the slashes of a core's PMU */
 	struct rp_text pfm_pmu; /* before "::" */
 	bool pfm; /* it is in libpfm4's syntax */
 	unsigned int type_mask; /* a bit for each of the model's core types that may count it */
@@ -38,6 +39,7 @@ int rp_deliver(struct rp_lookup *lookup, struct rp_encoding *enc);
 int rp_find_uncore(struct rp_lookup *lookup);
 int rp_find_alias(struct rp_lookup *lookup);
 int rp_find_tracepoint(struct rp_lookup *lookup);
+int rp_find_numbered(struct rp_lookup *lookup);
 int rp_find_in_libpfm(struct rp_lookup *lookup);
 
 /* These handle a whole lookup: "PMU/terms/" off the core, and "mem:ADDRESS". */
@@ -48,6 +50,9 @@ int rp_encode_breakpoint(struct rp_lookup *lookup);
 int rp_start_from_alias(struct rp_encoding *enc, const struct rp_core_type *type,
 			const struct rp_pmu *pmu, const struct rp_alias *alias,
 			struct rp_text given);
+
+/* Whether the user may read the kernel's list of tracepoints. */
+bool rp_can_list_tracepoints(void);
 
 /* Explains why a name was not found. */
 int rp_not_found(const struct rp_lookup *lookup);

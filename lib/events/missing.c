@@ -208,13 +208,17 @@ static int check_modifiers(const struct rp_lookup *lookup)
 	if (!known && !rp_generic_named(name) &&
 	    !(name.at[0] == 'r' && rp_text_number(rp_text_from(name, 1), 16, &code)))
 		return 0;
-	if (name.length + 1 == lookup->name.length)
-		return rp_fail(EINVAL, "%.*s: no modifier follows the colon; remove it",
-			       RP_PRINT(lookup->name));
 	rp_start_on_core(&enc, lookup->model->types, 0);
 	if (!rp_apply_modifiers(&enc, rp_text_from(lookup->name, name.length + 1), false))
 		return 0;
 	return rp_fail(EINVAL, "%.*s: %s", RP_PRINT(lookup->name), rawpmu_last_error());
+}
+
+/* As "sched:sched_switch" does. A vendor's names are seldom in lower case. */
+static bool looks_like_tracepoint(struct rp_text name)
+{
+	return memchr(name.at, ':', name.length) &&
+	       strspn(name.at, "abcdefghijklmnopqrstuvwxyz0123456789_-*?:") >= name.length;
 }
 
 int rp_not_found(const struct rp_lookup *lookup)
@@ -234,8 +238,8 @@ int rp_not_found(const struct rp_lookup *lookup)
 	if (rp_text_starts(name, "topdown-") || rp_text_starts(name, "perf_metrics."))
 		return rp_fail(
 			EOPNOTSUPP,
-			"%.*s is not a counter on %s: where it exists, it is a share that the kernel works out; count TOPDOWN.SLOTS with UOPS_RETIRED.SLOTS or the like",
-			RP_PRINT(name), type->name);
+			"%s has no event '%.*s' here; 'rawpmu stat --topdown' takes whatever this core has for the top-down shares",
+			type->name, RP_PRINT(name));
 	err = rp_model_load(lookup->model);
 	if (err)
 		return err;
@@ -243,6 +247,11 @@ int rp_not_found(const struct rp_lookup *lookup)
 	if (err)
 		return err;
 	find_owners(lookup, &owners);
+	if (!owners.count && looks_like_tracepoint(name) && !rp_can_list_tracepoints())
+		return rp_fail(
+			ENOENT,
+			"%s has no event '%.*s', and the tracepoints cannot be read; run as root, with tracefs mounted on /sys/kernel/tracing",
+			type->name, RP_PRINT(name));
 	suggest(lookup, cure, sizeof(cure));
 	if (!rp_core_type_has(type, RP_HAS_CORE) && !lookup->model->file && !lookup->lacking)
 		say_where(type, cure, sizeof(cure));

@@ -30,6 +30,14 @@ static void add_type(struct rawpmu_model *model, const struct rp_core *core)
 		type->api.libpfm = type->cpu->pfm;
 }
 
+void rp_name_own_pmu(const struct rp_core_type *type, char *name, size_t size)
+{
+	if (type->model->mixed && type->model->one_pmu && type->core.perf_type)
+		type->vendor->arch->name_pmu(type, name, size);
+	else
+		snprintf(name, size, "%s", type->pmu);
+}
+
 /* Takes "-p" or "/cpu_core", or their kin, off the end of a name. */
 static enum rp_role take_role(struct rp_text *name)
 {

@@ -47,6 +47,9 @@ static inline const struct rp_core_type *rp_core_type_of(const struct rawpmu_cor
 	return (const void *)((const char *)type - offsetof(struct rp_core_type, api));
 }
 
+/* The name before the slashes that picks this type alone, even if perf has one PMU for several. */
+void rp_name_own_pmu(const struct rp_core_type *type, char *name, size_t size);
+
 static inline enum rp_uarch rp_uarch(const struct rp_core_type *type)
 {
 	return type->cpu ? type->cpu->uarch : RP_UARCH_OTHER;

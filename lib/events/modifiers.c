@@ -64,6 +64,7 @@ static const struct word {
 	{ "config", HEX, "config" },
 	{ "config1", HEX, "config1" },
 	{ "config2", HEX, "config2" },
+	{ "percore", FLAG, "percore" },
 	{ "precise", PRECISE },
 	{ "perf_metrics", NOTHING },
 };

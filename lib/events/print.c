@@ -158,8 +158,7 @@ int rawpmu_event_format(const struct rawpmu_event *event, char *text, size_t siz
 {
 	const struct rp_core_type *type = event->core ? rp_core_type_of(event->core) : NULL;
 	const struct perf_event_attr *attr = event->attr;
-	bool by_name = *event->name &&
-		       (attr->type < PERF_TYPE_RAW || attr->type == RP_DURATION_TIME);
+	bool by_name = *event->name && (attr->type < PERF_TYPE_RAW || attr->type == RP_TYPE_TIME);
 	char spare[TEXT_MAX], *whole = spare, *at;
 
 	if (size >= TEXT_MAX)

@@ -15,6 +15,8 @@ static const char *why_perf_only(const struct rp_event *event, const struct rp_e
 
 	if (enc->event.flags & RAWPMU_EVENT_NO_CODE)
 		return "only the kernel knows its code on this core";
+	if (enc->options & RP_SHARE)
+		return "only the kernel turns a share of the slots into a count";
 	if (attr->exclude_host || attr->exclude_guest)
 		return "only the kernel can tell guest from host";
 	if (attr->exclude_idle)
@@ -66,8 +68,6 @@ static const char *why_not_a_count(const struct rp_encoding *enc)
 {
 	if (enc->options & RP_RETIRE_LATENCY)
 		return "its retire latency takes sampling; leave out :R";
-	if (enc->options & RP_PER_CORE)
-		return "sibling CPUs are not summed; leave out percore, and add their rows";
 	return enc->event.warning;
 }
 
@@ -115,6 +115,7 @@ static int take(void *arg, const struct rawpmu_event *found)
 		.options = enc.options,
 		.scale = scale,
 		.on_core = enc.core_type,
+		.caveat = found->caveat,
 	};
 	if (enc.core_type)
 		resolve_on_core(event, &enc);

@@ -43,8 +43,14 @@ enum rp_extra {
 	RP_EXTRA_OMR_0, /* to RP_EXTRA_OMR_0 + 3 */
 };
 
-/* The attr.type of duration_time, which is no PMU's. */
-#define RP_DURATION_TIME UINT32_MAX
+/* The attr.type of the times that the library keeps by itself, and their configs. */
+#define RP_TYPE_TIME UINT32_MAX
+
+enum rp_time {
+	RP_DURATION_TIME,
+	RP_USER_TIME,
+	RP_SYSTEM_TIME,
+};
 
 #define RP_FIXED_0 32
 #define RP_ARM_CYCLES 31
@@ -56,6 +62,12 @@ enum rp_extra {
 #define RP_PER_CORE 0x4
 #define RP_INHERIT 0x8
 #define RP_NO_INHERIT 0x10
+/* Intel's slots, and a share of them. perf gives a share only in a group that slots leads. */
+#define RP_SLOTS 0x20
+#define RP_SHARE 0x40
+#define RP_BOTH_THREADS 0x80 /* it counts the sibling CPU too */
+
+#define RP_SLOTS_CONFIG 0x400
 
 /* A count times @factor is in @unit. */
 struct rp_scale {

@@ -119,6 +119,12 @@ static int split_group(const struct splitter *splitter, const char **at)
 	return 0;
 }
 
+/* perf lets a group have a name, as in mine{a,b}. An event there has lost its comma. */
+static bool is_group_name(struct rp_text text)
+{
+	return strcspn(text.at, ".:/{") >= text.length && !rp_generic_named(text);
+}
+
 int rawpmu_events_split(const char *list, int (*fn)(void *arg, const char *event, int joined),
 			void *arg)
 {
@@ -132,7 +138,7 @@ int rawpmu_events_split(const char *list, int (*fn)(void *arg, const char *event
 	while (!ret && *at) {
 		struct rp_text event = take_event(&at);
 
-		if (*at == '}' || (*at == '{' && event.length))
+		if (*at == '}' || (*at == '{' && !is_group_name(event)))
 			return malformed(&splitter, "has a stray brace");
 		if (*at == '{')
 			ret = split_group(&splitter, &at);

@@ -25,6 +25,7 @@ struct rp_table {
 	uint32_t size;
 	uint32_t contents;
 	uint32_t rank;
+	uint32_t distance; /* from the core's revision to the one that it describes */
 	atomic_uint checked;
 };
 

@@ -14,7 +14,7 @@
 #define PMUS "bus/event_source/devices"
 #define DIGITS "0123456789"
 
-static const char *root(void)
+const char *rp_sysfs_root(void)
 {
 	const char *path = secure_getenv("SYSFS_PATH");
 
@@ -26,7 +26,7 @@ static const char *root(void)
 bool rp_sysfs_read(char *line, size_t size, const char *format, ...)
 {
 	char path[PATH_MAX];
-	size_t used = snprintf(path, sizeof(path) / 2, "%s/", root());
+	size_t used = snprintf(path, sizeof(path) / 2, "%s/", rp_sysfs_root());
 	va_list args;
 
 	line[0] = '\0';
@@ -89,7 +89,7 @@ static int each_file(const char *folder, int (*fn)(void *arg, const char *name),
 	char path[PATH_MAX];
 	int count, ret = 0;
 
-	snprintf(path, sizeof(path), "%s/" PMUS "/%s", root(), folder);
+	snprintf(path, sizeof(path), "%s/" PMUS "/%s", rp_sysfs_root(), folder);
 	count = scandir(path, &files, NULL, versionsort);
 	if (count < 0) {
 		rp_shortage_note(errno);

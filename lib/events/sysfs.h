@@ -23,6 +23,9 @@ struct rp_pmu {
 
 typedef int rp_pmu_fn(void *arg, const struct rp_pmu *pmu);
 
+/* "/sys", or its stand-in. */
+const char *rp_sysfs_root(void);
+
 /* Reads the first line of a file below /sys. */
 bool rp_sysfs_read(char *line, size_t size, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Applies the terms between an event's slashes, such as event=0x3c or cmask=1. */
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -23,6 +24,15 @@ static const struct option {
 	{ "no-inherit", RP_NO_INHERIT, RP_INHERIT },
 	{ "percore", RP_PER_CORE, 0 },
 };
+
+/* So does a term that starts with @, which is for the driver of a trace unit. */
+static bool is_sampling_key(struct rp_text key)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(sampling_keys); i++)
+		if (rp_text_is(key, sampling_keys[i]))
+			return true;
+	return rp_text_starts(key, "@");
+}
 
 static const struct option *find_option(struct rp_text key)
 {
@@ -77,6 +87,14 @@ static bool find_field(const struct rp_encoding *enc, struct rp_text key, struct
 	return false;
 }
 
+/* A code that lacks its 0x is not taken for a name. */
+static bool is_name(struct rp_text text)
+{
+	uint64_t code;
+
+	return text.length && isalpha((uint8_t)text.at[0]) && !rp_text_number(text, 16, &code);
+}
+
 struct rp_text rp_terms_name(const struct rp_encoding *enc, struct rp_text terms)
 {
 	while (terms.length) {
@@ -84,11 +102,12 @@ struct rp_text rp_terms_name(const struct rp_encoding *enc, struct rp_text terms
 		struct rp_text key = rp_text_take(&value, '=');
 		struct rp_field field;
 
+		if (rp_text_is(key, "event") && is_name(value))
+			return value;
 		/* Some of Intel's names have an equals sign, always after a colon. */
 		if (memchr(key.at, ':', key.length) ||
 		    (key.length && key.length == term.length && !find_field(enc, key, &field) &&
-		     !find_option(key) &&
-		     index_of(key, sampling_keys, ARRAY_SIZE(sampling_keys)) < 0))
+		     !find_option(key) && !is_sampling_key(key)))
 			return term;
 	}
 	return (struct rp_text){ "", 0 };
@@ -197,7 +216,7 @@ static int apply_term(struct rp_encoding *enc, struct rp_text term)
 	text = rp_text_trim(text);
 	if (rp_text_is(key, "name"))
 		return set_label(enc, text);
-	if (index_of(key, sampling_keys, ARRAY_SIZE(sampling_keys)) >= 0)
+	if (is_sampling_key(key))
 		return 0;
 	if (key.length < term.length && !rp_text_number(text, 10, &value))
 		return rp_fail(
@@ -223,7 +242,7 @@ int rp_apply_terms(struct rp_encoding *enc, struct rp_text terms, const char *sk
 	while (!err && terms.length) {
 		struct rp_text term = rp_text_take(&terms, ',');
 
-		if (term.length && term.at != skip)
+		if (term.length && (uintptr_t)skip - (uintptr_t)term.at >= term.length)
 			err = apply_term(enc, term);
 	}
 	return err;

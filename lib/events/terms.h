@@ -24,7 +24,7 @@ uint64_t rp_field_value(uint64_t word, uint64_t mask);
 /* Finds the term that names an event, as in "cpu/NAME,cmask=1/". Its length is 0 for none. */
 struct rp_text rp_terms_name(const struct rp_encoding *enc, struct rp_text terms);
 
-/* Applies "key=value,key", leaving out the term that starts at @skip. */
+/* Applies "key=value,key", leaving out the term in which @skip lies. */
 int rp_apply_terms(struct rp_encoding *enc, struct rp_text terms, const char *skip);
 
 /* Whether a word between colons is a modifier by its form, whatever its value. */

@@ -18,6 +18,7 @@ struct rp_core_type;
 struct rp_cpu;
 struct rp_encoding;
 struct rp_entry;
+struct rp_uncore_site;
 
 /* The core types of an Intel hybrid. Stores hold these values. */
 enum rp_role {
@@ -80,6 +81,25 @@ struct rp_perf_driver {
 	const char *constraint_probe;
 };
 
+enum rp_topdown_node {
+	RP_RETIRING,
+	RP_BAD_SPECULATION,
+	RP_FRONTEND_BOUND,
+	RP_BACKEND_BOUND,
+	RP_TOPDOWN_NODES
+};
+
+/* How a core's first level of top-down analysis is worked out from its built-in events. */
+struct rp_topdown {
+	const char *formulas[RP_TOPDOWN_NODES]; /* each gives a fraction of the slots */
+	bool counts_stalls; /* it has only the last two, as fractions of the cycles */
+	unsigned int width; /* slots in a cycle, where the formulas say #slots; or 0 */
+};
+
+/* What the choice of formulas depends on. */
+#define RP_TOPDOWN_SMT 0x1 /* the core runs two threads */
+#define RP_TOPDOWN_SHARES 0x2 /* events with RP_SHARE can be counted */
+
 /* For &rp_vendor_ops.caps. */
 #define RP_CAP_HYPERVISOR_MODE 0x1 /* the hypervisor is a privilege level of its own */
 #define RP_CAP_GENERIC_PICKS_PMU 0x2 /* in every kernel, a generic event can name its PMU */
@@ -99,8 +119,8 @@ struct rp_vendor_ops {
 
 	/* The CPUs that we know by name, up to one with none. The first that fits decides. */
 	const struct rp_cpu *cpus;
-	/* Optional: the CPU whose imported events stand in for those of an unknown one. */
-	uint32_t fallback_cpu;
+	/* Optional: the CPU whose imported events stand in for those of an unknown @core, or 0. */
+	uint32_t (*fallback_cpu)(const struct rp_core *core);
 	/* Optional, for a vendor of hybrids whose files tell the types apart by role. */
 	enum rp_role (*role)(const struct rp_core *core);
 
@@ -131,6 +151,14 @@ struct rp_vendor_ops {
 	int (*finish)(struct rp_encoding *enc);
 	/* Optional: adds what only counting needs. It may narrow @enc's counters. */
 	void (*resolve)(struct rp_event *event, struct rp_encoding *enc);
+
+	/* Optional: fills in a zeroed @topdown, if this core can tell. @flags: RP_TOPDOWN_*. */
+	bool (*topdown)(const struct rp_core_type *type, uint32_t flags,
+			struct rp_topdown *topdown);
+
+	/* Optional: moves a file's uncore event to where Linux's driver for this CPU has it. */
+	void (*place_uncore)(const struct rp_core_type *type, const char *name,
+			     struct rp_uncore_site *site);
 
 	/* Reads a core event's code from an entry of a file. False if no counter can count it. */
 	bool (*read_entry)(struct rp_entry *entry);

@@ -55,16 +55,22 @@ static int is_compatible(void *compat, const struct rp_pmu *pmu)
 	return rp_pmu_is_compatible(pmu, compat);
 }
 
-static bool has_unit(const struct walk *walk, const struct rp_hit *hit)
+static bool has_pmu(const struct walk *walk, const char *pmu, const struct rp_hit *hit)
 {
 	return walk->model->local &&
-	       rp_pmus_each(rp_table_name(hit->table, hit->record->unit), is_compatible,
+	       rp_pmus_each(pmu, is_compatible,
 			    (void *)rp_table_name(hit->table, hit->record->compat));
+}
+
+static bool has_unit(const struct walk *walk, const struct rp_hit *hit)
+{
+	return has_pmu(walk, rp_table_name(hit->table, hit->record->unit), hit);
 }
 
 static int visit_record(const struct walk *walk, const struct rp_hit *hit)
 {
 	uint32_t text = hit->record->text;
+	struct rp_uncore_site site;
 	struct rp_encoding enc;
 
 	rp_start_from_record(&enc, walk->core_type, hit);
@@ -72,8 +78,10 @@ static int visit_record(const struct walk *walk, const struct rp_hit *hit)
 	enc.event.details = rp_table_text(hit->table, &text);
 	if (enc.core_type)
 		return visit(walk, &enc);
-	enc.event.terms = rp_table_name(hit->table, hit->record->terms);
-	if (has_unit(walk, hit))
+	rp_find_uncore_site(&site, walk->core_type, hit);
+	enc.event.pmu = site.pmu;
+	enc.event.terms = site.terms;
+	if (has_pmu(walk, site.pmu, hit))
 		enc.event.flags |= RAWPMU_EVENT_PRESENT;
 	else if (hit->record->compat)
 		return 0;
@@ -257,6 +265,31 @@ static size_t take_aliases(const struct rp_table *table, uint32_t *text, struct 
 	}
 }
 
+static uint32_t metric_flags(const struct rp_record *record, const char *name)
+{
+	if (record->flags & RP_RECORD_HAS_METRIC_FLAGS)
+		return record->metric_flags;
+	/* The first release kept none. Intel gives only its top-down metrics a capital letter. */
+	if (record->flags & RP_RECORD_INTEL_DIALECT && name[0] >= 'A' && name[0] <= 'Z')
+		return RAWPMU_METRIC_TSC_TICKS;
+	return 0;
+}
+
+static bool is_shared_by_core_types(const struct rawpmu_model *model, const struct rp_hit *hit,
+				    const char *name)
+{
+	if (model->nr_types == 1)
+		return false;
+	for (unsigned int i = 0; i < model->nr_types; i++) {
+		struct rp_hit other = { 0 };
+
+		rp_core_type_find(&model->types[i], rp_text(name), RP_RECORD_METRIC, &other);
+		if (other.record != hit->record)
+			return false;
+	}
+	return true;
+}
+
 static int visit_metric(const struct walk *walk, const struct rp_hit *hit)
 {
 	struct rawpmu_vendor_metric metric = {
@@ -273,6 +306,9 @@ static int visit_metric(const struct walk *walk, const struct rp_hit *hit)
 		return 0;
 	if (hit->record->flags & RP_RECORD_INTEL_DIALECT)
 		metric.dialect = RAWPMU_DIALECT_INTEL;
+	metric.flags = metric_flags(hit->record, metric.name);
+	if (is_shared_by_core_types(walk->model, hit, metric.name))
+		metric.flags |= RAWPMU_METRIC_ALL_CORE_TYPES;
 	metric.description = rp_table_text(hit->table, &text);
 	metric.groups = rp_table_text(hit->table, &text);
 	metric.unit = rp_table_text(hit->table, &text);

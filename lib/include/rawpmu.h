@@ -31,6 +31,15 @@ struct rawpmu_set;
 #define RAWPMU_PERF_MODES 0x10u
 /* Print each counter's configuration to stderr. RAWPMU_DEBUG=1 in the environment does too. */
 #define RAWPMU_DEBUG 0x20u
+/* Count user mode alone, or the kernel alone, whatever an event's modifiers. A metric's stand. */
+#define RAWPMU_SET_ALL_USER 0x40u
+#define RAWPMU_SET_ALL_KERNEL 0x80u
+/* Give each metric events of its own, in one group if they fit, instead of sharing them. */
+#define RAWPMU_SET_METRICS_APART 0x100u
+/* Take up to RAWPMU_SET_MAX_TRACEPOINTS tracepoints beside the RAWPMU_MAX_EVENTS other events. */
+#define RAWPMU_SET_MANY_TRACEPOINTS 0x200u
+
+#define RAWPMU_SET_MAX_TRACEPOINTS 4096
 
 /**
  * struct rawpmu_options - how to open a set

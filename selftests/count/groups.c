@@ -67,6 +67,17 @@ TEST_F(group, fills_every_counter_and_refuses_one_more)
 	}
 }
 
+TEST_F(group, names_the_register_that_two_events_share)
+{
+	static const char events[] =
+		"{cpu/event=0xc6,umask=1,frontend=0x11/,cpu/event=0xc6,umask=1,frontend=0x12/}";
+
+	NEED("skylake");
+	NEED("no-msr-faults");
+	EXPECT_REFUSAL(ENOSPC, "share the one front-end register",
+		       rawpmu_open(&self->set, events, NULL));
+}
+
 TEST_F(group, takes_turns_and_says_so)
 {
 	const int count = 3 * self->room, rate = has_feature("x86") ? MODEL_PLAIN_EVENT : 1;

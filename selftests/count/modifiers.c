@@ -47,7 +47,7 @@ static const struct row rows[] = {
 	{ "cpu/instructions,no-inherit/", NULL, 1, 1 },
 	{ "cpu/instructions,inherit/", NULL, REFUSED, REFUSED },
 	{ "cpu/instructions,percore=0/", NULL, 1, 1 },
-	{ "cpu/instructions,percore=1/", NULL, REFUSED, REFUSED },
+	{ "cpu/instructions,percore=1/", NULL, 1, 1 },
 	/* What shapes samples leaves a count as it is. */
 	{ "instructions:p", NULL, REFUSED, 1 },
 	{ "instructions:P", NULL, 1, 1 },

@@ -75,6 +75,30 @@ TEST_F(own, agrees_with_itself_by_every_path)
 	}
 }
 
+#ifdef __x86_64__
+/* perf starts a counter below zero, so the register's top bit is a sign. */
+TEST(a_48_bit_register_with_its_top_bit_set)
+{
+	const struct rawpmu_counter *counter;
+	const struct rawpmu_page_ *page;
+	struct rawpmu_set *set;
+	uint64_t before;
+
+	NEED("model");
+	NEED("no-hybrid");
+	NEED_BACKEND("perf");
+	ASSERT_OK(start_set(&set, "instructions", 0));
+	counter = rawpmu_counter(set, 0);
+	page = (const void *)((const char *)counter + RAWPMU_PAGE_DISTANCE_);
+	ASSERT_STREQ("register", rawpmu_read_path(set, 0));
+	ASSERT_EQ(1, __builtin_ia32_rdpmc(page->index - 1) >> 47);
+	before = count_of(set, 0).value;
+	spin(1000000);
+	EXPECT_WITHIN(2000000, 2100000, rawpmu_read(counter) - before);
+	rawpmu_close(set);
+}
+#endif
+
 static void *spin_a_lot(void *unused)
 {
 	spin(5000000);

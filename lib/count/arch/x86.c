@@ -2,11 +2,17 @@
 /* Reads on x86-64, which names a counter by number and so needs no stubs. */
 #ifdef __x86_64__
 #include <cpuid.h>
+#include <errno.h>
 #include <math.h>
 #include <rawpmu/read.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "count/arch.h"
 #include "uapi/rawpmu.h"
+
+#define CLOCK_ATTEMPTS 5
+#define MEASURING_NANOSECONDS 5000000
 
 _Static_assert(sizeof(struct rawpmu_counter) == sizeof(struct rpmu_page_entry),
 	       "each entry lies exactly a page above its handle");
@@ -26,6 +32,49 @@ bool rp_perf_may_give_registers(void)
 	return true;
 }
 
+struct moment {
+	double seconds, ticks;
+};
+
+/* Of a few readings, takes the one that was least interrupted. */
+static struct moment read_both_clocks(void)
+{
+	uint64_t shortest = UINT64_MAX;
+	struct moment best = { 0 };
+
+	for (int attempt = 0; attempt < CLOCK_ATTEMPTS; attempt++) {
+		uint64_t before = __builtin_ia32_rdtsc(), taken;
+		struct timespec now;
+
+		clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+		taken = __builtin_ia32_rdtsc() - before;
+		if (taken >= shortest)
+			continue;
+		shortest = taken;
+		best.seconds = (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+		best.ticks = (double)before + (double)taken / 2;
+	}
+	return best;
+}
+
+static unsigned int measure_megahertz(void)
+{
+	static _Atomic unsigned int megahertz;
+	struct timespec wait = { .tv_nsec = MEASURING_NANOSECONDS };
+	struct moment start, end;
+
+	if (megahertz)
+		return megahertz;
+	start = read_both_clocks();
+	while (nanosleep(&wait, &wait) && errno == EINTR)
+		;
+	end = read_both_clocks();
+	megahertz = (unsigned int)round((end.ticks - start.ticks) / (end.seconds - start.seconds) /
+					1e6);
+	return megahertz;
+}
+
+/* AMD's cores and most virtual machines do not tell it. */
 double rp_tsc_hertz(void)
 {
 	unsigned int denominator, numerator, crystal, megahertz, unused;
@@ -35,6 +84,6 @@ double rp_tsc_hertz(void)
 		return (double)crystal * numerator / denominator;
 	if (__get_cpuid(0x16, &megahertz, &unused, &unused, &unused) && megahertz)
 		return megahertz * 1e6;
-	return NAN;
+	return measure_megahertz() * 1e6;
 }
 #endif

@@ -114,6 +114,14 @@ static uint32_t arm_module_caps(uint32_t version)
 	return RP_MODULE_ALWAYS_TESTED | RP_MODULE_LISTS_EVENTS;
 }
 
+/* Apple's cores number their events otherwise than the architecture does. */
+static uint32_t arm_fallback_cpu(const struct rp_core *core)
+{
+	if (rp_arm_implementer(core) == RP_IMPLEMENTER_APPLE)
+		return 0;
+	return RP_ARM_NUMBER(RP_ARM_ARCHITECTURE(8));
+}
+
 static const uint16_t arm_retired_work[] = {
 	0x06, /* LD_RETIRED */
 	0x07, /* ST_RETIRED */
@@ -132,7 +140,7 @@ const struct rp_vendor_ops rp_arm = {
 	/* Before Linux 6.6, a generic event cannot say which of Arm's PMUs it is for. */
 	.caps = RP_CAP_HYPERVISOR_MODE,
 	.cpus = rp_arm_cpus,
-	.fallback_cpu = RP_ARM_NUMBER(RP_ARM_ARCHITECTURE(8)),
+	.fallback_cpu = arm_fallback_cpu,
 	/* Kernels name the same PMU after the core or after the architecture. */
 	.common_pmu = "armv8_pmuv3",
 	.dedicated_counters = CYCLE_COUNTER,
@@ -145,6 +153,7 @@ const struct rp_vendor_ops rp_arm = {
 	.builtin = rp_arm_builtin,
 	.finish = arm_finish,
 	.resolve = arm_resolve,
+	.topdown = rp_arm_topdown,
 	.read_entry = rp_entry_read_arm,
 	.uncore_prefix = "",
 	.perf_driver = arm_perf_driver,

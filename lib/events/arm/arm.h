@@ -21,6 +21,12 @@
 #define RP_CORTEX_A7 0x41c07
 #define RP_CORTEX_A8 0x41c08
 #define RP_CORTEX_A9 0x41c09
+#define RP_NEOVERSE_V1 0x41d40
+#define RP_NEOVERSE_N2 0x41d49
+#define RP_NEOVERSE_V2 0x41d4f
+#define RP_NEOVERSE_V3AE 0x41d83
+#define RP_NEOVERSE_V3 0x41d84
+#define RP_NEOVERSE_N3 0x41d8e
 
 #define RP_ARM_CPU_CYCLES 0x11
 
@@ -55,6 +61,9 @@ extern const struct rp_builtins rp_arm_common_events;
 
 /* What a core has beyond the common events, which may be nothing. */
 struct rp_builtins rp_arm_own_events(uint32_t cpuid);
+
+/* topdown.c */
+bool rp_arm_topdown(const struct rp_core_type *type, uint32_t flags, struct rp_topdown *topdown);
 
 /* events.c */
 enum rp_support rp_arm_generic(const struct rp_core_type *type, uint32_t id, uint64_t *code);

@@ -230,6 +230,10 @@ static const struct rp_builtin cortex_a9[] = {
 
 const struct rp_builtins rp_arm_common_events = { common, ARRAY_SIZE(common) };
 
+static const struct rp_builtin neoverse_3[] = {
+	{ 0x8162, "STALL_FRONTEND_FLUSH", "Front-end stall cycles spent recovering from a flush" },
+};
+
 struct rp_builtins rp_arm_own_events(uint32_t cpuid)
 {
 	switch (cpuid) {
@@ -241,6 +245,10 @@ struct rp_builtins rp_arm_own_events(uint32_t cpuid)
 		return (struct rp_builtins){ cortex_a8, ARRAY_SIZE(cortex_a8) };
 	case RP_CORTEX_A9:
 		return (struct rp_builtins){ cortex_a9, ARRAY_SIZE(cortex_a9) };
+	case RP_NEOVERSE_N3:
+	case RP_NEOVERSE_V3:
+	case RP_NEOVERSE_V3AE:
+		return (struct rp_builtins){ neoverse_3, ARRAY_SIZE(neoverse_3) };
 	default:
 		return (struct rp_builtins){ 0 };
 	}

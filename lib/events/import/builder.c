@@ -86,7 +86,7 @@ static bool same_codes(const struct rp_table *table, const struct rp_record *a,
 	return a->config == b->config && a->config1 == b->config1;
 }
 
-/* A repeated row is dropped, but a name with two meanings is an error. */
+/* A repeated row is dropped. So is a second meaning of a name, which gives -EINVAL. */
 static int add_to_index(struct rp_table *table, struct rp_record *record)
 {
 	struct rp_text name = rp_text(rp_table_name(table, record->name));
@@ -97,16 +97,20 @@ static int add_to_index(struct rp_table *table, struct rp_record *record)
 	const struct rp_record *other;
 
 	while ((other = rp_table_next(table, &probe))) {
+		bool repeats;
+
 		if (!same_string(table, record->unit, other->unit) ||
 		    !same_string(table, record->compat, other->compat))
 			continue;
-		if (!(record->flags & (RP_RECORD_NICKNAME | RP_RECORD_METRIC)) &&
-		    !same_codes(table, record, other))
-			return rp_fail(EINVAL,
-				       "%s is defined twice, with different codes; remove one",
-				       name.at);
+		repeats = record->flags & (RP_RECORD_NICKNAME | RP_RECORD_METRIC) ||
+			  same_codes(table, record, other);
 		record->flags = 0;
-		return 0;
+		if (repeats)
+			return 0;
+		return rp_fail(
+			EINVAL,
+			"%s is defined twice, and its second code differs; remove the wrong one",
+			name.at);
 	}
 	for (probe.step = 0; slots[(probe.hash + probe.step) & mask]; probe.step++)
 		if (probe.step == MAX_PROBES)
@@ -119,7 +123,7 @@ static int add_to_index(struct rp_table *table, struct rp_record *record)
 }
 
 /* Indexes either the nicknames or all other records. */
-static int index_records(struct rp_table *table, bool nicknames)
+static int index_records(const struct rp_builder *builder, struct rp_table *table, bool nicknames)
 {
 	struct rp_record *records = (struct rp_record *)rp_table_records(table);
 
@@ -131,19 +135,22 @@ static int index_records(struct rp_table *table, bool nicknames)
 			continue;
 		err = add_to_index(table, &records[i]);
 		if (err)
+			err = rp_leave_out(builder->notes, rp_fail(-err, "%s: %s", builder->path,
+								   rawpmu_last_error()));
+		if (err)
 			return err;
 	}
 	return 0;
 }
 
-static int build_index(struct rp_table *table)
+static int build_index(const struct rp_builder *builder, struct rp_table *table)
 {
-	int err = index_records(table, false);
+	int err = index_records(builder, table, false);
 
 	if (err)
 		return err;
 	/* Nicknames come second, so that they never displace a name. */
-	return index_records(table, true);
+	return index_records(builder, table, true);
 }
 
 static size_t padded(size_t size)
@@ -181,7 +188,7 @@ int rp_builder_finish(struct rp_builder *builder, struct rp_table *table)
 	memcpy(blob + text, builder->text.data, builder->text.size);
 	*table = (struct rp_table){ header, "", text + layout.text_size,
 				    .checked = RP_SECTION_ALL };
-	err = build_index(table);
+	err = build_index(builder, table);
 	if (err) {
 		free(header);
 		table->header = NULL;

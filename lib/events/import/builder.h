@@ -3,6 +3,7 @@
 #ifndef RP_EVENTS_IMPORT_BUILDER_H
 #define RP_EVENTS_IMPORT_BUILDER_H
 
+#include "events/import/notes.h"
 #include "events/store.h"
 
 /* A growing array of bytes. Once an allocation fails, @failed is set and additions are ignored. */
@@ -16,6 +17,8 @@ void rp_buffer_add(struct rp_buffer *buffer, const void *data, size_t size);
 
 struct rp_builder {
 	struct rp_buffer records, names, text;
+	const char *path; /* for messages */
+	struct rp_notes *notes; /* or NULL */
 };
 
 void rp_builder_start(struct rp_builder *builder, const char *name, const char *version);

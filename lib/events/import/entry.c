@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Turns one entry of an event file into the records of an event or a metric. */
+#include <rawpmu/events.h>
+
 #include "events/arm/arm.h"
 #include "events/import/values.h"
 #include "util/macros.h"
@@ -52,6 +54,12 @@ static bool read_encoding(struct rp_entry *entry)
 		return rp_entry_read_uncore(entry);
 	}
 	entry->record.flags = RP_RECORD_CORE;
+	/* The whole config, as a row of CSV has it. */
+	if (rp_entry_has(entry, CONFIG_CODE) && !rp_entry_has(entry, CODE)) {
+		entry->record.config = rp_entry_number(entry, CONFIG_CODE, 64);
+		entry->record.config1 = rp_entry_number(entry, MSR_VALUE, 64);
+		return true;
+	}
 	return rp_vendor_ops(entry->importer->vendor)->read_entry(entry);
 }
 
@@ -71,6 +79,8 @@ static void add_event(struct rp_entry *entry)
 		record->flags |= RP_RECORD_DEPRECATED;
 	if (rp_entry_number(entry, ALONE, 1))
 		record->flags |= RP_RECORD_ALONE;
+	if (entry->error)
+		return;
 	record->name = rp_builder_name(builder, entry->name);
 	add_texts(entry);
 	rp_builder_add(builder, record);
@@ -96,13 +106,33 @@ static void add_aliases(struct rp_builder *builder, struct json_object *list)
 	rp_builder_text(builder, rp_text(""));
 }
 
+/* Intel lists the levels that a metric is right for, as in "CORE, SOCKET, SYSTEM". */
+static uint32_t read_metric_flags(const struct rp_entry *entry)
+{
+	struct rp_text levels = rp_entry_text(entry, RESOLUTION);
+	uint32_t flags = 0;
+
+	/* Only top-down metrics have one. It says tsc where the formula says SYSTEM_TSC_FREQ. */
+	if (rp_entry_has(entry, BASE_FORMULA))
+		flags = RAWPMU_METRIC_TSC_TICKS;
+	if (!levels.length || strcasestr(levels.at, "THREAD"))
+		return flags;
+	if (strcasestr(levels.at, "CORE"))
+		return flags | RAWPMU_METRIC_WHOLE_CORES;
+	return flags | RAWPMU_METRIC_CPUS;
+}
+
 static void add_metric(struct rp_entry *entry, struct rp_text name)
 {
 	struct rp_builder *builder = &entry->importer->builder;
 	struct rp_record *record = &entry->record;
 	enum rp_key formula = EXPRESSION;
 
-	*record = (struct rp_record){ .flags = RP_RECORD_METRIC };
+	*record = (struct rp_record){ .flags = RP_RECORD_METRIC | RP_RECORD_HAS_METRIC_FLAGS,
+				      .metric_flags = read_metric_flags(entry) };
+	/* A value that only formulas use, such as EVENT:retire_latency, is not listed. */
+	if (memchr(name.at, ':', name.length))
+		record->flags |= RP_RECORD_NICKNAME;
 	if (!rp_entry_has(entry, EXPRESSION)) {
 		formula = FORMULA;
 		if (entry->values[METRIC])
@@ -194,7 +224,8 @@ int rp_import_entry(struct rp_importer *importer, struct json_object *object, co
 	}
 	if (!entry.error && entry.name.length)
 		add_event(&entry);
-	if (metric.length && (rp_entry_has(&entry, EXPRESSION) || rp_entry_has(&entry, FORMULA)))
+	if (!entry.error && metric.length &&
+	    (rp_entry_has(&entry, EXPRESSION) || rp_entry_has(&entry, FORMULA)))
 		add_metric(&entry, metric);
 	return entry.error;
 }

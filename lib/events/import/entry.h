@@ -18,6 +18,9 @@ struct rp_importer {
 /* Adds what an entry defines, if anything. @key: its name, where the file is keyed by names. */
 int rp_import_entry(struct rp_importer *importer, struct json_object *object, const char *key);
 
+/* Rewrites what a file says of its metrics as a whole into each metric's own entry. */
+int rp_flatten_metrics(struct json_object *root);
+
 /* Adds an entry to @standard, under its event's or metric's name. */
 void rp_add_standard(struct json_object *standard, struct json_object *entry);
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "events/import/csv.h"
 #include "events/import/entry.h"
 #include "events/import/file.h"
 #include "util/macros.h"
@@ -84,7 +85,10 @@ int rp_file_text(const char *path, const char *data, size_t size, struct rp_text
 	if (!rp_text_trim(*text).length)
 		return rp_fail(EINVAL, "%s is empty; fetch it again", path);
 	if (rp_text_starts(rp_text_trim(*text), "<"))
-		return rp_fail(EINVAL, "%s is a web page, not data; fetch the raw file", path);
+		return rp_fail(
+			EINVAL,
+			"%s is a web page, not data, such as a login or a challenge for browsers; fetch the raw file",
+			path);
 	return 0;
 }
 
@@ -140,10 +144,20 @@ static int check_counts(const char *path, struct rp_text text)
 		MAX_OBJECTS, MAX_VALUES);
 }
 
+static bool is_csv(const char *path, struct rp_text text)
+{
+	const char *extension = strrchr(path, '.');
+
+	if (extension && rp_text_is(rp_text(extension), ".json"))
+		return false;
+	return !strchr("[{", rp_text_trim(text).at[0]);
+}
+
 int rp_json_parse(const char *path, const char *data, size_t size, struct json_object **root)
 {
 	struct json_tokener *tokener;
 	enum json_tokener_error error;
+	bool short_of_memory;
 	struct rp_text text;
 	size_t end;
 	int err;
@@ -152,6 +166,8 @@ int rp_json_parse(const char *path, const char *data, size_t size, struct json_o
 	err = rp_file_text(path, data, size, &text);
 	if (err)
 		return err;
+	if (is_csv(path, text))
+		return rp_csv_parse_events(path, text, root);
 	err = check_counts(path, text);
 	if (err)
 		return err;
@@ -162,14 +178,22 @@ int rp_json_parse(const char *path, const char *data, size_t size, struct json_o
 	tokener = json_tokener_new_ex(MAX_DEPTH + 1);
 	if (!tokener)
 		return rp_no_memory();
+	/* json-c takes a lack of memory for bad syntax, or drops what it cannot store. */
+	errno = 0;
 	*root = json_tokener_parse_ex(tokener, text.at, (int)text.length);
+	short_of_memory = errno == ENOMEM;
 	error = json_tokener_get_error(tokener);
 	end = tokener->char_offset;
 	json_tokener_free(tokener);
-	if (!error && !rp_text_trim(rp_text_from(text, end)).length)
+	if (!error && !short_of_memory && !rp_text_trim(rp_text_from(text, end)).length)
 		return 0;
 	json_object_put(*root);
 	*root = NULL;
+	if (short_of_memory)
+		return rp_fail(
+			ENOMEM,
+			"there is too little memory to read %s; free some, or raise 'ulimit -v'",
+			path);
 	return syntax_error(path, text, end, explain(error));
 }
 
@@ -177,45 +201,49 @@ int rp_json_parse(const char *path, const char *data, size_t size, struct json_o
 static int fail_in_entry(const char *path, size_t index, struct json_object *entry, const char *key,
 			 int err)
 {
+	static const char *const keys[] = { "EventName", "name", "MetricName", "ArchStdEvent" };
 	const char *name = key;
 
-	if (!name)
-		name = rp_json_string(entry, "EventName");
-	if (!name)
-		name = rp_json_string(entry, "name");
+	for (size_t i = 0; !name && i < ARRAY_SIZE(keys); i++)
+		name = rp_json_string(entry, keys[i]);
 	if (!name)
 		return rp_fail(-err, "%s: entry %zu: %s", path, index + 1, rawpmu_last_error());
 	return rp_fail(-err, "%s: entry %zu (%.100s): %s", path, index + 1, name,
 		       rawpmu_last_error());
 }
 
-/* Arm's telemetry files key their entries by name; all others list them. */
-static int import_list(struct rp_importer *importer, const char *path, struct json_object *list)
+static int import_entry(struct rp_importer *importer, size_t index, struct json_object *entry,
+			const char *key)
 {
+	const struct rp_builder *builder = &importer->builder;
+	int err = rp_import_entry(importer, entry, key);
+
+	if (!err)
+		return 0;
+	return rp_leave_out(builder->notes, fail_in_entry(builder->path, index, entry, key, err));
+}
+
+/* Arm's telemetry files key their entries by name; all others list them. */
+static int import_list(struct rp_importer *importer, struct json_object *list)
+{
+	const struct rp_builder *builder = &importer->builder;
 	size_t index = 0;
-	int err;
+	int err = 0;
 
 	if (!list)
 		return 0;
 	if (json_object_is_type(list, json_type_object)) {
-		json_object_object_foreach(list, key, entry) {
-			err = rp_import_entry(importer, entry, key);
-			if (err)
-				return fail_in_entry(path, index, entry, key, err);
-			index++;
-		}
-		return 0;
+		json_object_object_foreach(list, key, entry)
+			if (!err)
+				err = import_entry(importer, index++, entry, key);
+		return err;
 	}
 	if (!json_object_is_type(list, json_type_array))
-		return rp_fail(EINVAL, "%s: its events are not a list", path);
-	for (; index < json_object_array_length(list); index++) {
-		struct json_object *entry = json_object_array_get_idx(list, index);
-
-		err = rp_import_entry(importer, entry, NULL);
-		if (err)
-			return fail_in_entry(path, index, entry, NULL, err);
-	}
-	return 0;
+		return rp_leave_out(builder->notes, rp_fail(EINVAL, "%s: its events are not a list",
+							    builder->path));
+	for (; !err && index < json_object_array_length(list); index++)
+		err = import_entry(importer, index, json_object_array_get_idx(list, index), NULL);
+	return err;
 }
 
 static int build_table(struct rp_importer *importer, const struct rp_event_file *file,
@@ -226,16 +254,16 @@ static int build_table(struct rp_importer *importer, const struct rp_event_file 
 
 	if (!importer->linux_schema)
 		events = rp_json_member(file->root, "Events");
-	err = import_list(importer, file->path, events);
+	err = import_list(importer, events);
 	if (err)
 		return err;
-	err = import_list(importer, file->path, rp_json_member(file->root, "Metrics"));
+	err = rp_flatten_metrics(file->root);
 	if (err)
 		return err;
-	err = rp_builder_finish(&importer->builder, table);
+	err = import_list(importer, rp_json_member(file->root, "Metrics"));
 	if (err)
-		return rp_fail(-err, "%s: %s", file->path, rawpmu_last_error());
-	return 0;
+		return err;
+	return rp_builder_finish(&importer->builder, table);
 }
 
 int rp_table_from_json(struct rp_table *table, const struct rp_event_file *file)
@@ -250,11 +278,15 @@ int rp_table_from_json(struct rp_table *table, const struct rp_event_file *file)
 	int err;
 
 	if (rp_json_member(root, "cpuid") && file->vendor != RP_VENDOR_ARM)
-		return rp_fail(EINVAL, "%s is for an Arm core; name that core as the model",
-			       file->path);
+		return rp_leave_out(file->notes,
+				    rp_fail(EINVAL,
+					    "%s is for an Arm core; name that core as the model",
+					    file->path));
 	if (!version)
 		version = file->version;
 	rp_builder_start(&importer.builder, file->name, version ?: "");
+	importer.builder.path = file->path;
+	importer.builder.notes = file->notes;
 	err = build_table(&importer, file, table);
 	rp_builder_free(&importer.builder);
 	return err;

@@ -3,6 +3,7 @@
 #ifndef RP_EVENTS_IMPORT_FILE_H
 #define RP_EVENTS_IMPORT_FILE_H
 
+#include "events/import/notes.h"
 #include "events/store.h"
 
 #define RP_FILE_MAX (64 << 20)
@@ -15,6 +16,7 @@ int rp_read_file(const char *path, char **data, size_t *size);
 /* The text without its byte-order mark. Fails for UTF-16. */
 int rp_file_text(const char *path, const char *data, size_t size, struct rp_text *text);
 
+/* Takes a list of events in CSV too, unless the file's name ends in ".json". */
 int rp_json_parse(const char *path, const char *data, size_t size, struct json_object **root);
 
 struct rp_event_file {
@@ -24,6 +26,7 @@ struct rp_event_file {
 	struct json_object *root;
 	struct json_object *standard; /* see struct rp_importer */
 	enum rp_vendor vendor;
+	struct rp_notes *notes; /* or NULL, to fail at the first odd entry */
 };
 
 /* The caller frees @table->header. @table->contents is 0 if the file defines nothing. */

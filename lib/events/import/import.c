@@ -250,7 +250,9 @@ int rawpmu_events_import(const struct rawpmu_import *import)
 		return err;
 	if (job.options.flags & ~(uint64_t)(RAWPMU_IMPORT_SYSTEM | RAWPMU_IMPORT_REPLACE))
 		return rp_fail(EINVAL, "an import flag is newer than this library; upgrade it");
+	job.notes = (struct rp_notes){ job.options.note, job.options.arg };
 	err = read_everything(&job);
+	rp_notes_finish(&job.notes);
 	if (!err)
 		err = rp_job_commit(&job);
 	tables = rp_job_tables(&job, &count);

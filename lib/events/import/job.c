@@ -165,6 +165,11 @@ int rp_job_each_json(const struct rp_job *job, const char *folder, path_fn *fn, 
 	free(page);
 	if (!names)
 		return rp_no_memory();
+	if (!json_object_object_length(names))
+		err = rp_fail(
+			EIO,
+			"the server's page for %s lists no JSON files, so it may be a login or a challenge for browsers; use another mirror, or fetch the files another way and import them",
+			path);
 	json_object_object_foreach(names, name, unused) {
 		(void)unused;
 		err = rp_join(path, folder, name);
@@ -180,12 +185,14 @@ int rp_job_each_json(const struct rp_job *job, const char *folder, path_fn *fn, 
 	return err;
 }
 
-int rp_job_add(struct rp_job *job, const struct rp_event_file *file, enum rp_rank rank,
+int rp_job_add(struct rp_job *job, struct rp_event_file *file, enum rp_rank rank,
 	       const struct rp_rule *rules, size_t nr_rules)
 {
 	struct rp_pending pending = { 0 };
-	int err = rp_table_from_json(&pending.table, file);
+	int err;
 
+	file->notes = &job->notes;
+	err = rp_table_from_json(&pending.table, file);
 	if (err)
 		return err;
 	if (pending.table.contents) {

@@ -17,6 +17,7 @@ struct rp_pending {
 struct rp_job {
 	struct rawpmu_import options;
 	struct rp_buffer pending; /* struct rp_pending */
+	struct rp_notes notes;
 	unsigned int missing; /* files that a map names, and that are not there */
 };
 
@@ -63,7 +64,7 @@ int rp_each_folder(const char *folder, int (*fn)(void *arg, const char *path, co
 		   void *arg);
 
 /* Adds a file's table, unless it defines nothing. */
-int rp_job_add(struct rp_job *job, const struct rp_event_file *file, enum rp_rank rank,
+int rp_job_add(struct rp_job *job, struct rp_event_file *file, enum rp_rank rank,
 	       const struct rp_rule *rules, size_t nr_rules);
 
 /* Whether the rules cover the CPU that the job is limited to. True if it has no such limit. */

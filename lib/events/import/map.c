@@ -6,13 +6,13 @@
 
 #include "base/error.h"
 #include "events/import/builder.h"
+#include "events/import/csv.h"
 #include "events/import/map.h"
 #include "events/x86/x86.h"
 #include "util/macros.h"
 
 #define MAX_ROWS 100000
 #define MAX_PATTERNS 2000
-#define MAX_FIELDS 16
 
 /* A block is the CPU numbers that share their high bits: an x86 family, or 16 Arm part numbers. */
 #define BLOCK_BITS 12
@@ -228,11 +228,10 @@ static int read_path(struct rp_text text, char path[PATH_MAX])
 	return 0;
 }
 
-/* These kinds of file list the bits of a field, or latencies, and name no events. */
+/* These kinds of file list the bits of a field, and name no events. */
 static bool names_no_events(struct rp_text type)
 {
-	return rp_text_is(type, "offcore") || rp_text_is(type, "fp_arith_inst") ||
-	       rp_text_is(type, "retire latency");
+	return rp_text_is(type, "offcore") || rp_text_is(type, "fp_arith_inst");
 }
 
 static int read_row(struct parser *parser, const struct rp_text *fields, bool *blame_line)
@@ -282,32 +281,6 @@ static int read_row(struct parser *parser, const struct rp_text *fields, bool *b
 	return err;
 }
 
-/* The first field is an id, which holds no separator, so the first one found is the line's. */
-static char find_separator(struct rp_text line)
-{
-	for (size_t i = 0; i < line.length; i++)
-		if (strchr(",;\t", line.at[i]))
-			return line.at[i];
-	return ',';
-}
-
-static unsigned int split_fields(struct rp_text line, struct rp_text fields[MAX_FIELDS + 1])
-{
-	char separator = find_separator(line);
-	unsigned int count = 0;
-
-	while (line.length && count < MAX_FIELDS) {
-		struct rp_text field = rp_text_take(&line, separator);
-
-		if (field.length >= 2 && field.at[0] == '"' && field.at[field.length - 1] == '"')
-			field = rp_text_trim((struct rp_text){ field.at + 1, field.length - 2 });
-		fields[count++] = field;
-	}
-	for (unsigned int i = count; i <= MAX_FIELDS; i++)
-		fields[i] = rp_text("");
-	return count;
-}
-
 static bool read_header(struct parser *parser, const struct rp_text *fields)
 {
 	static const char *const titles[COLUMNS] = { "Family", "Version", "File",
@@ -316,11 +289,12 @@ static bool read_header(struct parser *parser, const struct rp_text *fields)
 
 	for (enum column column = 0; column < COLUMNS; column++) {
 		columns[column] = 0;
-		while (columns[column] < MAX_FIELDS &&
+		while (columns[column] < RP_CSV_FIELDS &&
 		       !rp_text_starts(fields[columns[column]], titles[column]))
 			columns[column]++;
 	}
-	if (columns[ID] == MAX_FIELDS || columns[PATH] == MAX_FIELDS || columns[TYPE] == MAX_FIELDS)
+	if (columns[ID] == RP_CSV_FIELDS || columns[PATH] == RP_CSV_FIELDS ||
+	    columns[TYPE] == RP_CSV_FIELDS)
 		return false;
 	memcpy(parser->columns, columns, sizeof(columns));
 	return true;
@@ -329,15 +303,11 @@ static bool read_header(struct parser *parser, const struct rp_text *fields)
 /* Clears @blame_line once an error would come from a file that the line names. */
 static int read_line(struct parser *parser, struct rp_text line, bool *blame_line)
 {
-	struct rp_text fields[MAX_FIELDS + 1], row[COLUMNS];
-	unsigned int count = split_fields(line, fields);
-	unsigned int filled = 0;
+	struct rp_text fields[RP_CSV_FIELDS + 1], row[COLUMNS];
+	unsigned int filled = rp_csv_split(line, fields);
 	struct rp_core core;
 	bool exact;
 
-	for (unsigned int i = 0; i < count; i++)
-		if (fields[i].length)
-			filled++;
 	if (!filled || rp_text_starts(fields[0], "#") || read_header(parser, fields))
 		return 0;
 	for (enum column column = 0; column < COLUMNS; column++)
@@ -348,43 +318,27 @@ static int read_line(struct parser *parser, struct rp_text line, bool *blame_lin
 	return read_row(parser, row, blame_line);
 }
 
-/* Takes the next line off @text. Lines end in LF, CR or both. */
-static struct rp_text take_line(struct rp_text *text)
-{
-	struct rp_text line = { text->at, 0 };
-
-	while (line.length < text->length && text->at[line.length] != '\n' &&
-	       text->at[line.length] != '\r')
-		line.length++;
-	*text = rp_text_from(*text, line.length);
-	if (rp_text_starts(*text, "\r\n"))
-		*text = rp_text_from(*text, 2);
-	else if (text->length)
-		*text = rp_text_from(*text, 1);
-	return line;
-}
-
-int rp_map_parse(const char *path, struct rp_text text,
+int rp_map_parse(const char *path, struct rp_text text, struct rp_notes *notes,
 		 int (*fn)(void *arg, const struct rp_map_row *row), void *arg)
 {
 	struct parser parser = { { 0, 1, 2, 3, 4, 5 }, .fn = fn, .arg = arg };
-	bool blame_line = true;
 	size_t number = 0;
 	int err = 0;
 
 	if (memchr(text.at, '\0', text.length))
 		return rp_fail(EINVAL, "%s is not text; fetch it again", path);
 	while (!err && text.length) {
-		struct rp_text line = take_line(&text);
+		struct rp_text line = rp_csv_take_line(&text);
+		bool blame_line = true;
 
 		number++;
-		blame_line = true;
 		if (line.length)
 			err = read_line(&parser, line, &blame_line);
+		if (err && blame_line)
+			err = rp_leave_out(notes, rp_fail(-err, "%s:%zu: %s", path, number,
+							  rawpmu_last_error()));
 	}
 	tdestroy(parser.claimed, free);
-	if (err && blame_line)
-		return rp_fail(-err, "%s:%zu: %s", path, number, rawpmu_last_error());
 	if (!err && !parser.rows)
 		return rp_fail(EINVAL,
 			       "%s has no rows of id, version, path and type; fetch it again",

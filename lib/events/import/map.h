@@ -3,6 +3,7 @@
 #ifndef RP_EVENTS_IMPORT_MAP_H
 #define RP_EVENTS_IMPORT_MAP_H
 
+#include "events/import/notes.h"
 #include "events/format.h"
 
 struct rp_map_row {
@@ -15,7 +16,7 @@ struct rp_map_row {
 };
 
 /* Calls @fn for each row that matches at least one CPU and names events or metrics. */
-int rp_map_parse(const char *path, struct rp_text text,
+int rp_map_parse(const char *path, struct rp_text text, struct rp_notes *notes,
 		 int (*fn)(void *arg, const struct rp_map_row *row), void *arg);
 
 #endif

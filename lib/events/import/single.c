@@ -82,6 +82,22 @@ static bool from_contents(struct rp_buffer *rules, struct json_object *root)
 	return rules->size;
 }
 
+/* Arm's telemetry files describe one revision, and a core may have a file for each of several. */
+static void note_revision(struct rp_buffer *rules, struct json_object *root)
+{
+	struct json_object *product = rp_json_member(root, "product_configuration");
+	uint64_t major, minor;
+	struct rp_rule *list;
+	size_t count;
+
+	if (!rp_text_number(rp_json_text(rp_json_member(product, "major_revision")), 10, &major) ||
+	    !rp_text_number(rp_json_text(rp_json_member(product, "minor_revision")), 10, &minor))
+		return;
+	list = (struct rp_rule *)rp_rules_in(rules, &count);
+	for (size_t i = 0; i < count; i++)
+		list[i].revision = ((major & 0xf) << 4 | (minor & 0xf)) + 1;
+}
+
 static enum rp_role role_in_name(const char *name)
 {
 	if (strstr(name, "-LowPower"))
@@ -224,6 +240,7 @@ static int add_file(struct rp_job *job, struct rp_event_file *file, struct rp_bu
 			return err;
 		from_model(rules, assumed);
 	}
+	note_revision(rules, file->root);
 	list = rp_rules_in(rules, &count);
 	if (rules->failed || !count)
 		return rp_no_memory();

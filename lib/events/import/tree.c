@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Imports a vendor's tree of files, as its mapfile.csv directs. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "events/import/entry.h"
 #include "events/import/job.h"
@@ -140,7 +141,13 @@ static int load_row(void *arg, const struct rp_map_row *row)
 		err = rp_job_each_json(job, path, add_topic, tree);
 	else
 		err = add_file(tree, path, row->path, RP_RANK_VENDOR);
-	if (err == -ENOENT) {
+	if (!err && !row->folder && rp_job_size(job) == first &&
+	    is_within(row->path, tree->subpath))
+		rp_job_note(job, "left out: %s: it has no events or metrics that can be read",
+			    path);
+	if (err == -ENOENT && row->folder && !access(path, F_OK)) {
+		rp_job_note(job, "left out: %s: it is neither a folder nor a JSON file", path);
+	} else if (err == -ENOENT) {
 		/* The caller would take -ENOENT for a missing map, and look elsewhere. */
 		if (is_required(job, row))
 			return -EIO;
@@ -200,15 +207,16 @@ static int add_maker(void *arg, const char *path, const char *name)
 
 static int import_tree(struct tree *tree, const char *map_path, const char *data, size_t size)
 {
+	struct rp_notes told_already = { 0 };
 	struct rp_text text;
 	int err = rp_file_text(map_path, data, size, &text);
 
 	if (err)
 		return err;
-	err = rp_map_parse(map_path, text, load_row, tree);
+	err = rp_map_parse(map_path, text, &tree->job->notes, load_row, tree);
 	if (err)
 		return err;
-	err = rp_map_parse(map_path, text, apply_row, tree);
+	err = rp_map_parse(map_path, text, &told_already, apply_row, tree);
 	if (err)
 		return err;
 	if (tree->arm && !tree->job->options.fetch)

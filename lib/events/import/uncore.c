@@ -9,9 +9,9 @@
 static void name_unit(struct rp_text unit, enum rp_vendor vendor, char *pmu, size_t size)
 {
 	static const char *const units[][2] = {
-		{ "CBO", "uncore_cbox" },   { "NCU", "uncore_cbox" },	{ "SBO", "uncore_sbox" },
-		{ "QPI LL", "uncore_qpi" }, { "UPI LL", "uncore_upi" }, { "iMPH-U", "uncore_arb" },
-		{ "L3PMC", "amd_l3" },	    { "DFPMC", "amd_df" },	{ "UMCPMC", "amd_umc" },
+		{ "CBO", "uncore_cbox" },   { "SBO", "uncore_sbox" },	{ "QPI LL", "uncore_qpi" },
+		{ "UPI LL", "uncore_upi" }, { "iMPH-U", "uncore_arb" }, { "L3PMC", "amd_l3" },
+		{ "DFPMC", "amd_df" },	    { "UMCPMC", "amd_umc" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
@@ -29,6 +29,28 @@ static void name_unit(struct rp_text unit, enum rp_vendor vendor, char *pmu, siz
 	}
 }
 
+/* A memory controller's counters are told by name, as in UNC_MC1_WRCAS_COUNT_FREERUN. */
+static bool read_memory_counter(struct rp_text name, char *pmu, size_t size, uint64_t *mask)
+{
+	static const struct {
+		const char *word;
+		uint64_t mask;
+	} kinds[] = {
+		{ "CLOCKTICKS", 0x10 }, { "TOTAL", 0x10 }, { "RDCAS", 0x20 }, { "WRCAS", 0x30 }
+	};
+	size_t digit = strlen("UNC_MC");
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (!memmem(name.at, name.length, kinds[i].word, strlen(kinds[i].word)))
+			continue;
+		*mask = kinds[i].mask;
+		if (rp_text_starts(name, "UNC_MC"))
+			return rp_append(pmu, size, "_free_running_%c", name.at[digit]);
+		return rp_append(pmu, size, "_free_running");
+	}
+	return false;
+}
+
 /*
  * Linux has free-running counters on PMUs of their own, with masks that Intel's files lack. Those
  * of the I/O units follow from the counter: a clock, then eight of bytes in and eight of bytes out.
@@ -37,6 +59,8 @@ static bool read_free_running(struct rp_entry *entry, char *pmu, size_t size, ui
 {
 	uint64_t counter = rp_entry_number(entry, COUNTER, 8);
 
+	if (!strcmp(pmu, "uncore_imc"))
+		return read_memory_counter(entry->name, pmu, size, mask);
 	if (strcmp(pmu, "uncore_iio") || counter > 16)
 		return false;
 	if (counter)

@@ -47,6 +47,8 @@ static const char *const spellings[KEYS][3] = {
 	[SCALE] = { "ScaleUnit", "UnitOfMeasure", "units" },
 	[EVENTS] = { "Events" },
 	[CONSTANTS] = { "Constants" },
+	[BASE_FORMULA] = { "BaseFormula" },
+	[RESOLUTION] = { "ResolutionLevels" },
 };
 
 struct json_object *rp_json_member(struct json_object *object, const char *key)

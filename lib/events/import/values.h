@@ -48,6 +48,8 @@ enum rp_key {
 	SCALE,
 	EVENTS,
 	CONSTANTS,
+	BASE_FORMULA,
+	RESOLUTION,
 	KEYS
 };
 

@@ -5,6 +5,7 @@
 #include "util/macros.h"
 
 #define BULLDOZER_FAMILY 0x15
+#define ZEN5_FAMILY 26
 #define LAST_KNOWN_FAMILY 26
 #define HOST_AND_GUEST (BIT64(40) | BIT64(41))
 
@@ -59,6 +60,13 @@ static const struct {
 	{ { 0x84, "bp_l1_tlb_miss_l2_tlb_hit", "Fetches that hit only the level 2 TLB" }, ZEN },
 	{ { 0x8e, "bp_dyn_ind_pred", "Predictions by the indirect branch predictor" }, ZEN },
 	{ { 0x91, "bp_de_redirect", "Predictions corrected by the decoder" }, ZEN },
+	{ { 0x07aa, "de_src_op_disp.all", "Macro-operations dispatched" }, UARCH(ZEN4) },
+	{ { 0x1000001a0, "de_no_dispatch_per_slot.no_ops_from_frontend",
+	    "Dispatch slots lost to the front end" },
+	  UARCH(ZEN4) },
+	{ { 0x100001ea0, "de_no_dispatch_per_slot.backend_stalls",
+	    "Dispatch slots lost to the back end" },
+	  UARCH(ZEN4) },
 };
 
 /* The codes that Linux's driver uses, so that both back ends count the same thing. */
@@ -178,6 +186,29 @@ static int amd_finish(struct rp_encoding *enc)
 	return 0;
 }
 
+#define OF_SLOTS(events) "(" events ") / (#slots * ls_not_halted_cyc)"
+
+/* With SMT on, the slots that went to the other thread are in none of the four. */
+static bool amd_topdown(const struct rp_core_type *type, uint32_t flags, struct rp_topdown *topdown)
+{
+	static const struct rp_topdown zen4 = {
+		.width = 6,
+		.formulas = {
+			[RP_RETIRING] = OF_SLOTS("ex_ret_ops"),
+			[RP_BAD_SPECULATION] = OF_SLOTS("de_src_op_disp.all - ex_ret_ops"),
+			[RP_FRONTEND_BOUND] = OF_SLOTS("de_no_dispatch_per_slot.no_ops_from_frontend"),
+			[RP_BACKEND_BOUND] = OF_SLOTS("de_no_dispatch_per_slot.backend_stalls"),
+		},
+	};
+
+	if (uarch_bit(type) != UARCH(ZEN4))
+		return false;
+	*topdown = zen4;
+	if (type->core.family >= ZEN5_FAMILY)
+		topdown->width = 8;
+	return true;
+}
+
 static void amd_perf_driver(const struct rp_core *core, struct rp_perf_driver *driver)
 {
 	rp_x86_perf_driver(core, driver);
@@ -206,6 +237,7 @@ const struct rp_vendor_ops rp_amd = {
 	.generic = amd_generic,
 	.builtin = amd_builtin,
 	.finish = amd_finish,
+	.topdown = amd_topdown,
 	.read_entry = rp_entry_read_amd,
 	.uncore_prefix = "uncore_",
 	.perf_driver = amd_perf_driver,

@@ -13,7 +13,6 @@
 
 #define INTEL_CYCLES 0x3c
 #define INTEL_INSTRUCTIONS 0xc0
-#define INTEL_SLOTS 0x400
 #define INTEL_SLOTS_P 0x1a4
 
 static const struct rp_builtin intel_events[] = {
@@ -28,7 +27,8 @@ static const struct rp_builtin intel_events[] = {
 	{ 0x412e, "LONGEST_LAT_CACHE.MISS", "Requests that missed the last-level cache" },
 	{ 0x00c4, "BR_INST_RETIRED.ALL_BRANCHES", "Branches retired" },
 	{ 0x00c5, "BR_MISP_RETIRED.ALL_BRANCHES", "Mispredicted branches retired" },
-	{ INTEL_SLOTS, "TOPDOWN.SLOTS", "Issue slots, the whole that topdown analysis divides" },
+	{ RP_SLOTS_CONFIG, "TOPDOWN.SLOTS",
+	  "Issue slots, the whole that topdown analysis divides" },
 	{ INTEL_SLOTS_P, "TOPDOWN.SLOTS_P", "Issue slots, on a general counter" },
 };
 
@@ -114,11 +114,11 @@ enum rp_extra rp_intel_extra(const struct rp_core_type *type, uint64_t code)
 	return RP_EXTRA_NONE;
 }
 
-/* Ice Lake's big cores brought topdown slots. */
-static bool has_slots(const struct rp_core_type *type)
+/* On a hybrid, CPUID lists only the events that every type of core has. */
+bool rp_intel_has_slots(const struct rp_core_type *type)
 {
-	if (type->core.knows_common)
-		return type->core.common & BIT64(ARRAY_SIZE(intel_architectural));
+	if (type->core.common & BIT64(ARRAY_SIZE(intel_architectural)))
+		return true;
 	return uarch_bit(type) & (UARCH(ICE_LAKE) | UARCH(GOLDEN_COVE)) ||
 	       type->core.id >> 24 == RP_INTEL_CORE;
 }
@@ -145,8 +145,8 @@ bool rp_intel_cpuid_denies(const struct rp_core *core, uint64_t code)
 
 static bool intel_has(const struct rp_core_type *type, uint64_t code)
 {
-	if (code == INTEL_SLOTS || code == INTEL_SLOTS_P)
-		return has_slots(type);
+	if (code == RP_SLOTS_CONFIG || code == INTEL_SLOTS_P)
+		return rp_intel_has_slots(type);
 	/* These two have fixed counters as well. */
 	return code == INTEL_CYCLES || code == INTEL_INSTRUCTIONS ||
 	       !rp_intel_cpuid_denies(&type->core, code);
@@ -162,8 +162,10 @@ enum rp_support rp_intel_generic(const struct rp_core_type *type, uint32_t id, u
 const struct rp_builtin *rp_intel_builtin(const struct rp_core_type *type, unsigned int index,
 					  bool *has)
 {
+	if (has)
+		*has = true;
 	if (index >= ARRAY_SIZE(intel_events))
-		return NULL;
+		return rp_intel_topdown_event(type, index - ARRAY_SIZE(intel_events));
 	if (has)
 		*has = intel_has(type, intel_events[index].code);
 	return &intel_events[index];

@@ -61,6 +61,23 @@ static const char *intel_config1_field(const struct rp_core_type *type,
 	return NULL;
 }
 
+static const char *why_extra_is_needed(enum rp_extra extra)
+{
+#define NEEDS(term) \
+	"its code needs an extra register, which is left at 0; use the event's name, or add " term
+	switch (extra) {
+	case RP_EXTRA_NONE:
+		return NULL;
+	case RP_EXTRA_LOAD_LATENCY:
+		return NEEDS("ldlat=N");
+	case RP_EXTRA_FRONTEND:
+		return NEEDS("frontend=N");
+	default:
+		return NEEDS("offcore_rsp=N");
+	}
+#undef NEEDS
+}
+
 static void finish_general(struct rp_encoding *enc, uint64_t code)
 {
 	struct rawpmu_event *event = &enc->event;
@@ -76,6 +93,8 @@ static void finish_general(struct rp_encoding *enc, uint64_t code)
 	if (enc->needs_value && !enc->attr.config1)
 		event->warning =
 			"it counts nothing until it is given a response mask, as in cpu/NAME,offcore_rsp=0x10001/";
+	else if (!*event->name && !enc->attr.config1 && rp_uarch(enc->core_type))
+		event->caveat = why_extra_is_needed(rp_intel_extra(enc->core_type, code));
 }
 
 /* With code 0, the mask names a fixed counter, from 1, or a share of the topdown register. */
@@ -86,6 +105,8 @@ static int intel_finish(struct rp_encoding *enc)
 	unsigned int mask = code >> 8 & 0xff;
 
 	rp_x86_constrain(enc, rp_intel_counters(enc->core_type, event->code));
+	if (event->code & RP_X86_ANY_THREAD)
+		enc->options |= RP_BOTH_THREADS;
 	if (code & 0xff || !mask || (mask > FIXED_COUNTERS && mask < FIRST_METRIC)) {
 		finish_general(enc, code);
 		return 0;
@@ -97,11 +118,12 @@ static int intel_finish(struct rp_encoding *enc)
 			*event->name ? event->name : "event 0");
 	if (mask < FIRST_METRIC) {
 		event->counters = BIT64(RP_FIXED_0 + mask - 1);
+		if (code == RP_SLOTS_CONFIG)
+			enc->options |= RP_SLOTS;
 		return 0;
 	}
 	event->counters = 0;
-	event->warning =
-		"it is a share of the slots, packed in a register with the other topdown metrics, and not a count; count TOPDOWN.SLOTS with UOPS_RETIRED.SLOTS or the like";
+	enc->options |= RP_SHARE;
 	return 0;
 }
 
@@ -147,6 +169,8 @@ const struct rp_vendor_ops rp_intel = {
 	.builtin = rp_intel_builtin,
 	.finish = intel_finish,
 	.resolve = rp_intel_resolve,
+	.topdown = rp_intel_topdown,
+	.place_uncore = rp_intel_place_uncore,
 	.read_entry = rp_entry_read_intel,
 	.uncore_prefix = "uncore_",
 	.perf_driver = intel_perf_driver,

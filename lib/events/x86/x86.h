@@ -65,6 +65,18 @@ const struct rp_builtin *rp_intel_builtin(const struct rp_core_type *type, unsig
 					  bool *has);
 void rp_intel_resolve(struct rp_event *event, struct rp_encoding *enc);
 
+void rp_intel_place_uncore(const struct rp_core_type *type, const char *name,
+			   struct rp_uncore_site *site);
+
+bool rp_intel_topdown(const struct rp_core_type *type, uint32_t flags, struct rp_topdown *topdown);
+
+/* The events that top-down analysis takes on this core, by @index until NULL. */
+const struct rp_builtin *rp_intel_topdown_event(const struct rp_core_type *type,
+						unsigned int index);
+
+/* Ice Lake's big cores brought topdown slots. */
+bool rp_intel_has_slots(const struct rp_core_type *type);
+
 /* The register that event @code takes its config1 in. On an unknown core, any design's. */
 enum rp_extra rp_intel_extra(const struct rp_core_type *type, uint64_t code);
 

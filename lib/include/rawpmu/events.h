@@ -68,6 +68,7 @@ struct rawpmu_core_type {
  *	counter n, and on Arm bit 31 the cycle counter. 0 if it is not for direct programming
  * @period: the vendor's suggested sampling period, or 0. @attr has one only from a period= term
  * @flags: RAWPMU_EVENT_GENERIC and the other RAWPMU_EVENT_ flags
+ * @caveat: why it may not count what was meant, though it opens; or NULL
  */
 struct rawpmu_event {
 	const char *name;
@@ -84,6 +85,7 @@ struct rawpmu_event {
 	uint64_t counters;
 	uint64_t period;
 	uint32_t flags;
+	const char *caveat;
 };
 
 typedef int rawpmu_event_fn(void *arg, const struct rawpmu_event *event);
@@ -103,17 +105,28 @@ struct rawpmu_alias {
 	const char *name;
 };
 
+/* With SMT on, it is right only for the sum of all of a core's CPUs. */
+#define RAWPMU_METRIC_WHOLE_CORES 0x1u
+/* It is right only for CPUs, and not for a task. */
+#define RAWPMU_METRIC_CPUS 0x2u
+/* Its constant SYSTEM_TSC_FREQ is not a rate, but the ticks that passed during the count. */
+#define RAWPMU_METRIC_TSC_TICKS 0x4u
+/* On a hybrid, it is defined once for all types of core together. */
+#define RAWPMU_METRIC_ALL_CORE_TYPES 0x8u
+
 /**
  * struct rawpmu_vendor_metric - a metric as a vendor defines it
  * @name: as in "tma_retiring"
  * @description: or ""
- * @groups: names separated by semicolons, or ""
+ * @groups: names separated by semicolons, or "". A node of the top-down tree is in the group
+ *	"PARENT_group"
  * @unit: Intel's UnitOfMeasure, or perf's ScaleUnit with its leading factor ("100%"); or ""
  * @formula: the text
  * @events: the events' aliases; an empty list in perf's dialect
  * @constants: the constants' aliases, likewise
  * @core: the type of core that it is for
  * @dialect: an enum rawpmu_dialect
+ * @flags: RAWPMU_METRIC_WHOLE_CORES and the other RAWPMU_METRIC_ flags
  */
 struct rawpmu_vendor_metric {
 	const char *name;
@@ -125,6 +138,7 @@ struct rawpmu_vendor_metric {
 	const struct rawpmu_alias *constants;
 	const struct rawpmu_core_type *core;
 	uint32_t dialect;
+	uint32_t flags;
 };
 
 /**
@@ -187,7 +201,8 @@ RAWPMU_API int rawpmu_events_split(const char *list,
  * rawpmu_encode() - resolve one event
  * @model: or NULL for this machine
  * @event: in perf's, libpfm4's or jevents' syntax
- * @fn: is called once for each core type that has the event, or each instance of its PMU
+ * @fn: is called once for each core type that has the event, each instance of its PMU, or each
+ *	tracepoint that a pattern matches
  * @arg: for @fn
  *
  * Return: 0; -ENOENT for an unknown name, -EOPNOTSUPP for one that this CPU lacks, -EINVAL for
@@ -214,7 +229,8 @@ RAWPMU_API int rawpmu_decode(const struct rawpmu_model *model, uint64_t config,
  * @model: or NULL for this machine
  * @sources: RAWPMU_EVENT_SOURCES, or some of its bits
  * @fn: is called once for each name and core type. An imported uncore event comes once, with its
- *	PMU's name lacking an instance number; a kernel alias comes once for each PMU that has it
+ *	PMU's name lacking an instance number; a kernel alias comes once for each PMU that has it.
+ *	An imported event's name lasts as long as @model
  * @arg: for @fn
  *
  * Return: 0, or -EBADMSG for a damaged store.
@@ -236,7 +252,7 @@ RAWPMU_API int rawpmu_event_format(const struct rawpmu_event *event, char *text,
  * rawpmu_vendor_metrics() - visit the imported metrics
  * @model: or NULL for this machine
  * @name: the one to find, in any letter case, or NULL for all
- * @fn: is called once for each metric and core type
+ * @fn: is called once for each metric and core type. A metric's name lasts as long as @model
  * @arg: for @fn
  *
  * Return: 0; -ENOENT if there is no metric called @name, -EBADMSG for a damaged store.
@@ -274,7 +290,7 @@ typedef int rawpmu_table_fn(void *arg, const struct rawpmu_table *table);
 /**
  * struct rawpmu_import - what to import
  * @size: sizeof this struct
- * @paths: folders and JSON files, up to a NULL
+ * @paths: folders, and files of JSON or CSV, up to a NULL
  * @model: the CPU to take from a folder, and that a file is for. With NULL, every CPU is taken, and
  *	a file that does not tell its CPU is for this machine
  * @fetch: or NULL. With it, @paths are URLs. It returns 0 and a body that the library will free(),
@@ -299,7 +315,8 @@ struct rawpmu_import {
  * rawpmu_events_import() - add vendors' files to the store
  * @import: what to import
  *
- * The store changes all at once or not at all. A model that has been used keeps the old events.
+ * The store changes all at once or not at all. An entry that cannot be read is left out, with a
+ * note. A model that has been used keeps the old events.
  *
  * Return: 0; -ENOENT if no events were found, -EINVAL for a broken file, -EFBIG for one over 64 MiB.
  */

@@ -2,8 +2,8 @@
 /*
  * Build a set step by step: events with scheduling hints, and targets other than this thread.
  *
- * Besides the CPU's own, a plan takes perf's software events and duration_time, the elapsed
- * nanoseconds. A failed call leaves the plan as it was.
+ * Besides the CPU's own, a plan takes perf's software events, and duration_time, user_time and
+ * system_time in nanoseconds. A failed call leaves the plan as it was.
  */
 #ifndef RAWPMU_PLAN_H
 #define RAWPMU_PLAN_H
@@ -41,6 +41,8 @@ RAWPMU_API void rawpmu_plan_free(struct rawpmu_plan *plan);
  * @events: as for rawpmu_open()
  * @schedule: how to group them
  *
+ * A pattern such as sched:* adds every tracepoint that it matches.
+ *
  * Return: 0; -ENOENT for an unknown event; -E2BIG beyond RAWPMU_MAX_EVENTS.
  */
 RAWPMU_API int rawpmu_plan_add(struct rawpmu_plan *plan, const char *events,
@@ -58,6 +60,17 @@ RAWPMU_API int rawpmu_plan_add(struct rawpmu_plan *plan, const char *events,
 RAWPMU_API int rawpmu_plan_add_config(struct rawpmu_plan *plan, const char *name,
 				      const struct perf_event_attr *attr,
 				      enum rawpmu_schedule schedule);
+
+/**
+ * rawpmu_plan_filter() - count a tracepoint only where a condition holds
+ * @plan: the plan
+ * @event: the tracepoint's position
+ * @filter: in the kernel's syntax, as in "fd == 1". It is checked at opening, and must hold together
+ *	with any earlier one
+ *
+ * Return: 0; -ENOENT if there is no such event, -EINVAL if it is no tracepoint.
+ */
+RAWPMU_API int rawpmu_plan_filter(struct rawpmu_plan *plan, size_t event, const char *filter);
 
 /**
  * rawpmu_plan_size() - count the events added so far
@@ -147,6 +160,19 @@ RAWPMU_API int rawpmu_group(const struct rawpmu_set *set, size_t event);
  * or -ENOENT unless the direct back end counts the event, as perf moves events between counters.
  */
 RAWPMU_API int rawpmu_counter_number(const struct rawpmu_set *set, size_t event);
+
+struct perf_event_mmap_page;
+
+/**
+ * rawpmu_page() - get the page of a set of one event, for code that reads the register itself
+ * @set: the set
+ *
+ * It is the kernel's live page in perf's layout, also on the direct back end, which fills in lock,
+ * index, offset, cap_user_rdpmc and pmc_width. Only the thread that opened the set may use it.
+ *
+ * Return: the page, until the set is closed; NULL for several events, or reads by system call.
+ */
+RAWPMU_API const struct perf_event_mmap_page *rawpmu_page(const struct rawpmu_set *set);
 
 /**
  * rawpmu_target() - identify one of a set's targets

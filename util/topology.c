@@ -1,0 +1,94 @@
+// SPDX-License-Identifier: MIT
+/* Reads a CPU's place in the machine from sysfs. */
+#include <glob.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "util/system.h"
+#include "util/topology.h"
+
+#define CPUS "/devices/system/cpu/"
+
+/* A stand-in may hold only PMUs. */
+static const char *sysfs_root(void)
+{
+	const char *root = secure_getenv("SYSFS_PATH");
+	char path[PATH_MAX];
+
+	if (!root)
+		return "/sys";
+	snprintf(path, sizeof(path), "%s" CPUS "cpu0/topology", root);
+	if (access(path, F_OK))
+		return "/sys";
+	return root;
+}
+
+void rp_cpu_path(char *path, size_t size, const char *format, ...)
+{
+	size_t used = snprintf(path, size, "%s" CPUS, sysfs_root());
+	va_list args;
+
+	if (used >= size)
+		return;
+	va_start(args, format);
+	vsnprintf(path + used, size - used, format, args);
+	va_end(args);
+}
+
+/* Of a list, this is the first number. */
+static int read_number(int cpu, const char *file, int absent)
+{
+	char path[PATH_MAX], line[32];
+
+	rp_cpu_path(path, sizeof(path), "cpu%d/%s", cpu, file);
+	if (rp_read_line(path, line, sizeof(line)) || line[0] < '0' || line[0] > '9')
+		return absent;
+	return (int)strtol(line, NULL, 10);
+}
+
+int rp_first_cpu_of(enum rp_level level, int cpu)
+{
+	static const char *const lists[] = {
+		[RP_LEVEL_CORE] = "topology/thread_siblings_list",
+		[RP_LEVEL_CLUSTER] = "topology/cluster_cpus_list",
+		[RP_LEVEL_L3] = "cache/index3/shared_cpu_list",
+		[RP_LEVEL_DIE] = "topology/die_cpus_list",
+		[RP_LEVEL_PACKAGE] = "topology/package_cpus_list",
+	};
+
+	return read_number(cpu, lists[level], -1);
+}
+
+/* Only the name of a link tells it. A kernel without NUMA has none. */
+static int node_of(int cpu)
+{
+	char pattern[PATH_MAX];
+	glob_t links = { 0 };
+	int node = 0;
+
+	rp_cpu_path(pattern, sizeof(pattern), "cpu%d/node[0-9]*", cpu);
+	if (!glob(pattern, 0, NULL, &links))
+		node = (int)strtol(strrchr(links.gl_pathv[0], '/') + strlen("/node"), NULL, 10);
+	globfree(&links);
+	return node;
+}
+
+void rp_name_place(enum rp_level level, int cpu, char name[RP_PLACE_NAME_MAX])
+{
+	int package = read_number(cpu, "topology/physical_package_id", 0);
+	int die = read_number(cpu, "topology/die_id", 0);
+
+	if (level == RP_LEVEL_NODE)
+		snprintf(name, RP_PLACE_NAME_MAX, "N%d", node_of(cpu));
+	else if (level == RP_LEVEL_PACKAGE)
+		snprintf(name, RP_PLACE_NAME_MAX, "S%d", package);
+	else if (level == RP_LEVEL_DIE)
+		snprintf(name, RP_PLACE_NAME_MAX, "S%d-D%d", package, die);
+	else
+		snprintf(name, RP_PLACE_NAME_MAX, "S%d-D%d-C%d", package, die,
+			 read_number(cpu, "topology/core_id", cpu));
+}
