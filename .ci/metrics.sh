@@ -1,35 +1,25 @@
 #!/bin/sh
 # SPDX-License-Identifier: MIT
 #
-# Every metric in the vendors' files is either accepted, or refused for an input that it names.
+# Holds every metric in the vendors' files to an evaluation of its formula, where those files lie in
+# ../shared or in $RAWPMU_SHARED.
 set -eu
+cd "$(dirname "$0")/.."
 
-data=../shared/event-data
-if [ ! -d "$data" ]; then
-	echo "1..0 # SKIP needs $data"
+shared=${RAWPMU_SHARED:-../shared}
+if [ ! -d "$shared/event-data" ] || [ ! -d "$shared/metric-data" ]; then
+	echo "1..0 # SKIP needs $shared/event-data and $shared/metric-data"
 	exit 4
 fi
+shared=$(realpath "$shared")
+scripts/need gcc pkgconf libjson-c-dev libmnl-dev python3
 make -s -j"$(nproc)" user
-PATH=$PWD/${O:-build}:$PATH
-RAWPMU_EVENTS_DIR=$(mktemp -d)
-export RAWPMU_EVENTS_DIR EVENTMAP
-trap 'rm -rf "$RAWPMU_EVENTS_DIR"' EXIT
-rawpmu events import "$data/linux-pmu-events" "$data/intel-perfmon"
-
-input="outside the cores|is not a counter|has no|is not known|is not a modifier"
-for EVENTMAP in GenuineIntel-6-8F-8 GenuineIntel-6-97-2 AuthenticAMD-25-11-1 0x410fd0c0 0x410fd490; do
-	accepted=0 refused=0
-	rawpmu list --metrics --names >"$RAWPMU_EVENTS_DIR/names"
-	while read -r metric; do
-		if message=$(rawpmu stat --json -M "$metric" true 2>&1); then
-			accepted=$((accepted + 1))
-		elif echo "$message" | grep -Eq "$input"; then
-			refused=$((refused + 1))
-		else
-			echo "$EVENTMAP: $message"
-			exit 1
-		fi
-	done <"$RAWPMU_EVENTS_DIR/names"
-	echo "$EVENTMAP: $accepted metrics accepted, $refused refused for an input"
-	[ "$accepted" -gt "$refused" ]
-done
+build=$(realpath "${O:-build}")
+# The linker puts each of the mock's functions in the real one's place.
+mocked=$(sed -n 's/.*__wrap_\([a-z_]*\)(.*/-Wl,--wrap=\1/p' selftests/report/mock-set.h)
+# shellcheck disable=SC2086 # a list of flags
+cc -O2 -D_GNU_SOURCE -Ilib -Ilib/include selftests/report/evaluate.c $mocked "$build/librawpmu.a" \
+	-lmnl -ljson-c -ldl -lm -o "$build/evaluate"
+script=$PWD/selftests/report/metrics.py
+cd "$build"
+PATH=$build:$PATH PYTHONDONTWRITEBYTECODE=1 exec "$script" "$shared/event-data" "$shared/metric-data"

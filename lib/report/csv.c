@@ -68,10 +68,16 @@ static void put_line(const struct rawpmu_results *results, const struct rawpmu_r
 
 	if (results->seconds > 0)
 		put_number(&line, "time", true, "%.9f", results->seconds);
-	if (results->target_kind && !strcmp(results->target_kind, "cpu"))
+	else if (results->flags & RAWPMU_RESULTS_SUMMARY)
+		put_text(&line, "time", "summary");
+	if (row->place)
+		put_text(&line, "place", row->place);
+	else if (results->flags & RAWPMU_PER_CPU)
 		put_number(&line, "cpu", true, "CPU%d", row->target);
 	else if (results->target_kind)
 		put_number(&line, results->target_kind, true, "%d", row->target);
+	if (row->nr_cpus)
+		put_number(&line, "cpus", true, "%u", row->nr_cpus);
 	if (!rp_is_counted(row))
 		put_text(&line, "value", RP_NOT_COUNTED_TEXT);
 	else if (rp_is_whole(results, row))
@@ -115,7 +121,8 @@ int rawpmu_results_write_csv(const struct rawpmu_results *results, FILE *file,
 		put_line(results, &results->rows[0].shown, repeated,
 			 (struct line){ file, line.delimiter, true });
 	for (size_t i = 0; i < results->nr_rows; i++)
-		put_line(results, &results->rows[i].shown, repeated, line);
+		if (rp_is_written(results, &results->rows[i]))
+			put_line(results, &results->rows[i].shown, repeated, line);
 	rp_restore_numbers(locale);
 	return rp_flush(file);
 }

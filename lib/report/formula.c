@@ -31,12 +31,21 @@ static const struct binary {
 	int precedence;
 	bool negated; /* a <= b is computed as not (a > b) */
 } binaries[] = {
-	{ "|", RP_OR, 1 },	    { "^", RP_XOR, 2 },
-	{ "&", RP_AND, 3 },	    { "<=", RP_GREATER, 4, true },
-	{ ">=", RP_LESS, 4, true }, { "<", RP_LESS, 4 },
-	{ ">", RP_GREATER, 4 },	    { "+", RP_ADD, 5 },
-	{ "-", RP_SUBTRACT, 5 },    { "*", RP_MULTIPLY, 6 },
-	{ "/", RP_DIVIDE, 6 },	    { "%", RP_MODULO, 6 },
+	{ "|", RP_OR, 1 },
+	{ "^", RP_XOR, 2 },
+	{ "&", RP_AND, 3 },
+	{ "<=", RP_GREATER, 4, true },
+	{ ">=", RP_LESS, 4, true },
+	/* Some of Intel's files have a space in these. */
+	{ "< =", RP_GREATER, 4, true },
+	{ "> =", RP_LESS, 4, true },
+	{ "<", RP_LESS, 4 },
+	{ ">", RP_GREATER, 4 },
+	{ "+", RP_ADD, 5 },
+	{ "-", RP_SUBTRACT, 5 },
+	{ "*", RP_MULTIPLY, 6 },
+	{ "/", RP_DIVIDE, 6 },
+	{ "%", RP_MODULO, 6 },
 };
 
 static int parse_expression(struct parser *parser);
@@ -134,6 +143,8 @@ static int locate_missing(struct parser *parser, const char *start, int node)
 	struct parser there = { .formula = parser->formula, .at = start };
 	const struct rp_node *nodes = parser->graph->nodes;
 
+	if (!parser->formula->is_users)
+		return node;
 	fail(&there, ENOENT, nodes[nodes[node].missing].text);
 	return rp_graph_leaf(parser->graph, RP_MISSING, rawpmu_last_error());
 }
@@ -162,6 +173,33 @@ static int parse_name(struct parser *parser)
 	}
 	parser->at = longest_end;
 	return locate_missing(parser, start, longest);
+}
+
+/* Intel writes a[0] for an event on the first of its PMUs. */
+static int parse_indexed_name(struct parser *parser)
+{
+	int node = parse_name(parser);
+	unsigned long index;
+	char *end;
+
+	if (node < 0 || !accept_token(parser, "["))
+		return node;
+	index = strtoul(parser->at, &end, 10);
+	if (end == parser->at || index > UINT16_MAX)
+		return fail(parser, EINVAL, "expected the number of a PMU");
+	parser->at = end;
+	if (!accept_token(parser, "]"))
+		return fail(parser, EINVAL, "expected ']'");
+	return parser->formula->pick_source(parser->formula, node, index);
+}
+
+static int parse_source_count(struct parser *parser)
+{
+	int node = close_paren(parser, parse_expression(parser));
+
+	if (node < 0)
+		return node;
+	return parser->formula->count_sources(parser->formula, node);
 }
 
 static int parse_two_arguments(struct parser *parser, enum rp_op op)
@@ -228,12 +266,14 @@ static int parse_primary(struct parser *parser)
 	if (accept_call(parser, "max"))
 		return parse_two_arguments(parser, RP_MAX);
 	if (accept_call(parser, "d_ratio"))
-		return parse_two_arguments(parser, RP_DIVIDE);
+		return parse_two_arguments(parser, RP_RATIO);
+	if (accept_call(parser, "source_count"))
+		return parse_source_count(parser);
 	if (accept_call(parser, "has_event"))
 		return parse_has_event(parser);
 	if (accept_call(parser, "strcmp_cpuid_str"))
 		return parse_cpuid_test(parser);
-	return parse_name(parser);
+	return parse_indexed_name(parser);
 }
 
 static int parse_signed(struct parser *parser)

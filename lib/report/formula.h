@@ -11,6 +11,11 @@ struct rp_formula {
 	struct rp_graph *graph;
 	/* Returns a name's node, which is RP_MISSING for an unknown name, or a negative errno. */
 	int (*lookup)(const struct rp_formula *formula, const char *name);
+	/* Returns the node for the PMU with @index among those that count the event at @node. */
+	int (*pick_source)(const struct rp_formula *formula, int node, unsigned int index);
+	/* Returns a node for the number of those PMUs. */
+	int (*count_sources)(const struct rp_formula *formula, int node);
+	bool is_users; /* so a message about a name gives its column */
 	void *context;
 };
 

@@ -38,6 +38,8 @@ static int append(struct rp_graph *graph, struct rp_node node)
 		node.missing = position;
 	for (int i = 0; i < nr_operands(node.op) && node.missing < 0; i++)
 		node.missing = graph->nodes[node.operands[i]].missing;
+	for (int i = 0; i < nr_operands(node.op); i++)
+		node.traits |= graph->nodes[node.operands[i]].traits;
 	graph->nodes[position] = node;
 	return graph->nr_nodes++;
 }
@@ -56,6 +58,10 @@ static double compute(enum rp_op op, double left, double right)
 	case RP_DIVIDE:
 		if (right == 0)
 			return NAN;
+		return left / right;
+	case RP_RATIO:
+		if (right == 0)
+			return 0;
 		return left / right;
 	case RP_MODULO:
 		return fmod(left, right);
@@ -92,6 +98,50 @@ int rp_graph_leaf(struct rp_graph *graph, enum rp_op op, const char *text)
 		return node;
 	graph->nr_nodes--;
 	return rp_no_memory();
+}
+
+int rp_graph_event(struct rp_graph *graph, const char *name, uint32_t traits)
+{
+	int node = rp_graph_leaf(graph, RP_EVENT, name);
+
+	if (node >= 0)
+		graph->nodes[node].traits = traits;
+	return node;
+}
+
+int rp_graph_extent(struct rp_graph *graph, enum rp_coverage extent)
+{
+	return append(graph, (struct rp_node){ .op = RP_EXTENT,
+					       .extent = extent,
+					       .traits = RP_TRAIT_EXTENT });
+}
+
+int rp_graph_estimate(struct rp_graph *graph, double value)
+{
+	return append(graph, (struct rp_node){
+				     .op = RP_ESTIMATE,
+				     .traits = RP_TRAIT_ESTIMATE,
+				     .value = value,
+				     .quality = RAWPMU_SCALED,
+				     .reason = RP_ESTIMATE_CAVEAT,
+			     });
+}
+
+/* Other formulas may share @node, so the traits go on a 1 that it is multiplied by. */
+int rp_graph_add_traits(struct rp_graph *graph, int node, uint32_t traits)
+{
+	if (node < 0 || !traits)
+		return node;
+	return rp_graph_apply(
+		graph, RP_MULTIPLY, node,
+		append(graph, (struct rp_node){ .op = RP_NUMBER, .value = 1, .traits = traits }));
+}
+
+int rp_graph_scale(struct rp_graph *graph, int node, double factor)
+{
+	if (node < 0 || factor == 1)
+		return node;
+	return rp_graph_apply(graph, RP_MULTIPLY, node, rp_graph_number(graph, factor));
 }
 
 int rp_graph_apply(struct rp_graph *graph, enum rp_op op, int left, int right)
@@ -172,11 +222,16 @@ static void evaluate(struct rp_node *node, const struct rp_node *nodes)
 	}
 }
 
-void rp_graph_evaluate(struct rp_graph *graph)
+void rp_graph_evaluate(struct rp_graph *graph, const struct rp_scope *scope)
 {
-	for (int node = 0; node < graph->nr_nodes; node++)
-		if (nr_operands(graph->nodes[node].op))
-			evaluate(&graph->nodes[node], graph->nodes);
+	for (int i = 0; i < graph->nr_nodes; i++) {
+		struct rp_node *node = &graph->nodes[i];
+
+		if (node->op == RP_EXTENT)
+			node->value = scope->extents[node->extent];
+		else if (nr_operands(node->op))
+			evaluate(node, graph->nodes);
+	}
 }
 
 void rp_graph_free(struct rp_graph *graph)

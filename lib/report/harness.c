@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "base/targets.h"
+#include "count/plan.h"
 #include "count/work.h"
 #include "report/harness.h"
 #include "report/machine.h"
@@ -24,9 +25,8 @@ struct harness {
 	int groups[RAWPMU_MAX_EVENTS];
 };
 
-static int keep_event(void *arg, const char *event, int joined)
+static int keep_event(struct harness *harness, const char *event)
 {
-	struct harness *harness = arg;
 	char *copy = strdup(event);
 
 	if (!copy)
@@ -40,7 +40,7 @@ static struct rp_row *row_of(const struct harness *harness, size_t event)
 	return &harness->results->rows[event * harness->results->nr_targets];
 }
 
-/* Also keeps each event's text, since a plan remembers only the label of one that has name=. */
+/* Also keeps each event's text, from which each pass makes a plan of its own. */
 static int fill_plan(struct harness *harness, struct rawpmu_plan *plan)
 {
 	const char *events = harness->job->events, *metrics = harness->job->options.metrics;
@@ -52,13 +52,10 @@ static int fill_plan(struct harness *harness, struct rawpmu_plan *plan)
 		err = rawpmu_plan_add(plan, events, RAWPMU_APPEND);
 		if (err)
 			return err;
-		err = rawpmu_events_split(events, keep_event, harness);
-		if (err)
-			return err;
 	}
 	err = rawpmu_plan_add_metrics(plan, metrics, RAWPMU_APPEND);
 	while (!err && harness->nr_events < rawpmu_plan_size(plan))
-		err = keep_event(harness, rawpmu_plan_name(plan, harness->nr_events), 0);
+		err = keep_event(harness, plan->evsels[harness->nr_events].text);
 	return err;
 }
 
@@ -77,7 +74,8 @@ static int plan_passes(struct harness *harness)
 	struct rawpmu_set *set = NULL;
 	int err;
 
-	options.flags = (options.flags | RAWPMU_MULTIPLEX) & ~RAWPMU_DEBUG;
+	options.flags = (options.flags | RAWPMU_MULTIPLEX) &
+			~(RAWPMU_DEBUG | RAWPMU_SET_MANY_TRACEPOINTS);
 	err = rawpmu_plan_new(&plan, &options);
 	if (err)
 		goto out;

@@ -107,6 +107,12 @@ static void put_row(const struct rawpmu_results *results, const struct rp_row *s
 	put_text(object, "name", row->name);
 	if (results->target_kind)
 		put(object, results->target_kind, json_object_new_int(row->target));
+	if (row->place)
+		put_text(object, "place", row->place);
+	if (row->nr_cpus)
+		put_count(object, "cpus", row->nr_cpus);
+	if (row->level)
+		put_count(object, "level", row->level);
 	if (!rp_is_counted(row))
 		put_null(object, "value");
 	else if (row->is_metric)
@@ -120,6 +126,8 @@ static void put_row(const struct rawpmu_results *results, const struct rp_row *s
 	put_text(object, "quality", rawpmu_quality_name(row->quality));
 	if (source->reason)
 		put_text(object, "reason", source->reason);
+	if (row->caveat)
+		put_text(object, "caveat", row->caveat);
 	if (row->mode)
 		put_text(object, "mode", rp_mode_name(row));
 	if (row->is_metric)
@@ -130,6 +138,18 @@ static void put_row(const struct rawpmu_results *results, const struct rp_row *s
 		put_statistics(results, row, object);
 	if (results->passes)
 		put_count(object, "dropped", row->nr_dropped);
+}
+
+static void put_left_out(const struct rp_metrics *metrics, struct object top)
+{
+	struct object list = put_child(top, "left_out", json_object_new_array());
+
+	for (size_t i = 0; i < metrics->nr_left_out; i++) {
+		struct object object = put_child(list, NULL, json_object_new_object());
+
+		put_text(object, "name", metrics->left_out[i].name);
+		put_text(object, "reason", metrics->left_out[i].reason);
+	}
 }
 
 static void put_results(const struct rawpmu_results *results, struct object top)
@@ -163,8 +183,11 @@ static void put_results(const struct rawpmu_results *results, struct object top)
 	for (size_t i = 0; i < results->nr_rows; i++) {
 		const struct rp_row *row = &results->rows[i];
 
-		put_row(results, row, row->shown.is_metric ? metrics : events);
+		if (rp_is_written(results, row))
+			put_row(results, row, row->shown.is_metric ? metrics : events);
 	}
+	if (results->metrics.nr_left_out)
+		put_left_out(&results->metrics, top);
 }
 
 static int check_name(const char *name)

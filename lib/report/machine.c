@@ -1,98 +1,143 @@
 // SPDX-License-Identifier: MIT
 /* Reads the facts about this machine that formulas use and results record. */
+#include <limits.h>
 #include <math.h>
 #include <rawpmu/events.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
 #include "base/targets.h"
 #include "count/arch.h"
+#include "events/model.h"
+#include "events/sysfs.h"
 #include "report/machine.h"
 #include "util/macros.h"
 #include "util/system.h"
+#include "util/topology.h"
 
 #define CPU_FOLDER "/sys/devices/system/cpu/"
 #define PMU_FOLDER "/sys/bus/event_source/devices/"
 #define MIDR_REVISION 0x00f0000fu
 
-static double count_cpus(const char *path)
+/* What a constant is of. */
+struct machine {
+	const struct rp_topology *topology;
+	const struct rawpmu_core_type *core;
+	struct rp_scope whole;
+};
+
+static double count_cpus(const char *file)
 {
+	char path[PATH_MAX];
 	cpu_set_t cpus;
 
+	rp_cpu_path(path, sizeof(path), "%s", file);
 	if (rp_read_cpus(path, &cpus))
 		return NAN;
 	return CPU_COUNT(&cpus);
 }
 
-static double cpus_online(void)
+static double cpus_online(const struct machine *machine)
 {
-	return count_cpus(CPU_FOLDER "online");
+	return machine->whole.extents[RP_NR_CPUS];
 }
 
-static double cpus_present(void)
+static double cpus_present(const struct machine *machine)
 {
-	return count_cpus(CPU_FOLDER "present");
+	return count_cpus("present");
 }
 
-static double threads_per_core(void)
+static double cores(const struct machine *machine)
 {
-	return count_cpus(CPU_FOLDER "cpu0/topology/thread_siblings_list");
+	return machine->whole.extents[RP_NR_CORES];
 }
 
-static double smt_on(void)
+static double packages(const struct machine *machine)
 {
-	return threads_per_core() > 1;
+	return machine->whole.extents[RP_NR_PACKAGES];
 }
 
-static double cores(void)
+static double dies(const struct machine *machine)
 {
-	return ceil(cpus_online() / threads_per_core());
+	return ceil(cpus_online(machine) / count_cpus("cpu0/topology/die_cpus_list"));
 }
 
-static double packages(void)
+static double threads_per_core(const struct machine *machine)
 {
-	return ceil(cpus_online() / count_cpus(CPU_FOLDER "cpu0/topology/package_cpus_list"));
+	return ceil(cpus_online(machine) / cores(machine));
 }
 
-static double dies(void)
+static double cores_per_package(const struct machine *machine)
 {
-	return ceil(cpus_online() / count_cpus(CPU_FOLDER "cpu0/topology/die_cpus_list"));
+	return cores(machine) / packages(machine);
 }
 
-static double cores_per_package(void)
+static double smt_on(const struct machine *machine)
 {
-	return cores() / packages();
+	return machine->topology->smt;
 }
 
-/* A set counts a thread or a CPU, which is a whole core only without SMT. */
-static double core_wide(void)
+/* A thread or a CPU is a whole core only without SMT. */
+static double core_wide(const struct machine *machine)
 {
-	return !smt_on();
+	return !machine->topology->smt;
 }
 
-static double slots(void)
+static int count_pmu(void *count, const struct rp_pmu *pmu)
 {
-	char path[128];
-	long count;
+	++*(int *)count;
+	return 0;
+}
 
-	snprintf(path, sizeof(path), PMU_FOLDER "%s/caps/slots", rawpmu_model_core(NULL, 0)->pmu);
-	count = rp_read_number(path, 0);
-	if (count <= 0)
+/* Each slice of the cache has a PMU, which stands for that slice in every package. */
+static double cache_slices(const struct machine *machine)
+{
+	int count = 0;
+
+	rp_pmus_each("uncore_cha", count_pmu, &count);
+	if (!count)
 		return NAN;
-	return (double)count;
+	return count;
 }
 
-static double tsc_frequency_of_all_cpus(void)
+static double has_persistent_memory(const struct machine *machine)
 {
-	return cpus_online() * rp_tsc_hertz();
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), "%s/firmware/acpi/tables/NFIT", rp_sysfs_root());
+	return !access(path, F_OK);
 }
 
-double rp_machine_constant(const char *name)
+/* The kernel tells it only where it has a driver. */
+static double slots(const struct machine *machine)
+{
+	const struct rp_core_type *type = rp_core_type_of(machine->core);
+	struct rp_topdown method = { 0 };
+	uint64_t count;
+	char line[32];
+
+	if (type->vendor->topdown && type->vendor->topdown(type, 0, &method) && method.width)
+		return method.width;
+	if (rp_sysfs_read(line, sizeof(line), "bus/event_source/devices/%s/caps/slots",
+			  type->pmu) &&
+	    rp_text_number(rp_text(line), 10, &count) && count)
+		return (double)count;
+	return NAN;
+}
+
+static double tsc_frequency(const struct machine *machine)
+{
+	return rp_tsc_hertz();
+}
+
+double rp_machine_constant(const char *name, const struct rp_topology *topology,
+			   const struct rawpmu_core_type *core)
 {
 	static const struct {
 		const char *name;
-		double (*get)(void);
+		double (*get)(const struct machine *machine);
 	} constants[] = {
 		{ "smt_on", smt_on },
 		{ "hyperthreading_on", smt_on },
@@ -106,13 +151,17 @@ double rp_machine_constant(const char *name)
 		{ "num_packages", packages },
 		{ "socket_count", packages },
 		{ "cores_per_socket", cores_per_package },
+		{ "chas_per_socket", cache_slices },
+		{ "has_pmem", has_persistent_memory },
 		{ "slots", slots },
-		{ "system_tsc_freq", tsc_frequency_of_all_cpus },
+		{ "system_tsc_freq", tsc_frequency },
 	};
+	const struct machine machine = { topology, core ?: rawpmu_model_core(NULL, 0),
+					 rp_scope_of(topology, &topology->online) };
 
 	for (size_t i = 0; i < ARRAY_SIZE(constants); i++)
 		if (!strcasecmp(name, constants[i].name))
-			return constants[i].get();
+			return constants[i].get(&machine);
 	return NAN;
 }
 

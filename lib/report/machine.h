@@ -7,8 +7,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "report/scope.h"
+
+struct rawpmu_core_type;
+
 /* One of perf's or Intel's constants, such as "SMT_on" or "SOCKET_COUNT". NaN if unknown. */
-double rp_machine_constant(const char *name);
+double rp_machine_constant(const char *name, const struct rp_topology *topology,
+			   const struct rawpmu_core_type *core);
 
 /* Whether this is the Arm core with MIDR @id, in that revision or a later one. */
 bool rp_machine_is(const char *id);

@@ -16,7 +16,6 @@ struct formula {
 	struct rp_graph *graph;
 	int root;
 	bool *used; /* by node */
-	const struct rawpmu_model *model;
 	const struct rp_event_names *events;
 };
 
@@ -41,7 +40,7 @@ static struct traits traits_of(const struct formula *formula, const char *name)
 	struct traits traits = { 0 };
 
 	/* A generic event that this core lacks is still the core's. */
-	if (rawpmu_encode(formula->model, name, take_traits, &traits) == -EOPNOTSUPP)
+	if (rawpmu_encode(NULL, name, take_traits, &traits) == -EOPNOTSUPP)
 		traits.on_core = true;
 	return traits;
 }
@@ -110,7 +109,7 @@ static int copy_node(const struct formula *formula, int node, const char *mode, 
 	with_mode(text, name, mode);
 	if (!rp_event_names_have(formula->events, text) && !traits_of(formula, name).on_core)
 		return node;
-	return rp_graph_leaf(formula->graph, RP_EVENT, text);
+	return rp_graph_event(formula->graph, text, formula->graph->nodes[node].traits);
 }
 
 /* Other metrics may share the nodes, so this one gets copies. */
@@ -131,10 +130,9 @@ static int copy_in_mode(const struct formula *formula, const char *mode)
 	return copy;
 }
 
-int rp_follow_mode(struct rp_graph *graph, int node, const struct rawpmu_model *model,
-		   const struct rp_event_names *events)
+int rp_follow_mode(struct rp_graph *graph, int node, const struct rp_event_names *events)
 {
-	struct formula formula = { .graph = graph, .root = node, .model = model, .events = events };
+	struct formula formula = { .graph = graph, .root = node, .events = events };
 	const char *mode;
 
 	formula.used = calloc(graph->nr_nodes, sizeof(*formula.used));

@@ -15,6 +15,26 @@ static inline bool rp_is_counted(const struct rawpmu_result *row)
 	return row->quality != RAWPMU_NOT_COUNTED;
 }
 
+static inline bool rp_is_written(const struct rawpmu_results *results, const struct rp_row *row)
+{
+	if (row->is_repeat)
+		return false;
+	if (results->flags & RAWPMU_RESULTS_NO_ZEROS &&
+	    (row->shown.value == 0 || !rp_is_counted(&row->shown)))
+		return false;
+	return row->shown.is_metric || !(results->flags & RAWPMU_RESULTS_ONLY_METRICS);
+}
+
+/* table.c: what starts a row there, which is any time stamp and target. */
+void rp_put_row_start(const struct rawpmu_results *results, const struct rawpmu_result *row,
+		      FILE *file);
+
+/* tree.c: the rows that have a level. */
+void rp_put_trees(const struct rawpmu_results *results, FILE *file);
+
+/* notes.c: what ends a table. */
+void rp_put_notes(const struct rawpmu_results *results, FILE *file);
+
 /* Whether the row's value equals its count. If so, print the count: a double may round it. */
 static inline bool rp_is_whole(const struct rawpmu_results *results,
 			       const struct rawpmu_result *row)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Makes results: lays out their rows, fills them from a set, and merges runs. */
+/* Makes results: fills their rows from a set, and merges runs. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,110 +10,11 @@
 #include "report/machine.h"
 #include "report/results.h"
 
-static int name_row(struct rp_row *row, const char *name, const char *unit)
-{
-	row->name = strdup(name);
-	row->unit = strdup(unit);
-	if (!row->name || !row->unit)
-		return rp_no_memory();
-	row->shown.name = row->name;
-	row->shown.unit = row->unit;
-	return 0;
-}
-
-static int init_metric_row(struct rp_row *row, const struct rp_metric *metric)
-{
-	row->shown.is_metric = 1;
-	row->shown.scale = 1;
-	return name_row(row, metric->name, metric->unit);
-}
-
-static bool is_per_class(const struct rawpmu_results *results)
-{
-	return results->target_kind && !strcmp(results->target_kind, "class");
-}
-
-static bool is_per_target(const struct rawpmu_results *results)
-{
-	return results->target_kind && !is_per_class(results);
-}
-
-static int init_event_row(struct rp_row *row, const struct rawpmu_results *results,
-			  const struct rawpmu_set *set, size_t event, size_t target)
-{
-	int err;
-
-	if (is_per_target(results))
-		err = rawpmu_get_target_count(set, target, event, &row->raw);
-	else
-		err = rawpmu_get_count(set, event, &row->raw);
-	if (err)
-		return err;
-	row->shown.mode = row->raw.mode;
-	row->shown.scale = row->raw.scale;
-	return name_row(row, row->raw.name, row->raw.unit);
-}
-
-static int init_rows(struct rawpmu_results *results, const struct rawpmu_set *set)
-{
-	for (size_t i = 0; i < results->nr_rows; i++) {
-		size_t item = i / results->nr_targets;
-		size_t target = i % results->nr_targets;
-		struct rp_row *row = &results->rows[i];
-		int err;
-
-		row->raw.size = sizeof(row->raw);
-		row->shown.target = -1;
-		if (is_per_target(results))
-			row->shown.target = rawpmu_target(set, target);
-		else if (is_per_class(results))
-			row->shown.target = (int32_t)target;
-		if (item < results->nr_events)
-			err = init_event_row(row, results, set, item, target);
-		else
-			err = init_metric_row(row,
-					      &results->metrics.list[item - results->nr_events]);
-		if (err)
-			return err;
-	}
-	return 0;
-}
-
-static int compile_metrics(struct rawpmu_results *results, const struct rawpmu_set *set,
-			   const char *metrics)
-{
-	struct rp_event_names events;
-
-	if (!metrics)
-		return 0;
-	events.count = rawpmu_size(set);
-	for (size_t i = 0; i < events.count; i++)
-		events.names[i] = rp_set_event_name(set, i);
-	return rp_metrics_compile(&results->metrics, metrics, NULL, &events);
-}
-
-static int lay_out(struct rawpmu_results *results, const struct rawpmu_set *set,
-		   const struct rawpmu_results_options *options)
-{
-	int err = compile_metrics(results, set, options->metrics);
-	size_t nr_rows;
-
-	if (err)
-		return err;
-	results->nr_events = rawpmu_size(set);
-	results->nr_targets = 1;
-	if (is_per_class(results))
-		results->nr_targets = RP_NR_CLASSES;
-	while (is_per_target(results) && rawpmu_target(set, results->nr_targets) >= 0)
-		results->nr_targets++;
-	nr_rows = (results->nr_events + results->metrics.count) * results->nr_targets;
-	results->name = strdup(options->name ?: "");
-	results->rows = calloc(nr_rows, sizeof(*results->rows));
-	if (!results->name || !results->rows)
-		return rp_no_memory();
-	results->nr_rows = nr_rows;
-	return init_rows(results, set);
-}
+#define PER_TARGET (RAWPMU_PER_CPU | RAWPMU_PER_THREAD)
+#define KNOWN_FLAGS                                                                       \
+	(PER_TARGET | RAWPMU_RESULTS_UNSCALED | RAWPMU_RESULTS_ONLY_METRICS |             \
+	 RAWPMU_RESULTS_NO_ZEROS | RAWPMU_RESULTS_SUMMARY | RAWPMU_RESULTS_EACH_SIBLING | \
+	 RAWPMU_RESULTS_MAY_BE_STOPPED)
 
 static int replace_text(char **text, const char *new_text)
 {
@@ -151,12 +52,13 @@ int rp_results_new(struct rawpmu_results **made, const struct rawpmu_set *set,
 	*made = results;
 	if (!results)
 		return rp_no_memory();
-	if (options->flags == RAWPMU_PER_CPU)
+	if (options->flags & RAWPMU_PER_CPU)
 		results->target_kind = "cpu";
-	else if (options->flags == RAWPMU_PER_THREAD)
+	else if (options->flags & RAWPMU_PER_THREAD)
 		results->target_kind = "thread";
-	else if (options->flags == RP_PER_CLASS)
+	else if (options->flags & RP_PER_CLASS)
 		results->target_kind = "class";
+	results->flags = options->flags;
 	results->operations = options->operations ?: 1;
 	results->seconds = options->seconds;
 	results->backend = rawpmu_backend(set);
@@ -164,9 +66,11 @@ int rp_results_new(struct rawpmu_results **made, const struct rawpmu_set *set,
 	rp_machine_governor(results->governor, sizeof(results->governor));
 	uname(&results->system);
 	err = replace_text(&results->label, secure_getenv("RAWPMU_LABEL"));
+	if (!err)
+		err = rp_copy_text(&results->name, options->name ?: "");
 	if (err)
 		return err;
-	return lay_out(results, set, options);
+	return rp_results_lay_out(results, set, options);
 }
 
 int rp_row_append(struct rp_row *row, const uint64_t *samples, size_t count)
@@ -244,7 +148,7 @@ static uint64_t scaled(const struct rawpmu_count *count)
 }
 
 /* Turns the row's raw count, less that of @since if given, into its one sample. */
-static int take_sample(struct rp_row *row, const struct rp_row *since)
+static int take_sample(struct rp_row *row, const struct rp_row *since, uint32_t flags)
 {
 	struct rawpmu_count count = row->raw;
 	int err;
@@ -257,9 +161,17 @@ static int take_sample(struct rp_row *row, const struct rp_row *since)
 		count.time_enabled -= since->raw.time_enabled;
 		count.time_running -= since->raw.time_running;
 	}
+	if (count.quality != RAWPMU_NOT_COUNTED && !count.time_enabled &&
+	    flags & RAWPMU_RESULTS_MAY_BE_STOPPED)
+		return rp_row_degrade(row, RAWPMU_NOT_COUNTED,
+				      "its targets did not run while it was enabled");
 	if (count.quality == RAWPMU_SCALED && count.time_running < count.time_enabled) {
-		if (count.time_running) {
+		if (count.time_running && !(flags & RAWPMU_RESULTS_UNSCALED)) {
 			count.value = scaled(&count);
+		} else if (count.time_running) {
+			count.quality = RAWPMU_PARTIAL;
+			count.reason =
+				"it took turns on the counters with other events, and was not scaled up";
 		} else {
 			count.quality = RAWPMU_NOT_COUNTED;
 			count.reason =
@@ -303,7 +215,8 @@ static int take_samples(struct rawpmu_results *results, const struct rawpmu_resu
 			return err;
 	}
 	for (size_t i = 0; i < results->nr_events * results->nr_targets; i++) {
-		err = take_sample(&results->rows[i], since ? &since->rows[i] : NULL);
+		err = take_sample(&results->rows[i], since ? &since->rows[i] : NULL,
+				  results->flags);
 		if (err)
 			return err;
 	}
@@ -322,11 +235,14 @@ int rawpmu_results_take(struct rawpmu_results **results, const struct rawpmu_set
 	*results = NULL;
 	if (err)
 		return err;
-	if (options.flags > RAWPMU_PER_THREAD || options.reserved)
-		return rp_fail(EINVAL, "results take RAWPMU_PER_CPU or RAWPMU_PER_THREAD, no more");
-	if (options.flags == RAWPMU_PER_CPU && !rp_set_counts_cpus(set))
+	if (options.flags & ~KNOWN_FLAGS || options.reserved)
+		return rp_fail(EINVAL,
+			       "a flag of the results is unknown; zero it, or upgrade the library");
+	if (options.places && !(options.flags & PER_TARGET))
+		return rp_fail(EINVAL, "places need RAWPMU_PER_CPU or RAWPMU_PER_THREAD");
+	if (options.flags & RAWPMU_PER_CPU && !rp_set_counts_cpus(set))
 		return rp_fail(EINVAL, "this set counts threads, not CPUs; use RAWPMU_PER_THREAD");
-	if (options.flags == RAWPMU_PER_THREAD && rp_set_counts_cpus(set))
+	if (options.flags & RAWPMU_PER_THREAD && rp_set_counts_cpus(set))
 		return rp_fail(EINVAL, "this set counts CPUs, not threads; use RAWPMU_PER_CPU");
 	err = rp_results_new(results, set, &options);
 	if (!err)
@@ -360,7 +276,7 @@ int rawpmu_results_merge(struct rawpmu_results *results, const struct rawpmu_res
 
 	if (err)
 		return err;
-	if (is_per_class(results) || is_per_class(run))
+	if (rp_is_per_class(results) || rp_is_per_class(run))
 		return rp_fail(EINVAL,
 			       "tests for leaks cannot be merged; make one with more calls");
 	if (results == run || results->operations != run->operations)
@@ -418,11 +334,15 @@ void rawpmu_results_free(struct rawpmu_results *results)
 		free(results->rows[i].name);
 		free(results->rows[i].unit);
 		free(results->rows[i].reason);
+		free(results->rows[i].caveat);
+		free(results->rows[i].place);
+		free(results->rows[i].owner);
 		free(results->rows[i].samples);
 		free(results->rows[i].calls);
 	}
 	rp_metrics_free(&results->metrics);
 	free(results->rows);
+	free(results->scopes);
 	free(results->name);
 	free(results->label);
 	free(results->compiler);
@@ -444,4 +364,13 @@ const struct rawpmu_result *rawpmu_results_find(const struct rawpmu_results *res
 			return &results->rows[i].shown;
 	rp_set_error("the results have nothing called '%s'", name);
 	return NULL;
+}
+
+const char *rawpmu_results_left_out(const struct rawpmu_results *results, size_t index,
+				    const char **reason)
+{
+	if (index >= results->metrics.nr_left_out)
+		return NULL;
+	*reason = results->metrics.left_out[index].reason;
+	return results->metrics.left_out[index].name;
 }

@@ -19,6 +19,9 @@ struct rp_row {
 	struct rawpmu_result shown; /* what the user sees */
 	struct rawpmu_count raw; /* as read from the set; a later interval starts from it */
 	char *name, *unit, *reason;
+	char *caveat, *place;
+	char *owner; /* the one metric that this event was counted for, or NULL */
+	bool is_repeat; /* another CPU's row shows the same sum of their core */
 	uint64_t *samples;
 	uint64_t total_enabled, total_running;
 
@@ -34,6 +37,7 @@ struct rawpmu_results {
 	char *name;
 	char *label, *compiler; /* or NULL */
 	const char *target_kind; /* "cpu", "thread", "class", or NULL for totals */
+	uint32_t flags;
 	uint64_t operations;
 	double seconds;
 	unsigned int passes; /* that the harness made; 0 for a set's results */
@@ -44,7 +48,20 @@ struct rawpmu_results {
 	struct rp_metrics metrics;
 	size_t nr_events, nr_targets, nr_rows;
 	struct rp_row *rows;
+	struct rp_scope *scopes; /* by target; or NULL if no metric depends on them */
 };
+
+static inline bool rp_is_per_class(const struct rawpmu_results *results)
+{
+	return results->flags & RP_PER_CLASS;
+}
+
+/* Names and lays out the rows for @set's events and the metrics, and reads the raw counts. */
+int rp_results_lay_out(struct rawpmu_results *results, const struct rawpmu_set *set,
+		       const struct rawpmu_results_options *options);
+
+/* Replaces a text that may be NULL with a copy of another that may be. */
+int rp_copy_text(char **copy, const char *text);
 
 /* Makes results with named rows for @set, and no samples. The caller frees them even on failure. */
 int rp_results_new(struct rawpmu_results **made, const struct rawpmu_set *set,

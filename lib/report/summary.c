@@ -54,40 +54,61 @@ static int summarize_event(const struct rawpmu_results *results, struct rp_row *
 	return 0;
 }
 
-/* Copies an event's result for one target into the formulas' graph. */
-static void load_event_node(const struct rawpmu_results *results, size_t target,
-			    struct rp_node *node)
+/* The first event called @name, unless one was counted for the metric @owner alone. */
+static const struct rp_row *find_event(const struct rawpmu_results *results, size_t target,
+				       const char *name, const char *owner)
 {
-	node->quality = RAWPMU_NOT_COUNTED;
+	const struct rp_row *first = NULL;
+
 	for (size_t event = 0; event < results->nr_events; event++) {
 		const struct rp_row *row = &results->rows[event * results->nr_targets + target];
 
-		if (!strcasecmp(row->name, node->text)) {
-			node->value = row->shown.value;
-			node->quality = row->shown.quality;
-			node->reason = row->reason;
-			node->mode = row->shown.mode;
-			/* A clock runs in every mode, so it says nothing about the metric's. */
-			if (!strcmp(row->unit, "ns"))
-				node->mode = 0;
-			break;
-		}
+		if (strcasecmp(row->name, name))
+			continue;
+		if (!owner || (row->owner && !strcmp(row->owner, owner)))
+			return row;
+		if (!first)
+			first = row;
+	}
+	return first;
+}
+
+/* Copies an event's result, or the lack of one, into the formulas' graph. */
+static void load_event_node(struct rp_node *node, const struct rp_row *row)
+{
+	node->quality = RAWPMU_NOT_COUNTED;
+	if (row) {
+		node->value = row->shown.value;
+		node->quality = row->shown.quality;
+		node->reason = row->reason;
+		node->mode = row->shown.mode;
+		/* A clock runs in every mode, so it says nothing about the metric's. */
+		if (!strcmp(row->unit, "ns"))
+			node->mode = 0;
 	}
 	node->uncounted = NULL;
 	if (node->quality == RAWPMU_NOT_COUNTED)
 		node->uncounted = node->text;
 }
 
-static int summarize_metric(struct rp_row *row, const struct rp_node *node)
+static int summarize_metric(struct rp_row *row, const struct rp_node *node,
+			    const struct rp_scope *scope)
 {
 	char reason[RP_ERROR_MAX] = "its formula divides by zero";
 
+	row->shown.caveat = NULL;
+	if (scope)
+		row->shown.caveat = rp_why_not_for_row(node->traits, scope);
 	free(row->reason);
 	row->reason = NULL;
 	row->shown.reason = NULL;
 	row->shown.quality = RAWPMU_EXACT;
 	row->shown.mode = node->mode;
 	clear_statistics(&row->shown);
+	if (row->shown.caveat)
+		return rp_row_degrade(row, RAWPMU_NOT_COUNTED, row->shown.caveat);
+	if (node->traits & RP_TRAIT_ESTIMATE)
+		row->shown.caveat = RP_ESTIMATE_CAVEAT;
 	if (isfinite(node->value)) {
 		row->shown.value = node->value;
 		return rp_row_degrade(row, node->quality, node->reason);
@@ -97,19 +118,43 @@ static int summarize_metric(struct rp_row *row, const struct rp_node *node)
 	return rp_row_degrade(row, RAWPMU_NOT_COUNTED, reason);
 }
 
-static int summarize_metrics(struct rawpmu_results *results, size_t target)
+static bool has_owned_events(const struct rawpmu_results *results)
+{
+	for (size_t event = 0; event < results->nr_events; event++)
+		if (results->rows[event * results->nr_targets].owner)
+			return true;
+	return false;
+}
+
+static void load_events(struct rawpmu_results *results, size_t target, const char *owner)
 {
 	struct rp_graph *graph = &results->metrics.graph;
+
+	for (struct rp_node *node = graph->nodes; node < graph->nodes + graph->nr_nodes; node++)
+		if (node->op == RP_EVENT)
+			load_event_node(node, find_event(results, target, node->text, owner));
+}
+
+static int summarize_metrics(struct rawpmu_results *results, size_t target)
+{
 	struct rp_row *rows = &results->rows[results->nr_events * results->nr_targets];
+	struct rp_graph *graph = &results->metrics.graph;
+	bool apart = has_owned_events(results);
+	const struct rp_scope *scope = NULL;
 	int err = 0;
 
-	for (int node = 0; node < graph->nr_nodes; node++)
-		if (graph->nodes[node].op == RP_EVENT)
-			load_event_node(results, target, &graph->nodes[node]);
-	rp_graph_evaluate(graph);
-	for (size_t i = 0; i < results->metrics.count && !err; i++)
+	if (results->scopes)
+		scope = &results->scopes[target];
+	for (size_t i = 0; i < results->metrics.count && !err; i++) {
+		const struct rp_metric *metric = &results->metrics.list[i];
+
+		if (!i || apart) {
+			load_events(results, target, apart ? metric->name : NULL);
+			rp_graph_evaluate(graph, scope);
+		}
 		err = summarize_metric(&rows[i * results->nr_targets + target],
-				       &graph->nodes[results->metrics.list[i].node]);
+				       &graph->nodes[metric->node], scope);
+	}
 	return err;
 }
 

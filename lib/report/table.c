@@ -7,6 +7,8 @@
 
 #define NUMBER_WIDTH 16
 #define MAX_NAME_WIDTH 48
+#define PLACE_WIDTH 10
+#define THREAD_WIDTH 24
 
 struct widths {
 	int unit, name;
@@ -65,15 +67,28 @@ static bool has_mode_next(const struct rawpmu_result *row)
 	return rp_is_counted(row) && row->mode && !(row->is_metric && *row->unit);
 }
 
+void rp_put_row_start(const struct rawpmu_results *results, const struct rawpmu_result *row,
+		      FILE *file)
+{
+	if (results->seconds > 0)
+		fprintf(file, "%14.9f ", results->seconds);
+	if (row->nr_cpus) {
+		rp_put_padded(file, row->place, PLACE_WIDTH);
+		fprintf(file, " %4u", row->nr_cpus);
+	} else if (row->place) {
+		rp_put_padded(file, row->place,
+			      results->flags & RAWPMU_PER_CPU ? PLACE_WIDTH : THREAD_WIDTH);
+	} else if (results->target_kind) {
+		fprintf(file, "%s%-7d", results->target_kind, row->target);
+	}
+}
+
 static void put_row(const struct rawpmu_results *results, const struct rawpmu_result *row,
 		    struct widths widths, FILE *file)
 {
 	bool has_statistics = rp_is_counted(row) && !row->is_metric;
 
-	if (results->seconds > 0)
-		fprintf(file, "%14.9f ", results->seconds);
-	if (results->target_kind)
-		fprintf(file, "%s%-7d", results->target_kind, row->target);
+	rp_put_row_start(results, row, file);
 	put_value(results, row, file);
 	if (results->passes && has_statistics) {
 		put_number(file, row->min, is_whole_multiple(results, row));
@@ -114,34 +129,6 @@ static void put_heading(const struct rawpmu_results *results, FILE *file)
 			NUMBER_WIDTH, "spread");
 }
 
-static bool is_earlier_reason(const struct rawpmu_results *results, size_t row, const char *reason)
-{
-	for (size_t i = 0; i < row; i++)
-		if (!strcmp(results->rows[i].reason ?: "", reason))
-			return true;
-	return false;
-}
-
-/* Prints each reason once, however many events it applies to. */
-static void put_reasons(const struct rawpmu_results *results, FILE *file)
-{
-	static const char *const headings[] = {
-		[RAWPMU_PARTIAL] = "Partial: ",
-		[RAWPMU_DISTURBED] = "Disturbed: ",
-		[RAWPMU_NOT_COUNTED] = "Not counted: ",
-	};
-
-	for (size_t i = 0; i < results->nr_events * results->nr_targets; i++) {
-		const char *reason = results->rows[i].shown.reason;
-
-		if (!reason || is_earlier_reason(results, i, reason))
-			continue;
-		fputs(headings[results->rows[i].shown.quality], file);
-		rp_put_padded(file, reason, 0);
-		fputc('\n', file);
-	}
-}
-
 static void widen(int *width, const char *text)
 {
 	size_t length = strlen(text);
@@ -167,8 +154,10 @@ int rawpmu_results_write_table(const struct rawpmu_results *results, FILE *file)
 	if (alone)
 		put_heading(results, file);
 	for (size_t i = 0; i < results->nr_rows; i++)
-		put_row(results, &results->rows[i].shown, widths, file);
+		if (!results->rows[i].shown.level && rp_is_written(results, &results->rows[i]))
+			put_row(results, &results->rows[i].shown, widths, file);
+	rp_put_trees(results, file);
 	if (alone)
-		put_reasons(results, file);
+		rp_put_notes(results, file);
 	return rp_flush(file);
 }

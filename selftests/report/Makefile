@@ -2,17 +2,18 @@
 
 TEST_GEN_PROGS := harness wrapper
 HOST_GEN_PROGS := formulas vendors results passes gate
-HOST_PROGS := compare.sh show.sh
-HOST_FILES := format-1.json
+HOST_PROGS := compare.sh show.sh metrics.py
+HOST_FILES := format-1.json dialects.py stand_in.py
 HOST_PACKAGES := cmark-gfm jq python3
-HOST_GEN_FILES := de_DE plain
+HOST_GEN_FILES := de_DE plain evaluate linux-source
 
 include ../topic.mk
 
 MOCKED := rawpmu_size rawpmu_get_count rawpmu_get_target_count rawpmu_target rawpmu_backend \
-	rp_set_counts_cpus rp_set_event_name
+	rp_set_counts_cpus rp_set_event_name rp_set_event_facts
 $(OUTPUT)/vendors: LDFLAGS += -Wl,--wrap=rawpmu_vendor_metrics
 $(addprefix $(OUTPUT)/,formulas vendors results): LDFLAGS += $(MOCKED:%=-Wl,--wrap=%)
+$(OUTPUT)/evaluate: LDFLAGS += $(MOCKED:%=-Wl,--wrap=%)
 $(OUTPUT)/passes: LDFLAGS += -Wl,--wrap=rawpmu_read_slow,--wrap=getrusage
 $(OUTPUT)/results: CPPFLAGS += -isystem /usr/include/json-c
 
@@ -24,9 +25,13 @@ $(OUTPUT)/gate: gate.c $(wildcard $(TOP)/tools/compare/*.h $(TOP)/tools/results/
 # compare without the sanitizers, which cannot start under "ulimit -v".
 $(OUTPUT)/plain: Makefile $(wildcard $(addprefix $(TOP)/,tools/compare/* tools/results/* util/* \
 		$(patsubst %,tools/%.[ch],main markdown output-file support json/read json/write terminal) \
-		lib/base/*.c lib/events/split.c lib/events/text.c))
+		lib/base/*.c $(patsubst %,lib/events/%.c,generic split text)))
 	$(LINK.c) -O2 -fno-sanitize=all -I$(TOP)/tools $$(pkg-config --cflags json-c) \
+		-ffunction-sections -fdata-sections -Wl,--gc-sections \
 		-DRAWPMU_VERSION='""' $(INPUTS) -ljson-c -lm -o $@
+
+$(OUTPUT)/linux-source:
+	echo '$(abspath $(KSELFTEST)/../../..)' >$@
 
 # A locale that writes 1.234,5.
 $(OUTPUT)/de_DE:

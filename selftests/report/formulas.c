@@ -79,7 +79,7 @@ TEST(what_cannot_be_computed_is_not_counted)
 		{ "x=1/0", "divides by zero" },
 		{ "x=cycles/(branches-200)", "divides by zero" },
 		{ "x=1/(1/0)", "divides by zero" },
-		{ "x=d_ratio(cycles, 0)", "divides by zero" },
+		{ "x=cycles / (0 * d_ratio(cycles, 1))", "divides by zero" },
 		{ "x=cycles/cache-misses", "cache-misses was not" },
 		{ "x=0*cache-misses", "cache-misses was not" },
 		{ "x=max(1, cache-misses)", "cache-misses was not" },

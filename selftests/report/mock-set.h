@@ -7,16 +7,25 @@
 #include <rawpmu/report.h>
 #include <stdbool.h>
 
+#include "count/targets.h"
+
+#ifndef MOCK_TARGETS
+#define MOCK_EVENTS 8
+#define MOCK_FIRST_CPU 4
 #define MOCK_TARGETS 2
+#endif
 
 struct rawpmu_set {
-	struct rawpmu_count counts[8];
+	struct rawpmu_count counts[MOCK_EVENTS];
 };
 
 #define COUNT(name_, value_)                                                                    \
 	{                                                                                       \
 		.name = (name_), .unit = "", .value = (value_), .mode = RAWPMU_USER, .scale = 1 \
 	}
+
+static bool mock_counts_cpus = true;
+static struct rp_event_facts mock_facts;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 size_t __wrap_rawpmu_size(const struct rawpmu_set *set)
@@ -35,10 +44,10 @@ int __wrap_rawpmu_get_count(const struct rawpmu_set *set, size_t event, struct r
 	return 0;
 }
 
-/* CPUs 4 and 5. The second counts twice as much of the first event. */
+/* The second CPU counts twice as much of the first event. */
 int __wrap_rawpmu_target(const struct rawpmu_set *set, size_t target)
 {
-	return target < MOCK_TARGETS ? 4 + (int)target : -ENOENT;
+	return target < MOCK_TARGETS ? MOCK_FIRST_CPU + (int)target : -ENOENT;
 }
 
 int __wrap_rawpmu_get_target_count(const struct rawpmu_set *set, size_t target, size_t event,
@@ -51,12 +60,17 @@ int __wrap_rawpmu_get_target_count(const struct rawpmu_set *set, size_t target, 
 
 bool __wrap_rp_set_counts_cpus(const struct rawpmu_set *set)
 {
-	return true;
+	return mock_counts_cpus;
 }
 
 const char *__wrap_rp_set_event_name(const struct rawpmu_set *set, size_t event)
 {
 	return set->counts[event].name;
+}
+
+const struct rp_event_facts *__wrap_rp_set_event_facts(const struct rawpmu_set *set, size_t event)
+{
+	return &mock_facts;
 }
 
 const char *__wrap_rawpmu_backend(const struct rawpmu_set *set)

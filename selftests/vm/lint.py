@@ -31,7 +31,7 @@ BELOW = {
     "lib/control": "lib/base kmod/uapi",
     "lib/events": "lib/base",
     "lib/count": "lib/base lib/control lib/events kmod/uapi",
-    "lib/report": "lib/base lib/count",
+    "lib/report": "lib/base lib/count lib/events",
     "lib/region": "lib/base lib/count",
     "lib/hooks": "lib/region",
     "lib/sample": "lib/base lib/control kmod/uapi",

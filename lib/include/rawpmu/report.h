@@ -3,11 +3,11 @@
  * Results: a set's counts, scaled and with metrics, by name or as a table, CSV or JSON.
  *
  * A list of metrics is separated by commas. Each item is a built-in metric's name, a vendor's
- * metric or group of metrics, or NAME=FORMULA. A formula's operands are numbers, events, metrics
- * and perf's #constants. Its operators are + - * / %, the comparisons < <= > >=, the logical & ^ |,
- * parentheses and "a if c else b". Its functions are min(a, b), max(a, b), d_ratio(a, b),
- * has_event(e) and strcmp_cpuid_str(id). It is at most RAWPMU_MAX_DEPTH levels deep. Quote an event
- * that has slashes: 'cpu/event=0x3c/'.
+ * metric or group of metrics, NAME=FORMULA, or the tree "topdown:LEVELS". A formula's operands are
+ * numbers, events, metrics and perf's #constants. Its operators are + - * / %, the comparisons
+ * < <= > >=, the logical & ^ |, parentheses and "a if c else b". Its functions are min(a, b),
+ * max(a, b), d_ratio(a, b), has_event(e), source_count(e) and strcmp_cpuid_str(id). It is at most
+ * RAWPMU_MAX_DEPTH levels deep. Quote an event that has slashes: 'cpu/event=0x3c/'.
  */
 #ifndef RAWPMU_REPORT_H
 #define RAWPMU_REPORT_H
@@ -26,6 +26,17 @@ struct rawpmu_results;
 /* Give each event and metric a row for every CPU, or thread, in place of the total. */
 #define RAWPMU_PER_CPU 0x1u
 #define RAWPMU_PER_THREAD 0x2u
+/* Leave an event that took turns as it was counted, and mark it partial. */
+#define RAWPMU_RESULTS_UNSCALED 0x4u
+/* Write no rows for the events; or none for those that counted 0. */
+#define RAWPMU_RESULTS_ONLY_METRICS 0x8u
+#define RAWPMU_RESULTS_NO_ZEROS 0x10u
+/* They sum up some intervals, so in CSV the word "summary" stands where those have their time. */
+#define RAWPMU_RESULTS_SUMMARY 0x20u
+/* Write the sum of an event with the term percore for each CPU, and not once for its core. */
+#define RAWPMU_RESULTS_EACH_SIBLING 0x40u
+/* The set may have been stopped all along, so an event that had no time is not counted. */
+#define RAWPMU_RESULTS_MAY_BE_STOPPED 0x80u
 
 /**
  * struct rawpmu_results_options - what to make of a set's counts
@@ -35,8 +46,11 @@ struct rawpmu_results;
  * @since: earlier results of the same set and @flags, to count only what followed them; or NULL
  * @operations: how many the region did, to give counts per operation; 0 for 1
  * @seconds: if positive, a time stamp that the output carries
- * @flags: RAWPMU_PER_CPU for a set on CPUs, RAWPMU_PER_THREAD for any other, or 0
+ * @flags: RAWPMU_PER_CPU for a set on CPUs, RAWPMU_PER_THREAD for any other, or neither; and any of
+ *	the RAWPMU_RESULTS_ flags
  * @reserved: 0
+ * @places: or NULL. With either of those two flags, a name for each of the set's targets, such as
+ *	that of its core. Targets of one name are summed in one row
  */
 struct rawpmu_results_options {
 	size_t size;
@@ -47,6 +61,7 @@ struct rawpmu_results_options {
 	double seconds;
 	uint32_t flags;
 	uint32_t reserved;
+	const char *const *places;
 };
 
 /**
@@ -80,6 +95,10 @@ struct rawpmu_results_options {
  * @calls: from the harness, for each sample, how many calls of the function came before its own,
  *	modulo 2^32; those of the warm-up and of earlier passes count too. Otherwise NULL
  * @leak: from rawpmu_leak_test(), how an event's classes compare; otherwise NULL
+ * @caveat: what else a reader should know of it, whatever its quality; or NULL
+ * @place: the name of the targets that it sums, of which @target is the first; or NULL
+ * @nr_cpus: how many CPUs @place has; otherwise 0
+ * @level: a metric's in the top-down tree, from 1; otherwise 0. Its children's rows follow its own
  */
 struct rawpmu_result {
 	const char *name;
@@ -108,6 +127,10 @@ struct rawpmu_result {
 	double scale;
 	const uint32_t *calls;
 	const struct rawpmu_leak *leak;
+	const char *caveat;
+	const char *place;
+	uint32_t nr_cpus;
+	uint32_t level;
 };
 
 /**
@@ -119,7 +142,10 @@ struct rawpmu_result {
  * If the plan has a metric's events with a mode, and the formula names none, the metric uses that
  * mode: beside instructions:u, ipc is instructions:u / cycles:u.
  *
- * Return: 0; -ENOENT for an unknown metric or event, -EINVAL for a bad formula, -E2BIG past a limit.
+ * Add the plan's targets first, since some metrics are valid only for CPUs.
+ *
+ * Return: 0; -ENOENT for a metric or event that is unknown or not valid for the targets, -EINVAL for
+ * a bad formula, -E2BIG past a limit.
  */
 RAWPMU_API int rawpmu_plan_add_metrics(struct rawpmu_plan *plan, const char *metrics,
 				       enum rawpmu_schedule schedule);
@@ -195,6 +221,17 @@ RAWPMU_API const struct rawpmu_result *rawpmu_results_at(const struct rawpmu_res
  */
 RAWPMU_API const struct rawpmu_result *rawpmu_results_find(const struct rawpmu_results *results,
 							   const char *name);
+
+/**
+ * rawpmu_results_left_out() - name a metric of a group or a tree that could not be computed here
+ * @results: the results
+ * @index: from 0
+ * @reason: receives why, in a text that lives as long as the results
+ *
+ * Return: its name, or NULL past the last.
+ */
+RAWPMU_API const char *rawpmu_results_left_out(const struct rawpmu_results *results, size_t index,
+					       const char **reason);
 
 /**
  * rawpmu_results_write_table() - write results for people, with numbers in the current locale
