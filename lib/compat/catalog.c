@@ -147,6 +147,24 @@ static int take_first(void *arg, const struct rawpmu_event *event)
 	return 1;
 }
 
+static int take_same_code_and_mask(void *arg, const struct rawpmu_event *event)
+{
+	const struct cached_name *entry = arg;
+
+	if (!event->core || (event->code ^ entry->code) & CODE_AND_MASK)
+		return 0;
+	return take_first(arg, event);
+}
+
+/* If no event has this threshold and these flags, go by the code and umask alone. */
+static void find_name(struct cached_name *entry)
+{
+	if (rawpmu_decode(model, entry->code, NULL, take_first, entry) >= 0 ||
+	    rawpmu_decode(model, entry->code & CODE_AND_MASK, NULL, take_first, entry) >= 0)
+		return;
+	rawpmu_events_walk(model, RAWPMU_EVENT_IMPORTED, take_same_code_and_mask, entry);
+}
+
 static struct cached_name *find_or_cache_name(unsigned int code)
 {
 	struct cached_name *entry = cached_names;
@@ -158,14 +176,12 @@ static struct cached_name *find_or_cache_name(unsigned int code)
 	entry = calloc(1, sizeof(*entry));
 	if (!entry)
 		return NULL;
-	/* If no event has this threshold and these flags, go by the code and umask alone. */
-	if (rawpmu_decode(model, code, NULL, take_first, entry) < 0 && code > CODE_AND_MASK)
-		rawpmu_decode(model, code & CODE_AND_MASK, NULL, take_first, entry);
+	entry->code = code;
+	find_name(entry);
 	if (!entry->name || !entry->description) {
 		free_cached_name(entry);
 		return NULL;
 	}
-	entry->code = code;
 	entry->next = cached_names;
 	cached_names = entry;
 	return entry;

@@ -23,7 +23,7 @@ static bool prefers_perf(const struct perf_event_attr *attr, const struct rdpmc_
 	const char *backend = getenv("RAWPMU_BACKEND");
 
 	if (leader)
-		return leader->buf;
+		return !leader->set;
 	if (backend && !strcasecmp(backend, "direct"))
 		return false;
 	/* Only through the descriptor can a program start an event that opens disabled. */
@@ -69,6 +69,8 @@ static int start_set(const struct perf_event_attr *attr, struct rawpmu_set **set
 
 static int open_set(const struct perf_event_attr *attr, struct rdpmc_ctx *ctx)
 {
+	/* To a program that looks, it says that the event is on no register. */
+	static const struct perf_event_mmap_page no_register;
 	int err = start_set(attr, &ctx->set);
 
 	if (err) {
@@ -77,6 +79,7 @@ static int open_set(const struct perf_event_attr *attr, struct rdpmc_ctx *ctx)
 		return -1;
 	}
 	ctx->counter = rawpmu_counter(ctx->set, 0);
+	ctx->buf = (struct perf_event_mmap_page *)(rawpmu_page(ctx->set) ?: &no_register);
 	errno = 0;
 	return 0;
 }
@@ -122,7 +125,7 @@ unsigned long long rdpmc_read(struct rdpmc_ctx *ctx)
 {
 	uint64_t count;
 
-	if (!ctx->buf)
+	if (ctx->counter)
 		return rawpmu_read(ctx->counter);
 	if (read_by_page(ctx->buf, &count))
 		return count;
@@ -131,7 +134,7 @@ unsigned long long rdpmc_read(struct rdpmc_ctx *ctx)
 
 void rdpmc_close(struct rdpmc_ctx *ctx)
 {
-	if (ctx->buf) {
+	if (ctx->buf && !ctx->set) {
 		munmap(ctx->buf, getpagesize());
 		close(ctx->fd);
 	}

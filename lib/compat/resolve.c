@@ -193,13 +193,39 @@ void jevent_free_extra(struct jevent_extra *extra)
 	memset(extra, 0, sizeof(*extra));
 }
 
+struct raw_form {
+	const struct perf_event_attr *generic;
+	struct perf_event_attr attr;
+	char *pmu;
+};
+
+static int take_raw_form(void *arg, const struct rawpmu_event *event)
+{
+	struct raw_form *raw = arg;
+
+	if (event->attr->type != raw->generic->type ||
+	    event->attr->config != raw->generic->config || !event->core ||
+	    event->flags & RAWPMU_EVENT_NO_CODE)
+		return 0;
+	raw->attr.config = event->code;
+	raw->pmu = strdup(event->pmu);
+	return 1;
+}
+
 char *format_raw_event(struct perf_event_attr *attr, const char *name)
 {
 	char config1[32] = "", config2[32] = "";
-	char *pmu = resolve_pmu((int)attr->type);
-	char *text;
+	struct raw_form raw = { attr, *attr };
+	char *text, *pmu;
 	int length;
 
+	/* jevents resolves a generic name to the core's own code. Ours have no PMU of their own. */
+	if (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE)
+		rawpmu_events_walk(rp_jevents_model(), RAWPMU_EVENT_GENERIC, take_raw_form, &raw);
+	else
+		raw.pmu = resolve_pmu((int)attr->type);
+	attr = &raw.attr;
+	pmu = raw.pmu;
 	if (!pmu)
 		return NULL;
 	if (attr->config1)

@@ -93,6 +93,9 @@ TEST(a_code_is_named_with_its_threshold)
 	EXPECT_STREQ("gadgets.stalls", stalls);
 	ASSERT_EQ(0, rmap_event(0x700015b, &any, NULL));
 	EXPECT_STREQ("gadgets.any", any);
+	/* The only event of this code has a threshold. */
+	ASSERT_EQ(0, rmap_event(0x45c, &any, NULL));
+	EXPECT_STREQ("gizmos.stalls", any);
 	EXPECT_GT(0, rmap_event(0xffff, &any, NULL));
 }
 
@@ -133,6 +136,17 @@ TEST(an_attr_is_formatted)
 	EXPECT_STREQ("software", resolve_pmu(PERF_TYPE_SOFTWARE));
 	attr.type = 9999;
 	EXPECT_EQ(NULL, format_raw_event(&attr, NULL));
+}
+
+TEST(a_generic_event_is_formatted_with_its_cores_code)
+{
+	struct perf_event_attr attr;
+
+	NEED("x86");
+	NEED("pmu");
+	NEED("no-hybrid");
+	ASSERT_EQ(0, resolve_event("instructions", &attr));
+	EXPECT_STREQ("cpu/config=0xc0,name=instructions/", format_raw_event(&attr, "instructions"));
 }
 
 TEST(instances_of_a_pmu_come_in_turn)

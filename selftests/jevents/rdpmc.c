@@ -79,6 +79,26 @@ TEST(the_descriptor_and_page_are_perfs)
 	rdpmc_close(&ctx);
 }
 
+/* Some programs take the register's number from the page, and read it for themselves. */
+TEST(a_set_has_a_page_in_perfs_layout)
+{
+	unsigned long long by_hand __attribute__((unused));
+	struct rdpmc_ctx ctx;
+
+	NEED_COUNTERS();
+	ASSERT_EQ(0, system("[ -e /dev/rawpmu ] || insmod $RAWPMU_MODULES/rawpmu.ko"));
+	setenv("RAWPMU_BACKEND", "direct", 1);
+	ASSERT_EQ(0, rdpmc_open(PERF_COUNT_HW_INSTRUCTIONS, &ctx));
+	ASSERT_NE(NULL, ctx.buf);
+	EXPECT_EQ(has_feature("direct-reads"), !!ctx.buf->cap_user_rdpmc);
+	EXPECT_EQ(has_feature("direct-reads"), ctx.buf->index != 0);
+#ifdef __x86_64__
+	by_hand = __builtin_ia32_rdpmc(ctx.buf->index - 1) + ctx.buf->offset;
+	EXPECT_GT(100, rdpmc_read(&ctx) - by_hand);
+#endif
+	rdpmc_close(&ctx);
+}
+
 TEST(an_event_with_no_register_is_still_read_right)
 {
 	struct perf_event_attr attr = { PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_PAGE_FAULTS };

@@ -13,7 +13,10 @@
 #include "support.h"
 #include "util/text.h"
 
+#define CODE_AND_MASK 0xffff
+
 struct best_name {
+	uint64_t code;
 	char *name, *description;
 	int score;
 };
@@ -39,17 +42,40 @@ static int keep_best(void *arg, const struct rawpmu_event *event)
 		return 0;
 	free(best->name);
 	free(best->description);
-	*best = (struct best_name){ xstrdup(event->name), xstrdup(event->description), score };
+	best->name = xstrdup(event->name);
+	best->description = xstrdup(event->description);
+	best->score = score;
 	return 0;
+}
+
+static int keep_same_code_and_mask(void *arg, const struct rawpmu_event *event)
+{
+	const struct best_name *best = arg;
+
+	if (!event->core || (event->code ^ best->code) & CODE_AND_MASK)
+		return 0;
+	return keep_best(arg, event);
+}
+
+/* If no event has this threshold and these flags, go by the code and umask alone. */
+static int find_name(struct best_name *best)
+{
+	int err = rawpmu_decode(NULL, best->code, NULL, keep_best, best);
+
+	if (err == -ENOENT)
+		err = rawpmu_decode(NULL, best->code & CODE_AND_MASK, NULL, keep_best, best);
+	if (err == -ENOENT)
+		err = rawpmu_events_walk(NULL, RAWPMU_EVENT_IMPORTED, keep_same_code_and_mask,
+					 best);
+	return err;
 }
 
 static int event_rmap(int argc, char **argv)
 {
 	for (int i = 1; i < argc; i++) {
-		struct best_name best = { 0 };
 		char *end;
 		uint64_t code = strtoull(argv[i], &end, 0);
-		int err;
+		struct best_name best = { code };
 
 		if (!strcmp(argv[i], "--help") || !strcmp(argv[i], "-h"))
 			return show_help();
@@ -57,8 +83,7 @@ static int event_rmap(int argc, char **argv)
 			warnx("'%s' is not a number; write hex after 0x", argv[i]);
 			continue;
 		}
-		err = rawpmu_decode(NULL, code, NULL, keep_best, &best);
-		if (err && err != -ENOENT)
+		if (find_name(&best))
 			library_error();
 		if (best.name)
 			printf("%" PRIx64 ": %s : %s\n", code, rp_lower_case(best.name),

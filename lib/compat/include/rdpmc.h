@@ -13,7 +13,7 @@ struct rawpmu_counter;
 struct rawpmu_set;
 
 struct rdpmc_ctx {
-	/* perf's event and its page; or -1 and NULL, and a set counts instead. */
+	/* perf's event, or -1 where a set counts instead; and a page in perf's layout. */
 	int fd;
 	struct perf_event_mmap_page *buf;
 	/* The rest is not for programs. */
