@@ -22,7 +22,6 @@
 #include "util/system.h"
 
 #define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND 127
 
 #define GRACE_SECONDS 1.0 /* for the child to exit after a signal */
 #define MAX_SLEEP_SECONDS 3600.0 /* keeps an infinite deadline out of a timespec */
@@ -288,6 +287,29 @@ const char *signal_name(int number)
 #undef NAME
 
 	return names[number] ?: "a signal";
+}
+
+void supervisor_terminate(struct supervisor *supervisor)
+{
+	if (!supervisor->pid)
+		return;
+	kill(supervisor->pid, SIGTERM);
+	supervisor_wait(supervisor, rp_now() + GRACE_SECONDS, NULL, 0);
+}
+
+int supervisor_run_shell(struct supervisor *supervisor, const char *line)
+{
+	const char *command[] = { "/bin/sh", "-c", line, NULL };
+	const struct child child = { .command = (char **)command };
+	struct supervisor shell = *supervisor;
+	int status = supervisor_start(&shell, &child);
+
+	if (status)
+		return status;
+	status = supervisor_join(&shell);
+	supervisor->stop_signal = shell.stop_signal;
+	supervisor->stop_time = shell.stop_time;
+	return status;
 }
 
 int supervisor_finish(struct supervisor *supervisor)

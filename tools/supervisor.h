@@ -25,6 +25,7 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#define EXIT_NOT_FOUND 127
 #define EXIT_SIGNALLED 128 /* plus the signal */
 
 /* What the child runs: a command, or else two functions of ours. */
@@ -81,6 +82,12 @@ double next_interval(double start, double seconds);
 
 /* As in "SIGSEGV", or "a signal" for an unusual one. */
 const char *signal_name(int number);
+
+/* Sends SIGTERM to a child that still runs, and gives it a second to exit. */
+void supervisor_terminate(struct supervisor *supervisor);
+
+/* Runs a line in the shell, between two children. Returns its exit status. */
+int supervisor_run_shell(struct supervisor *supervisor, const char *line);
 
 /* Sends SIGTERM to a child that still runs, without waiting. Returns the child's exit status. */
 int supervisor_finish(struct supervisor *supervisor);

@@ -80,6 +80,29 @@ static bool file_has(const char *path, const char *text)
 	return memmem(content, length, text, strlen(text));
 }
 
+void extend_command_line(char **line, const char *word)
+{
+	static const char plain[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%";
+	const char *quote = *word && !word[strspn(word, plain)] ? "" : "'";
+	char *longer = NULL;
+	size_t size;
+	FILE *out = check_alloc(open_memstream(&longer, &size));
+
+	fprintf(out, "%s %s", *line ?: "", quote);
+	for (; *word; word++) {
+		if (*word == '\'')
+			fputs("'\\''", out);
+		else
+			fputc(*word, out);
+	}
+	fputs(quote, out);
+	if (fclose(out))
+		out_of_memory();
+	free(*line);
+	*line = longer;
+}
+
 bool some_file_has(const char *pattern, const char *text)
 {
 	bool found = false;

@@ -30,6 +30,9 @@ char *xasprintf(const char *format, ...) __attribute__((format(printf, 1, 2), re
 /* Adds to a comma-separated @list, which starts as NULL. */
 void extend_list(char **list, const char *more);
 
+/* Adds a space and @word to @line, which starts as NULL, quoted if a shell would need that. */
+void extend_command_line(char **line, const char *word);
+
 /* Whether any small file that the glob @pattern matches holds @text, which may follow a NUL. */
 bool some_file_has(const char *pattern, const char *text);
 

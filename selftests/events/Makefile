@@ -7,7 +7,7 @@ TEST_FILES := format-1
 HOST_GEN_PROGS := encode counting fuzz
 HOST_PROGS := commands.sh kernel.sh import.sh store.sh older.sh update.py vendor.py
 HOST_FILES := format-1 data setup.sh
-HOST_PACKAGES := python3 jq
+HOST_PACKAGES := python3 jq time
 HOST_GEN_FILES := linux-source
 
 include ../topic.mk

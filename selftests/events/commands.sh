@@ -51,8 +51,12 @@ text_stays_text() {
 
 decode_takes_every_spelling() {
 	for code in 0x104040e r104040E 104040e 0x0147040E cpu/event=14,umask=4,edge,cmask=1/; do
-		equal "$(rawpmu decode -m skylakex "$code" | cut -f2)" PIPE.EDGES
+		equal "$(rawpmu decode -m skylakex "$code" | head -n 1 | cut -f2)" PIPE.EDGES
 	done
+	contains "$(rawpmu decode -m amdzen2 0x4100C0)" "mode: user only, enabled"
+	contains "$(rawpmu decode -m skylakex 0x1300c0)" "user and kernel, disabled, interrupt"
+	equal "$(rawpmu decode -m cortex-a53 --json 0x40000011 | jq -r '.[0].mode')" "kernel only"
+	equal "$(rawpmu decode -m skylakex --json 0xc0 | jq '.[0].mode')" null
 	equal "$(rawpmu decode -m skylakex --config1 0x10002 --json 1b7 | jq -r '.[].name')" FAR.NEAR
 	equal "$(rawpmu decode -m alderlake 0x32 | cut -f3)" cpu_atom/event=0x32/
 	exits 1 rawpmu decode -m skylakex 0xfe
@@ -69,6 +73,22 @@ list_filters() {
 	equal "$(rawpmu list -m skylakex --metrics --json | jq -c '.[] | [.name, .aliases.a]')" \
 		'["Issue_Rate","PIPE.ISSUED:c1"]'
 	contains "$(rawpmu list -m skylakex -v pipe.old)" "umask=0x1/ (deprecated)"
+}
+
+list_knows_groups_of_metrics() {
+	equal "$(rawpmu list -m skylakex --groups | xargs)" "Pipe Summary"
+	equal "$(rawpmu list -m skylakex -M --names summary)" Issue_Rate
+}
+
+# The sanitizer's hoard of freed memory would hide ours.
+list_streams_its_json() {
+	afresh
+	seq 50000 | awk '{ print "event" $1 ",0x1c2" }' >"$work/many.csv"
+	rawpmu events import --model haswell "$work/many.csv"
+	ASAN_OPTIONS=${ASAN_OPTIONS:-}:quarantine_size_mb=0 \
+		/usr/bin/time -f %M -o "$work/kib" rawpmu list -m haswell --json >"$work/json"
+	equal "$(jq '[.[] | select(.name | startswith("event"))] | length' "$work/json")" 50000
+	[ "$(cat "$work/kib")" -lt 65536 ] || fail "it took $(cat "$work/kib") KiB"
 }
 
 list_tells_known_from_usable() {
@@ -120,7 +140,8 @@ wrong_usage() {
 
 for case in encode_prints_each_form raw_code_warns_of_the_extra_register \
 	encode_goes_on_after_a_bad_name many_names_come_out_whole text_stays_text \
-	decode_takes_every_spelling list_filters list_tells_known_from_usable \
+	decode_takes_every_spelling list_filters list_knows_groups_of_metrics list_streams_its_json \
+	list_tells_known_from_usable \
 	a_file_stands_in_for_the_store libpfm4_adds_its_own_names \
 	libpfm4s_masks_may_look_like_modifiers wrong_usage; do
 	check $case $case

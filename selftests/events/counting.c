@@ -103,7 +103,7 @@ TEST(modes_are_only_those_written)
 	ASSERT_EQ(0, rp_event_resolve(&event, "cycles:k:u", &server));
 	EXPECT_EQ(RAWPMU_USER | RAWPMU_KERNEL, event.mode);
 	ASSERT_EQ(0, rp_event_resolve(&event, "duration_time", &server));
-	EXPECT_TRUE(event.attr.type == RP_DURATION_TIME && !event.on_core);
+	EXPECT_TRUE(event.attr.type == RP_TYPE_TIME && !event.on_core);
 }
 
 TEST(refuses_what_would_miscount)

@@ -25,6 +25,8 @@ static int add_syntax(void *text, const struct rawpmu_event *event)
 	append(text, perf);
 	if (event->warning)
 		append(text, "warned");
+	if (event->caveat)
+		append(text, "caveat");
 	return 0;
 }
 
@@ -114,6 +116,8 @@ TEST(knows_generic_and_built_in_names_without_a_file)
 		{ "sapphirerapids", "ref-cycles", "0:9:0:300" },
 		{ "sapphirerapids", "l1d-load-miss", "3:10000:0:e124" },
 		{ "sapphirerapids", "topdown.slots", "4:400:0:400" },
+		{ "sapphirerapids", "TOPDOWN.BAD_SPEC_SLOTS", "4:4a4:0:4a4" },
+		{ "0x611f0221", "INST_RETIRED", "INST_RETIRED", EOPNOTSUPP },
 		{ "haswell", "TOPDOWN.SLOTS", "haswell has no event", EOPNOTSUPP },
 		{ "zen4", "branch-misses", "0:5:0:c3" },
 		{ "amdzen2", "ex_ret_brn", "4:c2:0:c2" },
@@ -236,8 +240,9 @@ TEST(warns_of_events_that_miscount)
 		{ "cortex-a8", "L1D_CACHE_RD", "armv7_cortex_a8/event=0x40/ warned" },
 		{ "cortex-a8", "WRITE_BUFFER_FULL", "armv7_cortex_a8/event=0x40/" },
 		{ SERVER, "FAR", "cpu/event=0xb7,umask=0x1/ warned" },
-		{ "icelake", "r8000", "cpu/event=0x0,umask=0x80/ warned" },
-		{ "icelake", "topdown-retiring", "topdown-retiring is not a counter", EOPNOTSUPP },
+		{ "tigerlake", "r1c6", "cpu/event=0xc6,umask=0x1/ caveat" },
+		{ "tigerlake", "r1c6:config1=0x11", "cpu/event=0xc6,umask=0x1,frontend=0x11/" },
+		{ "icelake", "topdown-retiring", "rawpmu stat --topdown", EOPNOTSUPP },
 		{ NULL },
 	};
 
@@ -270,7 +275,7 @@ TEST(says_what_is_wrong)
 		{ SERVER, "cycles:z", "'z' is not a modifier", EINVAL },
 		{ SERVER, "cycles:pppp", "precision", EINVAL },
 		{ SERVER, "cpu/event=1", "two slashes", EINVAL },
-		{ SERVER, "cpu//", "no event stands", EINVAL },
+		{ SERVER, "cpu/event=c0/", "in hex after 0x", EINVAL },
 		{ SERVER, "gpu/event=1/", "no PMU called 'gpu'", ENOENT },
 		{ SERVER, "cycles,branches", "not a list", EINVAL },
 		{ SERVER, " ", "empty", EINVAL },
@@ -305,8 +310,8 @@ TEST(decodes_to_every_name)
 		const uint64_t *config1;
 		const char *wanted;
 	} rows[] = {
-		{ SERVER, 0x10e, NULL, "PIPE.ISSUED PIPE.OLD" },
-		{ SERVER, 0x53010e, NULL, "PIPE.ISSUED PIPE.OLD" },
+		{ SERVER, 0x10e, NULL, "PIPE.ISSUED PIPE.OLD UOPS_ISSUED.ANY" },
+		{ SERVER, 0x53010e, NULL, "PIPE.ISSUED PIPE.OLD UOPS_ISSUED.ANY" },
 		{ SERVER, 0xac1010e, NULL, "PIPE.ISSUED_STALLS" },
 		{ SERVER, 0x1b7, NULL, "FAR FAR:request=A:response=B FAR.NEAR" },
 		{ SERVER, 0x1bb, &near, "FAR.NEAR" },
@@ -341,6 +346,7 @@ TEST(splits_lists)
 		{ "a, b ,,c,", "| a | b | c" },
 		{ "a,{b:k,p/x=1,y/}:uD,c", "| a | b:k:uD + p/x=1,y/u | c" },
 		{ "{a,b}:D", "| a:D + b" },
+		{ "mine{a,b}", "| a + b" },
 		{ "p/name='}/,'/,mem:0x8/4:w,b", "| p/name='}/,'/ | mem:0x8/4:w | b" },
 		{ "event=1,umask=2,event=3,a:c=1", "| event=1,umask=2 | event=3 | a:c=1" },
 		{ "" },
@@ -349,7 +355,7 @@ TEST(splits_lists)
 		{ "{a,{b}}" },
 		{ "{}" },
 		{ "{a}b" },
-		{ "a{b}" },
+		{ "cycles{b}" },
 		{ "{a}{b}" },
 	};
 

@@ -174,8 +174,8 @@ TEST(map_files)
 		size_t length = mutate(text, read_seed(seeds[i % ARRAY_SIZE(seeds)], text));
 		char *map = tight(text, length);
 
-		EXPECT_GE(0,
-			  rp_map_parse("map", (struct rp_text){ map, length }, check_row, &rows));
+		EXPECT_GE(0, rp_map_parse("map", (struct rp_text){ map, length }, NULL, check_row,
+					  &rows));
 		free(map);
 	}
 	EXPECT_GT(rows, count);

@@ -98,6 +98,57 @@ refused() {
 	cmp "$work/events.store" "$RAWPMU_EVENTS_DIR/events.store"
 }
 
+# left_out FILE SCRIPT MESSAGE: the import names the odd entry, and takes the others.
+left_out() {
+	afresh
+	cp -R data/intel "$work"
+	sed -i -E "$2" "$work/intel/$1"
+	exits 0 rawpmu events import "$work/intel"
+	contains "$output" "left out: $work/intel/$1$3"
+	equal "$(raw skylakex pipe.issued) $(raw alderlake only.big)" "r10e cpu_core/r112/"
+}
+
+a_file_of_another_kind_costs_only_itself() {
+	afresh
+	cp -R data/linux "$work"
+	echo '{"Groups": {"A": "b"}, "Version": 3}' >"$work/linux/x86/amdzen4/novel.json"
+	echo '[1, "two", {"ArchStdEvent": "NOWHERE"}]' >"$work/linux/arm64/arm/cortex-a53/odd.json"
+	exits 0 rawpmu events import "$work/linux"
+	contains "$output" NOWHERE
+	equal "$(raw amdzen4 op_cache.all) $(raw cortex-a53 shared_name)" "r20000078f r8123"
+}
+
+a_standard_event_may_be_only_in_the_store() {
+	afresh
+	rawpmu events import data/linux
+	echo '[{"ArchStdEvent": "SHARED_NAME"}, {"EventName": "MINE", "EventCode": "0x77"}]' \
+		>"$work/mine.json"
+	exits 0 rawpmu events import --model cortex-a72 "$work/mine.json"
+	equal "$(raw cortex-a72 mine)" r77
+}
+
+rows_of_names_and_codes() {
+	afresh
+	printf '\357\273\277name,config\r\nmine.one, 0x1c2\r\n\r\n"mine.two",0x1b7,0x10001\r\n' \
+		>"$work/mine.csv"
+	rawpmu events import --model haswell "$work/mine.csv"
+	equal "$(rawpmu encode --perf --model haswell MINE.ONE mine.two | xargs)" \
+		"cpu/event=0xc2,umask=0x1/ cpu/event=0xb7,umask=0x1,offcore_rsp=0x10001/"
+	printf 'name,config1,config\nmine.two,0x10001,0x1b7\n' >"$work/mine.csv"
+	exits 1 rawpmu events import --model haswell "$work/mine.csv"
+	contains "$output" "mine.csv:1: put the columns in the order"
+}
+
+the_socket_clock_has_its_own_pmu() {
+	afresh
+	echo '{"Header": {}, "Events": [{"EventName": "UNC_CLOCK.SOCKET", "Unit": "NCU",
+		"EventCode": "0x00", "UMask": "0x01", "Counter": "FIXED"}]}' >"$work/clock.json"
+	rawpmu events import --model alderlake "$work/clock.json"
+	rawpmu events import --model haswell "$work/clock.json"
+	equal "$(rawpmu encode --perf --model alderlake unc_clock.socket)" uncore_clock/event=0xff/
+	contains "$(rawpmu encode --perf --model haswell unc_clock.socket)" uncore_cbox
+}
+
 limits() {
 	afresh
 	truncate -s $((64 * 1024 * 1024 + 1)) "$work/huge.json"
@@ -134,7 +185,9 @@ other_things_are_named() {
 
 for case in the_vendor_wins_in_either_order importing_again_replaces parts_of_a_tree_add_up \
 	a_lone_file_finds_its_cpu own_files_are_for_this_cpu_or_the_named_one limits \
-	other_things_are_named; do
+	other_things_are_named a_file_of_another_kind_costs_only_itself \
+	a_standard_event_may_be_only_in_the_store rows_of_names_and_codes \
+	the_socket_clock_has_its_own_pmu; do
 	check $case $case
 done
 check "byte-order marks and CRLF" respelt '*.*' '1s/^/\xef\xbb\xbf/; s/$/\r/'
@@ -146,13 +199,13 @@ check "numbers spelt otherwise" respelt '*.json' \
 	's/"0x0E"/14/g; s/"0x01"/" 0X001"/g; s/"Invert": "1"/"invert": true/; s/"10"/10.0/; s/"0,2,3"/[0, 2, 3]/'
 check "a cut-off file" refused BIG/server.json '8,99d' ":8:1: the file ends too soon"
 check "a syntax error" refused BIG/server.json '5s/,/ /' ":5:"
-check "a code too wide" refused BIG/server.json 's/0xCD/0x1CD/' \
+check "a code too wide" left_out BIG/server.json 's/0xCD/0x1CD/' \
 	": entry 12 (SLOW.OVER_4): EventCode '0x1CD' is too wide"
-check "hex without 0x" refused BIG/server.json 's/0xCD/CD/' ": entry 12 (SLOW.OVER_4): EventCode 'CD'"
-check "a negative number" refused BIG/server.json 's/"10"/-1/' ": entry 4"
-check "a name with two meanings" refused BIG/server.json 's/PIPE.S"/pipe.issued"/' \
+check "hex without 0x" left_out BIG/server.json 's/0xCD/CD/' ": entry 12 (SLOW.OVER_4): EventCode 'CD'"
+check "a negative number" left_out BIG/server.json 's/"10"/-1/' ": entry 4"
+check "a name with two meanings" left_out BIG/server.json 's/PIPE.S"/pipe.issued"/' \
 	": pipe.issued is defined twice"
-check "a bad id" refused mapfile.csv 's/6-1E/six/' ":6: 'GenuineIntel-six'"
-check "a short row" refused mapfile.csv '7s/,core.*//' ":7: the row needs"
-check "a path out of the tree" refused mapfile.csv 's,/BIG/old,/../old,' ":6: the row needs the path"
+check "a bad id" left_out mapfile.csv 's/6-1E/six/' ":6: 'GenuineIntel-six'"
+check "a short row" left_out mapfile.csv '7s/,core.*//' ":7: the row needs"
+check "a path out of the tree" left_out mapfile.csv 's,/BIG/old,/../old,' ":6: the row needs the path"
 finish

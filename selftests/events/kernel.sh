@@ -17,19 +17,18 @@ machine() {
 aliases_and_formats() {
 	machine GenuineIntel-6-55-4
 	pmu cpu 4 format/event=config:0-7 format/novel=config1:4-5,8 \
-		events/mem-loads=event=0xcd,umask=0x1,ldlat=3 events/topdown-retiring=event=0,umask=0x80
+		events/mem-loads=event=0xcd,umask=0x1,ldlat=3
 	pmu power 9 cpumask=0 format/event=config:0-7 format/domain=config1:0-3 \
 		events/energy-pkg=event=0x02 events/energy-pkg.unit=Joules 'events/part=event=1,domain=?'
 	equal "$(words MEM-LOADS:u)" "cpu 4 0x1cd 0x3"
 	equal "$(words cpu/mem-loads,ldlat=30/)" "cpu 4 0x1cd 0x1e"
+	equal "$(words cpu/event=mem-loads/)" "cpu 4 0x1cd 0x3"
 	equal "$(words cpu/event=1,novel=7/)" "cpu 4 0x1 0x130"
 	equal "$(words energy-pkg power/part,domain=2/)" "power 9 0x2 0x0 power 9 0x1 0x2"
 	equal "$(rawpmu list --names energy)" power/energy-pkg/
 	exits 1 rawpmu encode cpu/novel=8/
 	exits 1 rawpmu encode power/part/
 	contains "$output" "needs a value for domain"
-	exits 1 rawpmu encode --test topdown-retiring
-	contains "$output" "not a count"
 }
 
 uncore_instances() {
@@ -77,9 +76,24 @@ tracepoints() {
 	mkdir -p "$SYSFS_PATH/kernel/tracing/events/sched/sched_switch"
 	echo 316 >"$SYSFS_PATH/kernel/tracing/events/sched/sched_switch/id"
 	equal "$(words sched:sched_switch:k)" "tracepoint 2 0x13c 0x0"
+	mkdir "$SYSFS_PATH/kernel/tracing/events/sched/sched_waking"
+	echo 317 >"$SYSFS_PATH/kernel/tracing/events/sched/sched_waking/id"
+	equal "$(words 'sched:*')" "tracepoint 2 0x13c 0x0 tracepoint 2 0x13d 0x0"
+	equal "$(words 's?hed:*wak*')" "tracepoint 2 0x13d 0x0"
+	exits 1 rawpmu encode 'sched:x*'
 }
 
-for case in aliases_and_formats uncore_instances hybrid_types \
+# The stepping alone tells these two apart.
+stepping_7_is_cascade_lake() {
+	for row in 4:skylakex 5:cascadelakex 7:cascadelakex; do
+		machine "GenuineIntel-6-55-${row%:*}"
+		equal "$(rawpmu encode --json cycles | jq -r '.[].core')" "${row#*:}"
+	done
+	exits 1 rawpmu encode pipe.issued
+	contains "$output" "belongs to skylakex"
+}
+
+for case in stepping_7_is_cascade_lake aliases_and_formats uncore_instances hybrid_types \
 	a_pi_3_is_an_a53_whatever_its_pmu_is_called chips_events_need_their_pmu tracepoints; do
 	check $case $case
 done

@@ -60,8 +60,23 @@ every_user_reads_the_systems_store() {
 	equal "$(echo "$found" | xargs)" "r12 r20e"
 }
 
+# Not on the host, where the sanitizers cannot start under such a limit.
+an_import_that_runs_out_of_memory_says_so() {
+	need x86 no-perf
+	{
+		echo '['
+		yes '{"EventName": "A", "EventCode": "1"},' | head -n 100000
+		echo '{}]'
+	} >"$scratch/large.json"
+	for kib in 40000 60000 80000; do
+		exits 1 sh -c "ulimit -v $kib; exec rawpmu events import -m skx $scratch/large.json"
+		contains "$output" memory
+	done
+}
+
 for case in the_kernels_aliases_agree_with_ours usable_events_open paranoid_level_4_is_named \
-	sudo_finds_the_users_events every_user_reads_the_systems_store; do
+	sudo_finds_the_users_events every_user_reads_the_systems_store \
+	an_import_that_runs_out_of_memory_says_so; do
 	check $case $case
 done
 cp "$scratch/passwd" /etc/passwd

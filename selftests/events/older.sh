@@ -48,6 +48,7 @@ event_rmap_minds_thresholds() {
 	equal "$(event-rmap 0x10e 176161038 0xffff)" "$(printf '%s\n' \
 		'10e: pipe.issued : Operations "issued"' \
 		'a80010e: pipe.issued_stalls : Cycles with fewer than ten' 'ffff not found')"
+	contains "$(event-rmap 0x40e)" "40e: pipe.edges"
 }
 
 for case in evt2raw_prints_a_code showevent_prints_config_words listevents_prints_columns \

@@ -155,6 +155,9 @@ CASES = {case.__name__: case for case in (
     "a reply cut off": (lambda r: r.answer(200, b'{"Metrics": ['), "ends too soon"),
     "no reply": (lambda r: None, "Empty reply"),
     "a web page": (lambda r: r.answer(200, b"<html>Sign in"), "web page"),
+    "a challenge in place of the map": (
+        lambda r: r.answer(200, b"<!DOCTYPE html>\n<title>Checking, please wait</title>"), "web page",
+        "/intel/mapfile.csv"),
     "a loop of redirects": (lambda r: r.answer(302, Location=r.path), "redirects"),
     "a redirect to a file": (
         lambda r: r.answer(302, Location=Path(f"data{LAST_FILE}").resolve().as_uri()), "file"),

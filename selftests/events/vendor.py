@@ -110,6 +110,33 @@ def linux_x86(tree):
                 yield round_trip(folder.name + (unit and f"/{unit}"), wanted)
 
 
+def built_in_names(tree):
+    """With nothing imported, a name that is taken has the code of the vendor's file."""
+    for folder in sorted(path for path in tree.iterdir() if path.is_dir()):
+        for unit in ("", "cpu_core", "cpu_atom"):
+            wanted = {event["EventName"].lower(): x86_encoding(event) for event in entries(folder)
+                      if "EventName" in event and event.get("Unit", "") == unit}
+            if wanted:
+                yield encodes_known(folder.name + (unit and f"/{unit}"), wanted)
+
+
+def intels_built_in_names(tree):
+    with open(tree / "mapfile.csv", encoding="utf-8") as rows:
+        files = {row[2]: row for row in csv.reader(rows) if row[3] in ("core", "hybridcore")}
+    for cpu, _, path, _, _, _, role in files.values():
+        yield encodes_known(re.sub(r"\[(.).*\]", r"\1", cpu) + SIDES[role],
+                            {event["EventName"].lower(): x86_encoding(event)
+                             for event in load(tree / path[1:])["Events"]})
+
+
+def encodes_known(model, wanted):
+    # These cores' files give the architectural events masks of their own.
+    if re.search("nehalem|westmere|-6-(1[AEF]|2[5CEF])", model):
+        return 0
+    known = {row["name"].lower() for row in rawpmu("list", "--model", model)} & wanted.keys()
+    return len(known) and encodes(model, {name: wanted[name] for name in known})
+
+
 def counters_of(entry):
     return set(map(int, entry["Counter"].split(",")))
 
@@ -170,10 +197,12 @@ def cases():
         for order in (trees, trees[::-1]):
             yield f"the oracle, with {order[-1].name} imported last", order, oracle(Path(sys.argv[2]))
         yield "Intel's events both ways", [data], intel(trees[0])
+        yield "built-in names beside Intel's", [], intels_built_in_names(trees[0])
         yield "Arm's events both ways", [data], arm(trees[1])
         yield "Intel's uncore events beside Linux's", [], uncore(
             "skylakex", trees[0] / "SKX", arch / "x86/skylakex")
     yield "Linux's x86 events both ways", [arch], linux_x86(arch / "x86")
+    yield "built-in names beside Linux's", [], built_in_names(arch / "x86")
     yield "built-in constraints beside Intel's", [], constraints(arch / "x86")
     yield "Linux's arm64 events both ways", [arch / "arm64"], linux_arm64(arch / "arm64")
 

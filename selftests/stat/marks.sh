@@ -160,6 +160,36 @@ a_vendors_scale_is_applied() {
 	between "$(awk -F, '{ printf "%d", $1 / $4 * 10 }' "$csv")" 630 650
 }
 
+# Two memory controllers, each of which is the kernel's CPU clock, so a nanosecond is a read.
+a_metric_of_uncore_events() {
+	need perf-events no-compat
+	export SYSFS_PATH="$scratch/boxes" RAWPMU_EVENTS_DIR="$scratch/bandwidth"
+	for box in "$SYSFS_PATH"/bus/event_source/devices/uncore_imc_0 \
+		"$SYSFS_PATH"/bus/event_source/devices/uncore_imc_1; do
+		mkdir -p "$box/format"
+		echo 1 >"$box/type"
+		echo 0 >"$box/cpumask"
+		echo config:0-7 >"$box/format/event"
+	done
+	mkdir "$SYSFS_PATH/devices"
+	ln -s /sys/devices/system "$SYSFS_PATH/devices"
+	cat >"$scratch/bandwidth.json" <<-EOF
+		[{"EventName": "MEMORY.READS", "EventCode": "0", "Unit": "iMC"},
+		 {"MetricName": "bandwidth", "MetricGroup": "Memory", "ScaleUnit": "1GB/s",
+		  "MetricExpr": "64 * MEMORY.READS / 1e9 / duration_time"},
+		 {"MetricName": "busy", "MetricGroup": "Memory", "MetricExpr": "2 * faults"}]
+	EOF
+	rawpmu events import "$scratch/bandwidth.json"
+	for target in -a -C0 "-C$(($(nproc) - 1))"; do
+		count "$target" -M bandwidth usleep 500000
+		between "$(awk -F, '$3 == "bandwidth" { printf "%d", $1 }' "$csv")" 115 140
+	done
+	exits 1 count -e faults -M bandwidth true
+	contains "$output" "with -a or -C"
+	exits 0 count -M Memory true
+	contains "$output" "left out bandwidth"
+}
+
 for backend in direct perf; do
 	for case in a_process_whose_main_thread_has_left a_thread_that_was_born_in_the_first_run \
 		more_threads_than_descriptors a_setuid_program a_metric_takes_its_events_mode; do
@@ -168,7 +198,7 @@ for backend in direct perf; do
 done
 for case in many_programs_in_one_command without_perf_orphans_are_counted_or_missed \
 	an_outer_stat_is_named addr_says_who_holds_the_pmu energy_is_shown_in_joules \
-	a_vendors_scale_is_applied; do
+	a_vendors_scale_is_applied a_metric_of_uncore_events; do
 	check "$case" "$case"
 done
 finish

@@ -39,7 +39,7 @@ the_command_keeps_its_options_and_streams() {
 }
 
 wrong_usage() {
-	for words in "" "-r 0 true" "-r x true" "-I -5 true" "-r 2 -I 10 true" "-A true" "-a -p 1" \
+	for words in "" "-r -1 true" "-r x true" "-I -5 true" "-r 2 -I 10 true" "-A true" "-a -p 1" \
 		"-p 1 -t 1" "-p one" "--json -x, true" "--nonsense true" "-r 2 -a"; do
 		# shellcheck disable=SC2086
 		exits 2 rawpmu stat $words

@@ -6,6 +6,12 @@
 #include <rawpmu/events.h>
 #include <stdbool.h>
 
+struct select_mode {
+	bool user, kernel, hypervisor;
+	const char *state; /* "enabled", "disabled", or NULL if the register does not say */
+	bool interrupts;
+};
+
 struct vendor_traits {
 	const char *const *event_urls; /* the trees that hold its event files; ends with NULL */
 	bool has_counter_constraints; /* an event may be limited to some general counters */
@@ -14,6 +20,9 @@ struct vendor_traits {
 	bool has_tsx_bits; /* and the any-thread bit */
 	const char
 		*hypervisor_modifier; /* libpfm4's; NULL if the PMU cannot tell that mode apart */
+
+	/* Reads the modes out of a whole event-select register. False if @value has only a code. */
+	bool (*read_select)(uint64_t value, struct select_mode *mode);
 };
 
 /* Every vendor's trees. */

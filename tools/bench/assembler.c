@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "bench/code.h"
+#include "supervisor.h"
 #include "support.h"
 #include "symbols/elf.h"
 #include "util/macros.h"
@@ -16,7 +17,6 @@
 #define SIZES_SECTION ".rawpmu"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MAX_MESSAGES 20
-#define EXIT_NOT_FOUND 127
 
 /* What the assembler writes into that section. */
 struct sizes {

@@ -9,6 +9,7 @@
 #include "measure/worker.h"
 #include "option-values.h"
 #include "support.h"
+#include "topdown.h"
 #include "util/text.h"
 
 #define DEFAULT_UNROLL 100
@@ -19,6 +20,7 @@ enum {
 	CODE,
 	INIT,
 	THUMB,
+	TOPDOWN,
 	UNROLL,
 };
 
@@ -30,6 +32,7 @@ struct bench {
 	const char *function;
 	const char *init; /* of the same kind as what is measured */
 	unsigned long unroll;
+	unsigned long topdown_levels;
 	bool thumb;
 
 	char *default_name;
@@ -77,7 +80,37 @@ static bool explain(const struct bench *bench, const struct rawpmu_results *resu
 		warnx("%s: %s", row->name, row->reason);
 		last = row->reason;
 	}
+	if (!is_shown)
+		warn_of_left_out(results);
 	return has_count;
+}
+
+static void add_option(char **line, const char *option, const char *value)
+{
+	if (!value)
+		return;
+	extend_command_line(line, option);
+	extend_command_line(line, value);
+}
+
+static void print_next_step(const struct bench *bench, const struct rawpmu_results *results,
+			    FILE *out)
+{
+	char *line = NULL;
+
+	add_option(&line, "--init", bench->init);
+	add_option(&line, "--asm", bench->text);
+	add_option(&line, "--code", bench->path);
+	if (bench->thumb)
+		extend_command_line(&line, "--thumb");
+	if (bench->library) {
+		char *operand = xasprintf("%s:%s", bench->library, bench->function);
+
+		extend_command_line(&line, operand);
+		free(operand);
+	}
+	print_bottleneck(out, results, &(struct next_step){ .counter = "bench", .subject = line });
+	free(line);
 }
 
 static int write_results(const struct bench *bench, struct rawpmu_results *results, FILE *out)
@@ -90,7 +123,10 @@ static int write_results(const struct bench *bench, struct rawpmu_results *resul
 		return rawpmu_results_write_json(results, out);
 	if (bench->separator)
 		return rawpmu_results_write_csv(results, out, bench->separator, 1);
-	return rawpmu_results_write_table(results, out);
+	err = rawpmu_results_write_table(results, out);
+	if (!err && bench->topdown_levels)
+		print_next_step(bench, results, out);
+	return err;
 }
 
 static int measure_in_child(void *bench_arg, FILE *out)
@@ -198,6 +234,8 @@ static int take_option(struct bench *bench, int option)
 	case THUMB:
 		bench->thumb = true;
 		return GO_ON;
+	case TOPDOWN:
+		return take_topdown_level("--topdown", optarg, &bench->topdown_levels);
 	case UNROLL:
 		return take_number("--unroll", optarg, 1, MAX_CODE_BYTES, &bench->unroll);
 	default:
@@ -247,6 +285,7 @@ static int read_options(struct bench *bench, int argc, char **argv)
 		{ "code", required_argument, NULL, CODE },
 		{ "init", required_argument, NULL, INIT },
 		{ "thumb", no_argument, NULL, THUMB },
+		{ "topdown", optional_argument, NULL, TOPDOWN },
 		{ "unroll", required_argument, NULL, UNROLL },
 		{ 0 },
 	};
@@ -258,6 +297,7 @@ static int read_options(struct bench *bench, int argc, char **argv)
 		if (status != GO_ON)
 			return status;
 	}
+	add_topdown_metrics(&bench->request.metrics, bench->topdown_levels);
 	if (bench->request.json && bench->separator)
 		return usage_error("--json and -x exclude each other");
 	if (argc - optind + (bench->text || bench->path) != 1)
@@ -298,7 +338,7 @@ static const char help[] =
 	"      --unroll N        copies of the instructions in a call (100)\n"
 	"      --thumb           on 32-bit Arm, they are Thumb\n"
 	"  -e, --events LIST     events, or patterns such as 'l1d_*'; cycles and instructions by default\n"
-	"  -M, --metrics LIST    metrics to compute, as in 'rawpmu stat'\n"
+	"  -M, --metrics LIST    metrics to compute, as in 'rawpmu stat'\n" TOPDOWN_HELP
 	"  -n, --calls N         calls to measure (1000, or fewer if they take over a second)\n" MEASURE_HELP
 	"      --append          add to FILE\n"
 	"  -x, --field-separator SEP\n"

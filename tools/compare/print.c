@@ -8,6 +8,7 @@
 #include "terminal.h"
 #include "util/text.h"
 
+#define PLACE_WIDTH 12
 #define NAME_WIDTH 24
 
 static const struct {
@@ -46,8 +47,12 @@ static void put_row(FILE *out, const struct judgement *row)
 	const struct measurement *either = either_of(row);
 	int width = NAME_WIDTH;
 
-	if (either->cpu >= 0)
+	if (either->place) {
+		rp_put_padded(out, either->place, PLACE_WIDTH);
+		width -= PLACE_WIDTH;
+	} else if (either->cpu >= 0) {
 		width -= fprintf(out, "cpu%-3d ", either->cpu);
+	}
 	rp_put_padded(out, either->event, width);
 	put_amount(out, row->old);
 	put_amount(out, row->new);
@@ -90,6 +95,8 @@ static struct json_object *describe(const struct judgement *row)
 		json_add_text(object, "region", either->region);
 	if (either->cpu >= 0)
 		json_add_int(object, "cpu", either->cpu);
+	if (either->place)
+		json_add_text(object, "place", either->place);
 	json_add_real(object, "old", amount_of(row->old));
 	json_add_real(object, "new", amount_of(row->new));
 	json_add_real(object, "change", row->change);

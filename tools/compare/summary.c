@@ -70,8 +70,12 @@ static void put_row(FILE *out, const struct judgement *row, bool has_names)
 		fputs(" | ", out);
 	}
 	put_markdown(out, either->event);
-	if (either->cpu >= 0)
+	if (either->place) {
+		fputs(" on ", out);
+		put_markdown(out, either->place);
+	} else if (either->cpu >= 0) {
 		fprintf(out, " on CPU %d", either->cpu);
+	}
 	if (*either->unit) {
 		fputs(" in ", out);
 		put_markdown(out, either->unit);

@@ -9,11 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/vendor.h"
 #include "command.h"
 #include "events/describe.h"
 #include "events/model.h"
 #include "events/raw.h"
 #include "json/write.h"
+
+#define MODE_TEXT_SIZE 80
 
 struct decoder {
 	struct rawpmu_model *model;
@@ -21,6 +24,7 @@ struct decoder {
 	bool verbose;
 	const uint64_t *config1;
 	const char *text;
+	uint64_t value; /* of @text, if it is a number; or else 0 */
 };
 
 /* Hex, whether it starts with 0x, perf's r, or neither. */
@@ -36,10 +40,41 @@ static bool read_code(const char *text, uint64_t *code)
 	return isxdigit((unsigned char)*text) && !errno && !end[strspn(end, " \t\r\n")];
 }
 
+static const char *name_modes(const struct select_mode *mode)
+{
+	if (mode->user && mode->kernel)
+		return "user and kernel";
+	if (mode->user)
+		return mode->hypervisor ? "user" : "user only";
+	if (mode->kernel)
+		return mode->hypervisor ? "kernel" : "kernel only";
+	return "neither user nor kernel";
+}
+
+/* As in "user only, enabled". Gives false for a bare code, which says nothing of the mode. */
+static bool describe_mode(uint64_t value, const struct rawpmu_core_type *core,
+			  char text[MODE_TEXT_SIZE])
+{
+	const struct vendor_traits *traits = vendor_traits_of(core);
+	struct select_mode mode;
+
+	if (!traits->read_select || !traits->read_select(value, &mode))
+		return false;
+	text = stpcpy(text, name_modes(&mode));
+	if (mode.hypervisor)
+		text = stpcpy(text, ", hypervisor");
+	if (mode.state)
+		text = stpcpy(stpcpy(text, ", "), mode.state);
+	if (mode.interrupts)
+		stpcpy(text, ", interrupt on overflow");
+	return true;
+}
+
 static int print_match(void *arg, const struct rawpmu_event *event)
 {
+	char perf[EVENT_TEXT_SIZE], mode[MODE_TEXT_SIZE];
 	struct decoder *decoder = arg;
-	char perf[EVENT_TEXT_SIZE];
+	bool has_mode = describe_mode(decoder->value, event->core, mode);
 
 	if (decoder->json) {
 		struct json_object *object = json_add(decoder->json, NULL,
@@ -47,6 +82,8 @@ static int print_match(void *arg, const struct rawpmu_event *event)
 
 		json_add_text(object, "input", decoder->text);
 		json_add_text(object, "description", event->description);
+		if (has_mode)
+			json_add_text(object, "mode", mode);
 		return 0;
 	}
 	rawpmu_event_format(event, perf, sizeof(perf));
@@ -54,6 +91,8 @@ static int print_match(void *arg, const struct rawpmu_event *event)
 	if (event->flags & RAWPMU_EVENT_DEPRECATED)
 		fputs("\t(deprecated)", stdout);
 	putchar('\n');
+	if (has_mode)
+		printf("\tmode: %s\n", mode);
 	if (decoder->verbose)
 		printf("\t%s\n", event->description);
 	if (event->warning)
@@ -102,7 +141,9 @@ static int decode(struct decoder *decoder, const char *text)
 	uint64_t code;
 
 	decoder->text = text;
+	decoder->value = 0;
 	if (read_code(text, &code)) {
+		decoder->value = code;
 		if (rawpmu_decode(decoder->model, code, decoder->config1, print_match, decoder))
 			return library_error();
 		return EXIT_SUCCESS;
@@ -170,7 +211,8 @@ static int run(int argc, char **argv)
 COMMAND(decode, .name = "decode", .run = run, .summary = "find the names of an event's code",
 	.help = "Usage: rawpmu decode [OPTION]... CODE...\n"
 		"Print every name that a core event's code has. A code is in hex, with or without 0x or r,\n"
-		"and may be a whole event-select register. perf's cpu/event=...,umask=.../ works too.\n"
+		"and may be a whole event-select register, whose mode is then printed too.\n"
+		"perf's cpu/event=...,umask=.../ also works.\n"
 		"\n"
 		"Options:\n" MODEL_HELP
 		"      --config1 HEX  only events with this value in their extra register\n"

@@ -94,5 +94,7 @@ struct json_object *event_json(const char *text, const struct rawpmu_event *even
 	add_counters(object, event);
 	json_add_bool(object, "deprecated", event->flags & RAWPMU_EVENT_DEPRECATED);
 	json_add_text(object, "warning", event->warning);
+	if (event->caveat)
+		json_add_text(object, "caveat", event->caveat);
 	return object;
 }

@@ -78,6 +78,8 @@ static int print_event(void *arg, const struct rawpmu_event *event)
 
 	if (event->warning)
 		warnx("warning: %s: %s", encoder->text, event->warning);
+	if (event->caveat)
+		warnx("warning: %s: %s", encoder->text, event->caveat);
 	if (encoder->json)
 		object = json_add(encoder->json, NULL, event_json(encoder->text, event));
 	else if (encoder->style == 'r')

@@ -9,36 +9,23 @@
 
 #include "command.h"
 #include "events/describe.h"
+#include "events/listing.h"
 #include "events/model.h"
 #include "events/raw.h"
-#include "events/trial.h"
+#include "events/verdicts.h"
 #include "json/write.h"
 #include "support.h"
+#include "util/names.h"
 
 #define NAME_WIDTH 44
-
-struct row {
-	char *name, *pmu, *description, *details;
-	const char *why; /* it cannot be counted here; or NULL */
-	bool generic;
-	struct json_object *json;
-};
-
-/* The result of trying one event, which holds for all that have the same key. */
-struct verdict {
-	char *key;
-	char *why;
-};
 
 struct lister {
 	struct rawpmu_model *model;
 	char **patterns;
 	const char *search;
-	bool json, names, usable, verbose, metrics, core, uncore;
-	struct row *rows;
-	size_t nr_rows;
-	struct verdict *verdicts;
-	size_t nr_verdicts;
+	bool json, names, usable, verbose, metrics, groups, core, uncore;
+	struct listing listing;
+	struct verdicts verdicts;
 };
 
 static bool matches_pattern(const char *pattern, const char *name)
@@ -60,7 +47,7 @@ static bool matches_any_pattern(char **patterns, const char *name)
 static bool has_all_words(const char *words, const char *name, const char *description,
 			  const char *details)
 {
-	for (;;) {
+	while (words) {
 		size_t length;
 		char *word;
 		bool found;
@@ -77,83 +64,49 @@ static bool has_all_words(const char *words, const char *name, const char *descr
 			return false;
 		words += length;
 	}
+	return true;
 }
 
-static bool matches(const struct lister *lister, const char *name, const char *description,
-		    const char *details)
+static bool has_group_like(const char *pattern, const char *groups)
 {
-	if (!matches_any_pattern(lister->patterns, name))
-		return false;
-	return !lister->search || has_all_words(lister->search, name, description, details);
+	int level = rp_topdown_level_of(pattern);
+	char group[EVENT_TEXT_SIZE];
+
+	while (rp_take_group(&groups, group, sizeof(group)))
+		if (!fnmatch(pattern, group, FNM_CASEFOLD) ||
+		    (level && rp_topdown_level_of(group) == level))
+			return true;
+	return false;
 }
 
-static int try_first(void *why, const struct rawpmu_event *event)
+/* A pattern may also name one of its groups, as -M does in stat. */
+static bool is_wanted_metric(const struct lister *lister, const struct rawpmu_vendor_metric *metric)
 {
-	*(const char **)why = try_event(event);
-	return 1;
+	bool is_named = matches_any_pattern(lister->patterns, metric->name);
+
+	for (char **pattern = lister->patterns; *pattern && !is_named; pattern++)
+		is_named = has_group_like(*pattern, metric->groups);
+	return is_named &&
+	       has_all_words(lister->search, metric->name, metric->description, metric->groups);
 }
 
-/* For a generic name with no raw code, only the kernel knows whether it can be counted. */
-static bool needs_own_trial(const struct rawpmu_event *event)
+static void print_columns(FILE *out, const struct lister *lister, const struct listed *row,
+			  const char *description, const char *details)
 {
-	return event->flags & RAWPMU_EVENT_GENERIC && !has_raw_code(event);
-}
+	bool hybrid = rawpmu_model_core(lister->model, 1);
+	bool shows_pmu = hybrid && !strchr(row->name, '/');
 
-/* Most events share one trial with the rest of their PMU. */
-static const char *verdict_key(const struct rawpmu_event *event)
-{
-	if (event->warning)
-		return event->warning;
-	if (needs_own_trial(event))
-		return event->name;
-	return event->pmu;
-}
-
-/* Returns NULL, or why the event cannot be counted here. Cycles stand for a core's PMU. */
-static const char *run_trial(const struct lister *lister, const struct rawpmu_event *event)
-{
-	const char *why = NULL;
-	char cycles[128];
-
-	snprintf(cycles, sizeof(cycles), "%s/cycles/", event->pmu);
-	if (event->core && !event->warning)
-		rawpmu_encode(lister->model, cycles, try_first, &why);
-	if (event->flags & RAWPMU_EVENT_UNCORE && event->flags & RAWPMU_EVENT_IMPORTED) {
-		if (rawpmu_encode(lister->model, event->name, try_first, &why) < 0)
-			return rawpmu_last_error();
-		return why;
-	}
-	if (!why && (!event->core || event->warning || needs_own_trial(event)))
-		return try_event(event);
-	return why;
-}
-
-/* As run_trial(), but each key is tried once. The text lasts as long as @lister. */
-static const char *why_unusable(struct lister *lister, const struct rawpmu_event *event)
-{
-	const char *key = verdict_key(event);
-	struct verdict verdict = { 0 };
-	const char *why;
-
-	for (size_t i = 0; i < lister->nr_verdicts; i++)
-		if (!strcmp(lister->verdicts[i].key, key))
-			return lister->verdicts[i].why;
-	why = run_trial(lister, event);
-	verdict.key = xstrdup(key);
-	if (why)
-		verdict.why = xstrdup(why);
-	lister->verdicts = grow_array(lister->verdicts, lister->nr_verdicts, sizeof(verdict));
-	lister->verdicts[lister->nr_verdicts++] = verdict;
-	return verdict.why;
-}
-
-static struct row *add_row(struct lister *lister, const char *name, const char *pmu,
-			   const char *description, const char *details)
-{
-	lister->rows = grow_array(lister->rows, lister->nr_rows, sizeof(*lister->rows));
-	lister->rows[lister->nr_rows] = (struct row){ xstrdup(name), xstrdup(pmu),
-						      xstrdup(description), xstrdup(details) };
-	return &lister->rows[lister->nr_rows++];
+	if (shows_pmu || *description)
+		fprintf(out, "  %-*s", NAME_WIDTH, row->name);
+	else
+		fprintf(out, "  %s", row->name);
+	if (shows_pmu)
+		fprintf(out, " [%s]", row->pmu);
+	if (*description)
+		fprintf(out, " %s", description);
+	fputc('\n', out);
+	if (lister->verbose)
+		fprintf(out, "      %s\n", details);
 }
 
 /* What --verbose adds. The caller frees it. */
@@ -168,164 +121,144 @@ static char *format_details(const struct rawpmu_event *event)
 	return xasprintf("%s%s\n      %s", perf, deprecated, event->details);
 }
 
-static int add_event(void *arg, const struct rawpmu_event *event)
+static void print_event(FILE *out, const struct lister *lister, const struct listed *row,
+			const struct rawpmu_event *event)
 {
-	char name[EVENT_TEXT_SIZE], *details;
+	struct json_object *json;
+	char *details;
+
+	if (!lister->json) {
+		details = format_details(event);
+		print_columns(out, lister, row, event->description, details);
+		free(details);
+		return;
+	}
+	json = event_json(row->name, event);
+	json_add_text(json, "description", event->description);
+	json_add_text(json, "details", event->details);
+	json_add_bool(json, "usable", !row->why);
+	json_add_text(json, "reason", row->why);
+	json_print_element(out, json);
+}
+
+static int offer_event(void *arg, const struct rawpmu_event *event)
+{
 	struct lister *lister = arg;
-	const char *why = NULL;
-	struct row *row;
+	char name[EVENT_TEXT_SIZE];
+	struct listed row = {
+		.name = event->name,
+		.pmu = event->pmu,
+		.size = strlen(event->description) + strlen(event->details),
+		.generic = event->flags & RAWPMU_EVENT_GENERIC,
+		.name_lasts = event->flags & RAWPMU_EVENT_IMPORTED,
+	};
+	FILE *out;
 
 	if (lister->core && !event->core)
 		return 0;
 	if (lister->uncore && !(event->flags & RAWPMU_EVENT_UNCORE))
 		return 0;
-	format_name(event, event->flags & RAWPMU_EVENT_KERNEL && !event->core, name);
-	if (!matches(lister, name, event->description, event->details))
+	if (!row.name_lasts) {
+		format_name(event, event->flags & RAWPMU_EVENT_KERNEL && !event->core, name);
+		row.name = name;
+	}
+	if (!matches_any_pattern(lister->patterns, row.name) ||
+	    !has_all_words(lister->search, row.name, event->description, event->details))
 		return 0;
 	if (lister->usable || !lister->names)
-		why = why_unusable(lister, event);
-	if (why && lister->usable)
+		row.why = why_unusable(&lister->verdicts, lister->model, event);
+	if (row.why && lister->usable)
 		return 0;
-
-	details = format_details(event);
-	row = add_row(lister, name, event->pmu, event->description, details);
-	free(details);
-	row->why = why;
-	row->generic = event->flags & RAWPMU_EVENT_GENERIC;
-	if (!lister->json)
-		return 0;
-	row->json = event_json(name, event);
-	json_add_text(row->json, "description", event->description);
-	json_add_text(row->json, "details", event->details);
-	json_add_bool(row->json, "usable", !why);
-	json_add_text(row->json, "reason", why);
+	out = offer_row(&lister->listing, &row);
+	if (out)
+		print_event(out, lister, &row, event);
 	return 0;
 }
 
-static int add_metric(void *arg, const struct rawpmu_vendor_metric *metric)
+static struct json_object *metric_json(const struct rawpmu_vendor_metric *metric)
 {
-	struct lister *lister = arg;
-	struct json_object *aliases;
-	struct row *row;
+	struct json_object *json = json_new_object(), *aliases;
 
-	if (!matches(lister, metric->name, metric->description, metric->groups))
-		return 0;
-	row = add_row(lister, metric->name, metric->core->pmu, metric->description,
-		      metric->formula);
-	if (!lister->json)
-		return 0;
-	row->json = json_new_object();
-	json_add_text(row->json, "name", metric->name);
-	json_add_text(row->json, "core", metric->core->name);
-	json_add_text(row->json, "description", metric->description);
-	json_add_text(row->json, "groups", metric->groups);
-	json_add_text(row->json, "unit", metric->unit);
-	json_add_text(row->json, "formula", metric->formula);
-	aliases = json_add_object(row->json, "aliases");
+	json_add_text(json, "name", metric->name);
+	json_add_text(json, "core", metric->core->name);
+	json_add_text(json, "description", metric->description);
+	json_add_text(json, "groups", metric->groups);
+	json_add_text(json, "unit", metric->unit);
+	json_add_text(json, "formula", metric->formula);
+	aliases = json_add_object(json, "aliases");
 	for (const struct rawpmu_alias *alias = metric->events; alias->alias; alias++)
 		json_add_text(aliases, alias->alias, alias->name);
 	for (const struct rawpmu_alias *alias = metric->constants; alias->alias; alias++)
 		json_add_text(aliases, alias->alias, alias->name);
+	return json;
+}
+
+static int offer_metric(void *arg, const struct rawpmu_vendor_metric *metric)
+{
+	struct lister *lister = arg;
+	const struct listed row = {
+		.name = metric->name,
+		.pmu = metric->core->pmu,
+		.size = strlen(metric->description) + strlen(metric->formula),
+		.name_lasts = true,
+	};
+	FILE *out;
+
+	if (!is_wanted_metric(lister, metric))
+		return 0;
+	out = offer_row(&lister->listing, &row);
+	if (out && lister->json)
+		json_print_element(out, metric_json(metric));
+	else if (out)
+		print_columns(out, lister, &row, metric->description, metric->formula);
 	return 0;
 }
 
-static int compare_reasons(const struct row *a, const struct row *b)
+static int offer_groups(void *arg, const struct rawpmu_vendor_metric *metric)
 {
-	return strcmp(a->why ?: "", b->why ?: "");
+	const char *groups = metric->groups;
+	char group[EVENT_TEXT_SIZE];
+	struct lister *lister = arg;
+	const struct listed row = { .name = group, .pmu = "" };
+
+	while (rp_take_group(&groups, group, sizeof(group)))
+		if (matches_any_pattern(lister->patterns, group))
+			offer_row(&lister->listing, &row);
+	return 0;
 }
 
-/* What can be counted comes first, then the rest by its reason. */
-static int compare_rows(const void *left, const void *right)
+static int offer_all(void *arg)
 {
-	const struct row *a = left, *b = right;
-	int order = compare_reasons(a, b);
+	struct lister *lister = arg;
 
-	if (order)
-		return order;
-	if (a->generic != b->generic)
-		return COMPARE(b->generic, a->generic);
-	order = strcasecmp(a->name, b->name);
-	if (order)
-		return order;
-	return strcmp(b->pmu, a->pmu);
+	if (lister->groups)
+		return rawpmu_vendor_metrics(lister->model, NULL, offer_groups, lister);
+	if (lister->metrics)
+		return rawpmu_vendor_metrics(lister->model, NULL, offer_metric, lister);
+	return rawpmu_events_walk(lister->model, RAWPMU_EVENT_SOURCES, offer_event, lister);
 }
 
-/* Starts each group of rows that have the same reason. */
-static void print_heading(const struct lister *lister, const struct row *row)
+static enum listing_style style_of(const struct lister *lister)
 {
-	if (row > lister->rows) {
-		if (!compare_reasons(row, row - 1))
-			return;
-		putchar('\n');
-	}
-	if (row->why)
-		printf("Known, but not usable here (%s):\n", row->why);
-	else
-		puts("Usable here:");
-}
-
-static void print_row(const struct lister *lister, const struct row *row)
-{
-	bool hybrid = rawpmu_model_core(lister->model, 1);
-	bool shows_pmu = hybrid && !strchr(row->name, '/');
-
-	if (!lister->metrics)
-		print_heading(lister, row);
-	if (shows_pmu || *row->description)
-		printf("  %-*s", NAME_WIDTH, row->name);
-	else
-		printf("  %s", row->name);
-	if (shows_pmu)
-		printf(" [%s]", row->pmu);
-	if (*row->description)
-		printf(" %s", row->description);
-	putchar('\n');
-	if (lister->verbose)
-		printf("      %s\n", row->details);
-}
-
-static void print_rows(struct lister *lister)
-{
-	struct json_object *json = NULL;
-
 	if (lister->json)
-		json = json_new_array();
-	if (lister->nr_rows)
-		qsort(lister->rows, lister->nr_rows, sizeof(*lister->rows), compare_rows);
-	else
-		warnx("no %s of %s matches; 'rawpmu events status' shows what is imported",
-		      lister->metrics ? "metric" : "event",
-		      rawpmu_model_core(lister->model, 0)->name);
-	for (size_t i = 0; i < lister->nr_rows; i++) {
-		struct row *row = &lister->rows[i];
-
-		if (json)
-			json_add(json, NULL, json_object_get(row->json));
-		else if (!lister->names)
-			print_row(lister, row);
-		else if (!i || strcasecmp(row->name, row[-1].name) != 0)
-			puts(row->name);
-	}
-	if (json)
-		json_print(json);
+		return LISTING_JSON;
+	if (lister->names || lister->groups)
+		return LISTING_NAMES;
+	return lister->metrics ? LISTING_PLAIN : LISTING_BY_REASON;
 }
 
-static void free_lister(struct lister *lister)
+static int list(struct lister *lister)
 {
-	for (size_t i = 0; i < lister->nr_rows; i++) {
-		free(lister->rows[i].name);
-		free(lister->rows[i].pmu);
-		free(lister->rows[i].description);
-		free(lister->rows[i].details);
-		json_object_put(lister->rows[i].json);
-	}
-	for (size_t i = 0; i < lister->nr_verdicts; i++) {
-		free(lister->verdicts[i].key);
-		free(lister->verdicts[i].why);
-	}
-	free(lister->rows);
-	free(lister->verdicts);
-	rawpmu_model_close(lister->model);
+	const char *kind = lister->metrics ? "metric" : "event";
+	int err = print_listing(&lister->listing, style_of(lister), offer_all, lister);
+
+	if (err)
+		return library_error();
+	if (!lister->listing.count)
+		warnx("no %s of %s matches; 'rawpmu events status' shows what is imported",
+		      lister->groups ? "group of metrics" : kind,
+		      rawpmu_model_core(lister->model, 0)->name);
+	return EXIT_SUCCESS;
 }
 
 /* Gives GO_ON or an exit status. */
@@ -338,6 +271,7 @@ static int read_options(struct lister *lister, struct model_choice *choice, int 
 		{ "core", no_argument, NULL, 'c' },
 		{ "uncore", no_argument, NULL, 'U' },
 		{ "metrics", no_argument, NULL, 'M' },
+		{ "groups", no_argument, NULL, 'g' },
 		{ "names", no_argument, NULL, 'n' },
 		{ "verbose", no_argument, NULL, 'v' },
 		{ "json", no_argument, NULL, 'j' },
@@ -363,6 +297,9 @@ static int read_options(struct lister *lister, struct model_choice *choice, int 
 		case 'M':
 			lister->metrics = true;
 			break;
+		case 'g':
+			lister->groups = true;
+			break;
 		case 'n':
 			lister->names = true;
 			break;
@@ -381,6 +318,9 @@ static int read_options(struct lister *lister, struct model_choice *choice, int 
 	}
 	if (lister->names && lister->json)
 		return usage_error("choose one of --names and --json");
+	if (lister->groups && lister->json)
+		return usage_error(
+			"--groups prints bare names; 'list -M --json' has each metric's groups");
 	lister->patterns = argv + optind;
 	return GO_ON;
 }
@@ -390,22 +330,16 @@ static int run(int argc, char **argv)
 	struct model_choice choice = { 0 };
 	struct lister lister = { 0 };
 	int status = read_options(&lister, &choice, argc, argv);
-	int err;
 
 	if (status != GO_ON)
 		return status;
 	if (open_model(&choice, &lister.model))
 		return library_error();
-	if (lister.metrics)
-		err = rawpmu_vendor_metrics(lister.model, NULL, add_metric, &lister);
-	else
-		err = rawpmu_events_walk(lister.model, RAWPMU_EVENT_SOURCES, add_event, &lister);
-	if (!err)
-		print_rows(&lister);
-	free_lister(&lister);
-	if (err)
-		return library_error();
-	return EXIT_SUCCESS;
+	status = list(&lister);
+	free_listing(&lister.listing);
+	free_verdicts(&lister.verdicts);
+	rawpmu_model_close(lister.model);
+	return status;
 }
 
 COMMAND(list, .name = "list", .run = run, .summary = "list the events that a CPU has",
@@ -418,7 +352,8 @@ COMMAND(list, .name = "list", .run = run, .summary = "list the events that a CPU
 		"  -u, --usable       only those that can be counted here\n"
 		"      --core         only the core's events\n"
 		"      --uncore       only those that count for a package or a device\n"
-		"  -M, --metrics      list the vendor's metrics instead\n"
+		"  -M, --metrics      list the vendor's metrics instead; a pattern may name their group\n"
+		"      --groups       list the groups of those metrics\n"
 		"      --names        print bare names, one a line\n"
 		"  -v, --verbose      add each encoding, and the longer description\n"
 		"      --json         print every field, as JSON\n"

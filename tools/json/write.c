@@ -138,6 +138,17 @@ int json_print(struct json_object *json)
 	return EXIT_SUCCESS;
 }
 
+void json_print_element(FILE *out, struct json_object *json)
+{
+	struct json_object *array = json_new_array();
+	const char *text;
+
+	json_add(array, NULL, json);
+	text = to_text(array, JSON_C_TO_STRING_PRETTY) + strlen("[\n");
+	fwrite(text, 1, strlen(text) - strlen("\n]"), out);
+	json_object_put(array);
+}
+
 void json_begin_rows(FILE *out, struct json_object *head, const char *key)
 {
 	fputs("{\n", out);

@@ -38,6 +38,9 @@ void json_add_hex_or_null(struct json_object *parent, const char *key, bool know
 /* Prints @json to stdout, indented, and frees it. Gives an exit status. */
 int json_print(struct json_object *json);
 
+/* Prints @json as json_print() would an element of an array, with no line's end. Frees it. */
+void json_print_element(FILE *out, struct json_object *json);
+
 /*
  * Prints an object that ends in a long array, one row at a time, so that the whole is never in
  * memory. @head has the members before the array @key. @head and each @row are freed.

@@ -36,7 +36,7 @@ static void print_row(FILE *out, const struct request *request, const struct raw
 	if (request->separator)
 		rp_jestat_put_csv(out, &line, request->separator, RP_JESTAT_NOT_COUNTED);
 	else
-		rp_jestat_put_columns(out, &line, request->per_target);
+		rp_jestat_put_columns(out, &line, request->rows != ROWS_OF_TOTALS);
 }
 
 static int run(int argc, char **argv)

@@ -12,6 +12,7 @@
 #include "regions/report.h"
 #include "supervisor.h"
 #include "support.h"
+#include "topdown.h"
 #include "util/system.h"
 #include "util/text.h"
 
@@ -154,6 +155,7 @@ static int prepare(struct session *session)
 
 	if (status)
 		return status;
+	warn_of_left_out(events->results);
 	status = open_outputs(session);
 	if (status)
 		return status;
@@ -213,7 +215,7 @@ static const char help[] =
 	"Count events in each region or function of a program and its children. The program marks\n"
 	"regions with RAWPMU_BEGIN() and RAWPMU_END(), or is built with -finstrument-functions.\n\n"
 	"  -e, --events LIST     events to count together; cycles and instructions by default\n"
-	"  -M, --metrics LIST    metrics to compute for each region, as in 'rawpmu stat'\n"
+	"  -M, --metrics LIST    metrics to compute for each region, as in 'rawpmu stat'\n" TOPDOWN_HELP
 	"  -A, --no-aggr         give each thread a tree of its own\n"
 	"  -I, --interval MS     print the calls that ended in every MS milliseconds\n"
 	"      --by EVENT        sort and draw by EVENT, instead of the first\n"

@@ -8,6 +8,7 @@
 #include "option-values.h"
 #include "regions/request.h"
 #include "support.h"
+#include "topdown.h"
 #include "util/region-memory.h"
 
 enum {
@@ -19,7 +20,8 @@ enum {
 	FOLDED,
 	LABEL,
 	NO_FUNCTIONS,
-	SVG
+	SVG,
+	TOPDOWN
 };
 
 static const struct option options[] = {
@@ -41,6 +43,7 @@ static const struct option options[] = {
 	{ "label", required_argument, NULL, LABEL },
 	{ "no-functions", no_argument, NULL, NO_FUNCTIONS },
 	{ "svg", required_argument, NULL, SVG },
+	{ "topdown", optional_argument, NULL, TOPDOWN },
 	{ "help", no_argument, NULL, 'h' },
 	{ 0 },
 };
@@ -94,6 +97,8 @@ static int take_option(struct regions_request *request, int option)
 	case SVG:
 		request->svg = optarg;
 		return GO_ON;
+	case TOPDOWN:
+		return take_topdown_level("--topdown", optarg, &request->topdown_levels);
 	case 'h':
 		return show_help();
 	default:
@@ -118,6 +123,7 @@ int parse_regions_request(struct regions_request *request, int argc, char **argv
 	if (request->json && request->separator)
 		return usage_error("--json and -x exclude each other");
 	request->command = &argv[optind];
+	add_topdown_metrics(&request->metrics, request->topdown_levels);
 	return GO_ON;
 }
 

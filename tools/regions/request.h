@@ -8,6 +8,7 @@
 
 struct regions_request {
 	char *events, *metrics; /* lists, or NULL */
+	unsigned long topdown_levels;
 	const char *backend;
 	char **command;
 	bool no_functions;

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: MIT
 /* Writes the tree for people: once for each event, and once with the metrics. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "regions/report.h"
+#include "support.h"
+#include "topdown.h"
 #include "util/text.h"
 
 #define CALLS_WIDTH 12
@@ -168,6 +171,44 @@ static void put_reason(uint32_t quality, const char *reason, void *out)
 	fputc('\n', out);
 }
 
+struct hottest {
+	size_t nr_events;
+	const struct region *region;
+	uint64_t count;
+};
+
+/* The slots or the cycles, whichever are counted, outnumber the other events. */
+static void note_if_hotter(const struct region *region, void *arg)
+{
+	struct hottest *hottest = arg;
+
+	for (size_t event = 0; event < hottest->nr_events; event++) {
+		uint64_t count = amounts_of(region, event).self;
+
+		if (!hottest->region || count > hottest->count)
+			*hottest = (struct hottest){ hottest->nr_events, region, count };
+	}
+}
+
+static void put_bottleneck(struct region_report *report)
+{
+	struct hottest hottest = { report->events->count };
+	char *where, *command = NULL;
+
+	for_each_region(report->tree->root, note_if_hotter, &hottest);
+	if (!hottest.region)
+		return;
+	compute_metrics(report->events, hottest.region);
+	where = xasprintf("In %s, the hottest region", hottest.region->name);
+	extend_command_line(&command, "--");
+	for (char **word = report->request->command; *word; word++)
+		extend_command_line(&command, *word);
+	print_bottleneck(report->out, report->events->results,
+			 &(struct next_step){ where, "regions", command });
+	free(where);
+	free(command);
+}
+
 void write_region_table(struct region_report *report)
 {
 	size_t nr_threads = report->tree->nr_threads;
@@ -187,4 +228,6 @@ void write_region_table(struct region_report *report)
 	if (report->events->nr_metrics)
 		put_metrics(report);
 	for_each_reason(report, put_reason, out);
+	if (report->request->topdown_levels)
+		put_bottleneck(report);
 }

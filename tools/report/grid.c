@@ -33,7 +33,7 @@ static int by_identity(const void *left, const void *right)
 	if (!order)
 		order = strcasecmp(a->unit, b->unit);
 	if (!order)
-		order = COMPARE(a->cpu, b->cpu);
+		order = COMPARE(a->cpu, b->cpu) ?: strcmp(a->place ?: "", b->place ?: "");
 	return order ?: COMPARE(a->same_name_index, b->same_name_index);
 }
 

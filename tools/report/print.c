@@ -30,9 +30,11 @@ struct printer {
 
 static char *label_of(const struct measurement *row)
 {
-	char cpu[24] = "";
+	char cpu[48] = "";
 
-	if (row->cpu >= 0)
+	if (row->place)
+		snprintf(cpu, sizeof(cpu), " on %s", row->place);
+	else if (row->cpu >= 0)
 		snprintf(cpu, sizeof(cpu), " on CPU %d", row->cpu);
 	return xasprintf("%s%s%s%s%s%s", row->event, cpu, *row->unit ? " in " : "", row->unit,
 			 *row->mode ? ", " : "", row->mode);
@@ -215,7 +217,10 @@ static void put_csv_row(FILE *out, const struct grid *grid, const struct grid_ro
 {
 	rp_put_csv(out, row->first->region, separator);
 	put_field(out, row->first->event, separator);
-	put_number(out, row->first->cpu >= 0, row->first->cpu, separator);
+	if (row->first->place)
+		put_field(out, row->first->place, separator);
+	else
+		put_number(out, row->first->cpu >= 0, row->first->cpu, separator);
 	put_field(out, row->first->unit, separator);
 	put_field(out, row->first->mode, separator);
 	for (size_t i = 0; i < grid->nr_columns; i++) {

@@ -16,7 +16,7 @@ int by_event_and_cpu(const void *left, const void *right)
 
 	if (order)
 		return order;
-	return COMPARE(a->cpu, b->cpu);
+	return COMPARE(a->cpu, b->cpu) ?: strcmp(a->place ?: "", b->place ?: "");
 }
 
 static int by_key(const void *left, const void *right)

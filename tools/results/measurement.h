@@ -37,6 +37,7 @@ struct measurement {
 	const char *core; /* or "" */
 	unsigned int origin; /* its number in the file, where origins are kept apart */
 	int cpu; /* or -1 */
+	const char *place; /* such as a core or a socket, whose first CPU that is; or NULL */
 	unsigned int same_name_index; /* events of the same name that precede it in a result */
 	unsigned int nr_same_name; /* all events of that name there, itself included */
 	const char *unusable; /* why the value cannot be used, or NULL */

@@ -93,9 +93,10 @@ static bool is_total_over_threads(const struct json_reader *reader, struct json_
 static struct measurement describe_row(const struct result *result, struct json_object *row,
 				       double value)
 {
-	const char *quality = json_get_text(row, "quality");
+	const char *quality = json_get_text(row, "quality"), *place = json_get_text(row, "place");
 
 	return (struct measurement){
+		.place = *place ? keep_in_file(result->file, place) : NULL,
 		.region = result->region,
 		.event = keep_in_file(result->file, json_get_text(row, "name")),
 		.mode = keep_in_file(result->file, json_get_text(row, "mode")),

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "output-file.h"
+#include "util/topology.h"
 
 #define EXIT_NOT_COUNTED 3
 
@@ -37,31 +38,68 @@ struct stat_style {
 			  double seconds);
 };
 
+/* What a row is of. */
+enum rows {
+	ROWS_OF_TOTALS,
+	ROWS_OF_TARGETS, /* each CPU or thread, by its number */
+	ROWS_OF_PLACES, /* each core, die, package or node */
+	ROWS_OF_NAMED_THREADS,
+};
+
+/* A --filter, for the events of the -e before it. */
+struct filter {
+	size_t start, end; /* of that -e's text in the whole list */
+	const char *text;
+};
+
 /* What the command line asks for. */
 struct request {
 	const struct stat_style *style;
-	char *events, *metrics, *cpus; /* lists, or NULL */
-	const char *backend;
+
+	/* The events. */
+	char *events, *metrics; /* lists, or NULL */
+	size_t last_events; /* where the last -e's start in @events */
+	struct filter *filters;
+	size_t nr_filters;
+	unsigned long detail, topdown_levels;
+	const char *backend, *cpu_type;
+	uint32_t set_flags;
+	bool group, no_merge, no_events, transaction;
+
+	/* The targets. */
 	char **command; /* or NULL */
+	char *cpus; /* a list, or NULL */
 	int *tasks;
 	size_t nr_tasks;
 	bool whole_processes; /* the tasks are processes, not threads */
-	bool all_cpus;
-	bool per_target;
-	unsigned long runs, interval_ms, delay_ms;
+	bool all_cpus, all_threads, no_inherit;
 
+	/* When to count. */
+	unsigned long runs; /* 0 for ever */
+	unsigned long interval_ms, nr_intervals, delay_ms, timeout_ms;
+	const char *control, *before, *after;
+	bool starts_stopped, sync;
+
+	/* The output. */
+	enum rows rows;
+	enum rp_level level; /* of the places */
+	uint32_t results_flags;
 	const char *output, *separator, *name, *label;
-	bool append, json, strict, verbose;
+	char log_path[32];
+	bool append, json, strict, quiet, plain_numbers;
+	bool clear, summary, plain_summary, table;
 };
 
 struct output {
 	const struct request *request;
 	struct output_file file; /* if -o names one */
 	FILE *stream; /* NULL until there are results */
-	bool opened, failed;
+	bool opened, failed, has_written;
 	char **reasons; /* those that have been printed */
 	size_t nr_reasons;
 	bool incomplete; /* some event was not counted */
+	const double *run_seconds; /* for --table */
+	size_t nr_runs;
 };
 
 static inline bool counts_cpus(const struct request *request)
@@ -72,19 +110,35 @@ static inline bool counts_cpus(const struct request *request)
 /* Whether -a, -C, -p or -t says what to count. Otherwise the command is counted. */
 static inline bool has_targets(const struct request *request)
 {
-	return counts_cpus(request) || request->nr_tasks;
+	return counts_cpus(request) || request->nr_tasks || request->all_threads;
 }
 
-/* Runs the whole command. Gives its exit status. */
+/* command.c: runs the whole command. Gives its exit status. */
 int stat_main(int argc, char **argv, const struct stat_style *style);
 
-/* Gives GO_ON or an exit status. */
+/* options.c and request.c. Each gives GO_ON or an exit status. */
 int parse_request(struct request *request, int argc, char **argv);
+int complete_request(struct request *request);
 void free_request(struct request *request);
 
+/* events.c: adds what flags such as -d stand for. Gives GO_ON or an exit status. */
+int complete_events(struct request *request);
+bool has_only_uncore_events(const struct request *request);
+
+/* plan.c. @child: the paused command, if it is counted without its children; else 0. */
+int make_plan(const struct request *request, int child, struct rawpmu_plan **plan);
+
+/* places.c: the name of each of a set's targets, up to a NULL; or NULL if the rows have none. */
+char **name_places(const struct request *request, const struct rawpmu_set *set);
+void free_places(char **places);
+
+/* columns.c, for --metric-only: a line for each target, with a column for each metric. */
+void print_columns(FILE *out, const struct request *request, const struct rawpmu_results *results,
+		   double seconds, bool with_heading);
+
 /*
- * Each gives an exit status. An old file keeps its content until close_output(), or under -I
- * until the first interval.
+ * output.c. Each gives an exit status. An old file keeps its content until close_output(), or under
+ * -I until the first interval.
  */
 int open_output(struct output *output);
 int write_output(struct output *output, const struct rawpmu_results *results, double seconds);

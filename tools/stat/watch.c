@@ -8,20 +8,22 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "util/macros.h"
 #include "util/system.h"
 #include "watch.h"
 
 #define POLL_SECONDS 0.05 /* for tasks that are not our children */
 
-void begin_watch(struct watch *watch, const struct request *request)
+int begin_watch(struct watch *watch, const struct request *request)
 {
 	*watch = (struct watch){ .request = request, .wakeup = -1 };
 	/* Without perf, an orphan's CPU time and faults reach only the process that reaps it. */
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	supervisor_init(&watch->supervisor);
+	return open_control(&watch->control, request->control, request->quiet);
 }
 
-int watch_set(struct watch *watch, const struct rawpmu_set *set)
+int watch_set(struct watch *watch, struct rawpmu_set *set)
 {
 	watch->set = set;
 	watch->wakeup = rawpmu_wakeup_open(set);
@@ -100,14 +102,16 @@ static bool tasks_have_exited(const struct request *request)
 static bool wait_once(struct watch *watch, double deadline)
 {
 	struct rawpmu_count count = { .size = sizeof(count) };
-	struct pollfd wakeup = { watch->wakeup, POLLIN };
+	struct pollfd fds[] = { { watch->wakeup, POLLIN }, { watch->control.commands, POLLIN } };
 
 	if (follows_tasks(watch->request))
 		deadline = fmin(deadline, rp_now() + POLL_SECONDS);
-	if (supervisor_wait(&watch->supervisor, deadline, &wakeup, 1))
+	if (supervisor_wait(&watch->supervisor, deadline, fds, ARRAY_SIZE(fds)))
 		return true;
-	if (wakeup.revents)
+	if (fds[0].revents)
 		rawpmu_get_count(watch->set, 0, &count);
+	if (fds[1].revents)
+		obey_control(&watch->control, watch->set);
 	return false;
 }
 

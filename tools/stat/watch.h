@@ -3,20 +3,23 @@
 #ifndef TOOLS_STAT_WATCH_H
 #define TOOLS_STAT_WATCH_H
 
+#include "control.h"
 #include "stat.h"
 #include "supervisor.h"
 
 struct watch {
 	const struct request *request;
 	struct supervisor supervisor;
-	const struct rawpmu_set *set;
+	struct control control;
+	struct rawpmu_set *set;
 	int wakeup; /* from rawpmu_wakeup_open(), or -1 */
 };
 
-void begin_watch(struct watch *watch, const struct request *request);
+/* Gives an exit status. */
+int begin_watch(struct watch *watch, const struct request *request);
 
-/* From now on, each wait reads @set whenever it needs reading. Gives an exit status. */
-int watch_set(struct watch *watch, const struct rawpmu_set *set);
+/* From now on, each wait reads @set if it needs that, and obeys --control. Gives an exit status. */
+int watch_set(struct watch *watch, struct rawpmu_set *set);
 void unwatch_set(struct watch *watch);
 
 /* Whether the count ended before the time @deadline, which may be INFINITY. */
