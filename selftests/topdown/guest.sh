@@ -112,7 +112,7 @@ stalls_are_labelled() {
 
 is_refused_by_name() {
 	for command in stat regions; do
-		exits 1 rawpmu $command --topdown ./subject branches
+		exits 1 rawpmu "$command" --topdown ./subject branches
 		contains "$output" "counts neither its issue slots nor its stalls"
 	done
 }
