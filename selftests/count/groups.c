@@ -121,9 +121,11 @@ TEST_F(group, shows_an_event_that_never_had_its_turn_as_not_counted)
 	ASSERT_OK(rawpmu_stop(self->set));
 	for (int i = 0; i < count; i++) {
 		struct rawpmu_count seen = count_of(self->set, i);
+		bool had_no_turn = seen.reason && strstr(seen.reason, "never had a turn");
 
-		EXPECT_EQ(!seen.time_running, seen.quality == RAWPMU_NOT_COUNTED);
-		missed += seen.reason && strstr(seen.reason, "never had a turn");
+		/* On an unknown core, one that had a turn and stayed at 0 may be not counted too. */
+		EXPECT_EQ(!seen.time_running, had_no_turn && seen.quality == RAWPMU_NOT_COUNTED);
+		missed += had_no_turn;
 	}
 	EXPECT_GT(missed, 0);
 }

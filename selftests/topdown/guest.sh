@@ -55,7 +55,7 @@ finds_the_known_shares() {
 	within_a_point "$(shares '% of slots' 1)" "$OF_BRANCHES"
 	exits 0 rawpmu stat --topdown --all-user ./subject loads
 	contains "$output" "he bottleneck is backend-bound ("
-	contains "$output" "Next, run: rawpmu addr --by buffer ./subject loads"
+	contains "$output" "Next, run: rawpmu addr --by buffer -- ./subject loads"
 }
 
 agrees_with_perf() {
