@@ -29,6 +29,18 @@ QUICK_PLACES = ["host", "armv7", "arm64-perf", "intel-perf"]
 SLOW_TOPICS = {"examples", "install", "measure", "profile", "programs", "regions", "scenarios",
                "span"}
 
+# To keep CI short, its share leaves these out. Each still runs there on another guest.
+REPEATS = {
+    "armv7": "scenarios",
+    "armv7-perf": "doctor regions report span stat survive",
+    "arm64": "addr doctor events examples habits measure profile programs report scenarios stat",
+    "intel": "span survive",
+    "intel-v6": "scenarios survive",
+    "intel-v99": "count module",
+    "intel-nopmu": "events examples measure profile programs regions report",
+    "amd-perf": "scenarios",
+}
+
 # Guests run side by side, but each thing is built once.
 _building = threading.Lock()
 user_space = functools.cache(build.UserSpace)
@@ -51,6 +63,8 @@ class Selection:
 
     def takes(self, place: str, topic: str) -> bool:
         quick = place in QUICK_PLACES and topic not in SLOW_TOPICS
+        if self.share == "rest" and topic in REPEATS.get(place, "").split():
+            return False
         return self.share == "all" or quick == (self.share == "quick")
 
     def topics(self, limit: str = "") -> list[str]:
