@@ -13,7 +13,7 @@
 static int by_identity(const void *left, const void *right)
 {
 	const struct buffer *a = left, *b = right;
-	const struct place *in_a = &a->row.place, *in_b = &b->row.place;
+	const struct place *in_a = &a->place, *in_b = &b->place;
 
 	if (a->row.pid != b->row.pid)
 		return COMPARE(a->row.pid, b->row.pid);
@@ -29,14 +29,14 @@ static int by_identity(const void *left, const void *right)
 static struct buffer buffer_at(const struct row *row, const struct location *data)
 {
 	const struct map *map = data->buffer ?: data->map;
-	struct buffer buffer = { *row, row->address + 1 };
+	struct buffer buffer = { *row, *row->place, .end = row->address + 1 };
 
 	if (map) {
 		buffer.row.address = MIN(map->start, row->address);
 		buffer.end = map->end;
 		buffer.is_anonymous = !is_file(data->buffer ? map->source : data->source);
 	}
-	buffer.row.place.symbol = NULL;
+	buffer.place.symbol = NULL;
 	return buffer;
 }
 
@@ -46,7 +46,7 @@ static struct buffer *find_or_add(struct buffers *buffers, struct buffer *key)
 
 	if (!known && buffers->count >= MAX_BUFFERS) {
 		key->row.pid = 0;
-		key->row.place = (struct place){ .mapping = "[others]" };
+		key->place = (struct place){ .mapping = "[others]" };
 		key->is_anonymous = false;
 		known = tfind(key, &buffers->tree, by_identity);
 	}
@@ -54,8 +54,8 @@ static struct buffer *find_or_add(struct buffers *buffers, struct buffer *key)
 		return *known;
 	buffer = xcalloc(1, sizeof(*buffer));
 	*buffer = *key;
-	buffer->row = (struct row){ key->row.address, key->row.time, key->row.pid,
-				    .place = key->row.place };
+	buffer->row.samples = 0;
+	buffer->row.place = &buffer->place;
 	buffer->number = buffers->count++;
 	buffers->all = grow_array(buffers->all, buffer->number, sizeof(void *));
 	buffers->all[buffer->number] = buffer;
@@ -63,8 +63,8 @@ static struct buffer *find_or_add(struct buffers *buffers, struct buffer *key)
 	return buffer;
 }
 
-void buffers_add(struct buffers *buffers, const struct row *row, const struct location *data,
-		 struct function user)
+void buffers_add(struct buffers *buffers, const struct row *row, const struct accesses *accesses,
+		 const struct location *data, struct function user)
 {
 	struct buffer key = buffer_at(row, data);
 	struct buffer *buffer = find_or_add(buffers, &key);
@@ -72,6 +72,10 @@ void buffers_add(struct buffers *buffers, const struct row *row, const struct lo
 	struct function_count *count;
 
 	row_merge(&buffer->row, row);
+	if (accesses) {
+		accesses_merge(&buffer->accesses, accesses);
+		buffers->has_accesses = true;
+	}
 	buffer->row.address = lowest;
 	buffer->end = MAX(buffer->end, key.end);
 	buffers->users.limit = MAX_USERS;
@@ -92,10 +96,16 @@ void buffers_finish(struct buffers *buffers, struct tally *tally)
 	}
 	tally->rows = xcalloc(buffers->count + 1, sizeof(*tally->rows));
 	tally->nr_rows = buffers->count;
+	if (buffers->has_accesses)
+		tally->accesses = xcalloc(buffers->count, sizeof(*tally->accesses));
 	for (uint32_t i = 0; i < buffers->count; i++) {
-		tally->rows[i] = buffers->all[i]->row;
-		tally->rows[i].place.start = tally->rows[i].address;
-		tally->rows[i].arrival = i;
+		struct buffer *buffer = buffers->all[i];
+
+		buffer->place.start = buffer->row.address;
+		buffer->row.arrival = i;
+		tally->rows[i] = buffer->row;
+		if (buffers->has_accesses)
+			tally->accesses[i] = buffer->accesses;
 	}
 }
 

@@ -10,6 +10,8 @@
 
 struct buffer {
 	struct row row; /* its address is the buffer's lowest */
+	struct place place;
+	struct accesses accesses;
 	uint64_t end;
 	bool is_anonymous; /* so only its addresses tell it from another */
 	uint32_t number;
@@ -22,11 +24,12 @@ struct buffers {
 	struct buffer **all;
 	uint32_t count;
 	struct function_table users;
+	bool has_accesses;
 };
 
-/* @row is one sample, at @data, from code in @user. */
-void buffers_add(struct buffers *buffers, const struct row *row, const struct location *data,
-		 struct function user);
+/* @row is one sample, at @data, from code in @user. @accesses may be NULL. */
+void buffers_add(struct buffers *buffers, const struct row *row, const struct accesses *accesses,
+		 const struct location *data, struct function user);
 
 /* Makes them the rows of @tally, which has none. */
 void buffers_finish(struct buffers *buffers, struct tally *tally);

@@ -17,15 +17,15 @@ static const char *const csv_columns[] = {
 };
 
 /* What a source cannot tell is left out, never given as 0. */
-static void add_memory(struct json_object *object, const struct row *row)
+static void add_accesses(struct json_object *object, const struct accesses *accesses)
 {
 	static const char *const levels[NR_LEVELS] = { "l1", "l2", "l3", "memory" };
 
-	json_add_int(object, "stores", row->stores);
-	if (row->timed)
-		json_add_int(object, "latency", row->latency / row->timed);
+	json_add_int(object, "stores", accesses->stores);
+	if (accesses->timed)
+		json_add_int(object, "latency", accesses->latency / accesses->timed);
 	for (int level = 0; level < NR_LEVELS; level++)
-		json_add_int(object, levels[level], row->levels[level]);
+		json_add_int(object, levels[level], accesses->levels[level]);
 }
 
 static void add_buffer(struct json_object *object, const struct buffer *buffer)
@@ -47,7 +47,7 @@ static struct json_object *describe_row(const struct profile *profile, const str
 {
 	struct json_object *object = json_new_object();
 	uint64_t address = row_start(&profile->rows, row);
-	const struct place *place = &row->place;
+	const struct place *place = row->place;
 
 	json_add_hex(object, "address", address);
 	json_add_int(object, "samples", row->samples);
@@ -58,8 +58,8 @@ static struct json_object *describe_row(const struct profile *profile, const str
 	json_add_text(object, "buffer", place->buffer);
 	if (place->buffer || place->symbol)
 		json_add_int(object, "offset", place_offset(place, address));
-	if (profile->rows.has_data_sources)
-		add_memory(object, row);
+	if (profile->rows.accesses)
+		add_accesses(object, accesses_of(&profile->rows, row));
 	if (is_by_buffer(profile))
 		add_buffer(object, buffer_of(profile, row));
 	return object;

@@ -169,7 +169,7 @@ static void draw_label(const struct picture *picture, const struct section *sect
 	const char *name = label;
 	FILE *out = picture->out;
 
-	if (*label == '/' && !section->cells->place.buffer)
+	if (*label == '/' && !section->cells->place->buffer)
 		name = strrchr(label, '/') + 1;
 	if (picture->shows_pids)
 		room -= PID_BYTES;

@@ -121,22 +121,23 @@ static void count_sample(struct profile *profile, const struct sample *sample, u
 {
 	struct location data = locate(&profile->session.machine, sample->pid, sample->time,
 				      address);
-	struct row row = row_of_sample(sample, address, &data);
+	struct place place = place_at(address, &data);
+	struct row row = row_of_sample(sample, address, &place);
+	struct accesses access = access_of_sample(sample);
+	const struct accesses *told = sample->data_source ? &access : NULL;
 
-	if (sample->data_source)
-		profile->rows.has_data_sources = true;
 	if (data.source && data.source->state == FILE_REPLACED && data.source != code->source)
 		note_if_unnamed(&profile->notes, &data);
 	if (is_by_buffer(profile)) {
 		tally_count(&profile->rows, &row);
-		buffers_add(&profile->buffers, &row, &data, function_at(code));
+		buffers_add(&profile->buffers, &row, told, &data, function_at(code));
 	} else {
-		tally_add(&profile->rows, row);
+		tally_add(&profile->rows, &row, told);
 	}
 	/* The picture names buffers and mappings, and has no room for symbols. */
-	row.place.symbol = NULL;
+	place.symbol = NULL;
 	if (profile->request->wants_heat)
-		tally_add(&profile->heat, row);
+		tally_add(&profile->heat, &row, NULL);
 }
 
 static void take_sample(void *arg, const struct sample *sample)

@@ -9,9 +9,9 @@
 
 const char *label_of(const struct row *cell)
 {
-	if (cell->place.buffer)
-		return cell->place.buffer;
-	return cell->place.mapping ?: "[unknown]";
+	if (cell->place->buffer)
+		return cell->place->buffer;
+	return cell->place->mapping ?: "[unknown]";
 }
 
 bool starts_band(const struct tally *heat, const struct section *section, const struct row *cell)

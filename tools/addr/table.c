@@ -88,15 +88,15 @@ static void print_summary(FILE *out, const struct profile *profile)
 			share_without_address(profile));
 }
 
-static void print_memory(FILE *out, const struct row *row)
+static void print_accesses(FILE *out, const struct accesses *accesses, uint64_t samples)
 {
-	if (row->timed)
-		fprintf(out, "  %7" PRIu64, row->latency / row->timed);
+	if (accesses->timed)
+		fprintf(out, "  %7" PRIu64, accesses->latency / accesses->timed);
 	else
 		fprintf(out, "  %7s", "-");
-	fprintf(out, "  %5.0f%%", percent(row->stores, row->samples));
+	fprintf(out, "  %5.0f%%", percent(accesses->stores, samples));
 	for (int level = 0; level < NR_LEVELS; level++)
-		fprintf(out, " %3.0f%%", percent(row->levels[level], row->samples));
+		fprintf(out, " %3.0f%%", percent(accesses->levels[level], samples));
 }
 
 static void print_place(FILE *out, const struct place *place, uint64_t address)
@@ -123,7 +123,7 @@ static void print_size(FILE *out, const struct buffer *buffer)
 
 	for (; size >= 1000; unit++)
 		size /= 1024;
-	if (buffer->row.place.buffer || buffer->is_anonymous)
+	if (buffer->place.buffer || buffer->is_anonymous)
 		fprintf(out, " %5.*f %-3s", unit && size < 100, size, units[unit]);
 	else
 		fprintf(out, " %9s", "");
@@ -131,7 +131,7 @@ static void print_size(FILE *out, const struct buffer *buffer)
 
 static void print_buffer(FILE *out, const struct buffer *buffer)
 {
-	const struct place *place = &buffer->row.place;
+	const struct place *place = &buffer->place;
 
 	fputs(place->buffer ?: place->mapping ?: "[unknown]", out);
 	for (uint32_t i = 0; i < buffer->nr_users && i < MAX_USERS_SHOWN; i++) {
@@ -160,13 +160,13 @@ static void print_row(FILE *out, const struct profile *profile, const struct row
 		print_size(out, buffer_of(profile, row));
 	if (columns->pid)
 		fprintf(out, " %7u", row->pid);
-	if (tally->has_data_sources)
-		print_memory(out, row);
+	if (tally->accesses)
+		print_accesses(out, accesses_of(tally, row), row->samples);
 	fputs("  ", out);
 	if (is_by_buffer(profile))
 		print_buffer(out, buffer_of(profile, row));
 	else
-		print_place(out, &row->place, row_start(tally, row));
+		print_place(out, row->place, row_start(tally, row));
 	fputc('\n', out);
 }
 
@@ -178,7 +178,7 @@ static void print_heading(FILE *out, const struct tally *tally, const struct col
 		fputs("      size", out);
 	if (columns->pid)
 		fputs("     pid", out);
-	if (tally->has_data_sources)
+	if (tally->accesses)
 		fputs("  latency  stores   L1   L2   L3  mem", out);
 	fputs(columns->size ? "  place: the functions that use it most\n" : "  place\n", out);
 }

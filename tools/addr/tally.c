@@ -13,6 +13,8 @@
 #define MAX_SYMBOL_SHIFT 16 /* the largest page */
 #define WHOLE_PROCESS_SHIFT 48
 
+static const struct accesses no_accesses;
+
 void tally_init(struct tally *tally, unsigned int shift, uint32_t max_rows, uint32_t max_columns)
 {
 	*tally = (struct tally){
@@ -29,6 +31,8 @@ void tally_init(struct tally *tally, unsigned int shift, uint32_t max_rows, uint
 void tally_free(struct tally *tally)
 {
 	free(tally->rows);
+	free(tally->accesses);
+	place_set_free(&tally->places);
 	free(tally->index);
 }
 
@@ -41,7 +45,7 @@ static uint32_t *find_slot(const struct tally *tally, const struct row *key)
 {
 	const uint64_t golden = UINT64_C(0x9e3779b97f4a7c15);
 	uint64_t address = key->address >> tally->shift, column = key->time >> tally->time_shift;
-	uint64_t names = (uintptr_t)key->place.symbol + (uintptr_t)key->place.buffer;
+	uint64_t names = (uintptr_t)key->place->symbol + (uintptr_t)key->place->buffer;
 	uint64_t hash = (address ^ (column + names) * golden ^ (uint64_t)key->pid << 40) * golden;
 	uint32_t mask = 2 * tally->capacity - 1;
 
@@ -54,7 +58,7 @@ static uint32_t *find_slot(const struct tally *tally, const struct row *key)
 		row = &tally->rows[*entry - 1];
 		if (row->address >> tally->shift == address && row->pid == key->pid &&
 		    row->time >> tally->time_shift == column &&
-		    is_same_place(&row->place, &key->place))
+		    is_same_place(row->place, key->place))
 			return entry;
 	}
 }
@@ -66,39 +70,43 @@ void row_merge(struct row *into, const struct row *row)
 		into->address = row->address;
 	}
 	into->samples += row->samples;
-	into->stores += row->stores;
-	into->latency += row->latency;
-	into->timed += row->timed;
-	for (int level = 0; level < NR_LEVELS; level++)
-		if (__builtin_add_overflow(into->levels[level], row->levels[level],
-					   &into->levels[level]))
-			into->levels[level] = UINT32_MAX;
 }
 
 /* Rows of different places never merge. So as they widen, places must lose their names. */
-static void fit_to_width(const struct tally *tally, struct row *row)
+static void fit_to_width(const struct tally *tally, struct row *row, struct place *place)
 {
 	if (tally->shift > MAX_SYMBOL_SHIFT)
-		row->place.symbol = NULL;
+		place->symbol = NULL;
 	if (tally->shift >= WHOLE_PROCESS_SHIFT) {
 		row->pid = 0;
-		row->place = (struct place){ 0 };
+		*place = (struct place){ 0 };
 	}
 }
 
-static void insert(struct tally *tally, struct row *row)
+/* Returns false if that takes a new row, and there is no room for one. */
+static bool insert(struct tally *tally, struct row row, struct accesses accesses)
 {
+	struct place place = *row.place;
 	uint32_t *slot;
 
-	fit_to_width(tally, row);
-	slot = find_slot(tally, row);
+	row.place = &place;
+	fit_to_width(tally, &row, &place);
+	slot = find_slot(tally, &row);
 	if (*slot) {
-		row_merge(&tally->rows[*slot - 1], row);
-		return;
+		row_merge(&tally->rows[*slot - 1], &row);
+		if (tally->accesses)
+			accesses_merge(&tally->accesses[*slot - 1], &accesses);
+		return true;
 	}
-	row->arrival = tally->nr_rows;
-	tally->rows[tally->nr_rows] = *row;
+	if (tally->nr_rows == tally->capacity)
+		return false;
+	row.arrival = tally->nr_rows;
+	row.place = place_set_add(&tally->places, &place);
+	tally->rows[row.arrival] = row;
+	if (tally->accesses)
+		tally->accesses[row.arrival] = accesses;
 	*slot = ++tally->nr_rows;
+	return true;
 }
 
 /* In place: a row only ever moves towards the front. */
@@ -109,11 +117,8 @@ static void rebuild(struct tally *tally)
 	free(tally->index);
 	tally->index = xcalloc(2 * (size_t)tally->capacity, sizeof(*tally->index));
 	tally->nr_rows = 0;
-	for (uint32_t i = 0; i < nr_rows; i++) {
-		struct row row = tally->rows[i];
-
-		insert(tally, &row);
-	}
+	for (uint32_t i = 0; i < nr_rows; i++)
+		insert(tally, tally->rows[i], tally->accesses ? tally->accesses[i] : no_accesses);
 }
 
 static unsigned int wider(unsigned int shift)
@@ -159,67 +164,15 @@ static void cover_time(struct tally *tally, uint64_t time)
 	}
 }
 
-/* Where the data was found, or NR_LEVELS if the source does not say. */
-static enum level level_of(union perf_mem_data_src source)
+struct row row_of_sample(const struct sample *sample, uint64_t address, const struct place *place)
 {
-	const unsigned int beyond = PERF_MEM_LVL_LOC_RAM | PERF_MEM_LVL_REM_RAM1 |
-				    PERF_MEM_LVL_REM_RAM2 | PERF_MEM_LVL_REM_CCE1 |
-				    PERF_MEM_LVL_REM_CCE2;
-	unsigned int bits = source.mem_lvl, number = source.mem_lvl_num;
-
-	if (source.mem_remote || number == PERF_MEM_LVLNUM_RAM || number == PERF_MEM_LVLNUM_PMEM)
-		return LEVEL_MEMORY;
-	/* Up to Zen 3, IBS reports a hit in the local L3 as "L3, or the cache of a near core". */
-	if (bits & PERF_MEM_LVL_L3)
-		return bits & PERF_MEM_LVL_MISS ? LEVEL_MEMORY : LEVEL_L3;
-	if (bits & beyond)
-		return LEVEL_MEMORY;
-	/* A hit in a fill buffer has missed L1, and waits for a line from some other level. */
-	if (bits & (PERF_MEM_LVL_MISS | PERF_MEM_LVL_LFB))
-		return NR_LEVELS;
-	if (bits & PERF_MEM_LVL_L1 || number == PERF_MEM_LVLNUM_L1)
-		return LEVEL_L1;
-	if (bits & PERF_MEM_LVL_L2 || number == PERF_MEM_LVLNUM_L2)
-		return LEVEL_L2;
-	if (number == PERF_MEM_LVLNUM_L3 || number == PERF_MEM_LVLNUM_L4)
-		return LEVEL_L3;
-	return NR_LEVELS;
-}
-
-static struct place place_at(uint64_t address, const struct location *location)
-{
-	struct place place = { .mapping = location->mapping };
-
-	if (location->symbol) {
-		place.symbol = symbol_name(location->symbol);
-		place.start = address - (location->in_image - location->symbol->start);
-	}
-	if (location->buffer) {
-		place.buffer = location->buffer->source->name;
-		place.start = location->buffer->start;
-	}
-	return place;
-}
-
-struct row row_of_sample(const struct sample *sample, uint64_t address,
-			 const struct location *location)
-{
-	union perf_mem_data_src source = { .val = sample->data_source };
-	enum level level = level_of(source);
-	struct row row = {
+	return (struct row){
 		.address = address,
 		.time = sample->time,
 		.pid = owner_of_address(address, sample->pid),
 		.samples = 1,
-		.stores = !!(source.mem_op & PERF_MEM_OP_STORE),
-		.latency = sample->weight,
-		.timed = !!sample->weight,
-		.place = place_at(address, location),
+		.place = place,
 	};
-
-	if (level < NR_LEVELS)
-		row.levels[level] = 1;
-	return row;
 }
 
 void tally_count(struct tally *tally, const struct row *row)
@@ -228,15 +181,16 @@ void tally_count(struct tally *tally, const struct row *row)
 	tally->samples++;
 }
 
-void tally_add(struct tally *tally, struct row row)
+void tally_add(struct tally *tally, const struct row *row, const struct accesses *accesses)
 {
 	if (!tally->capacity)
 		make_room(tally);
-	tally_count(tally, &row);
-	fit_to_width(tally, &row);
-	if (tally->nr_rows == tally->capacity && !*find_slot(tally, &row))
+	/* Pages of this that no row has reached take no memory. */
+	if (accesses && !tally->accesses)
+		tally->accesses = xcalloc(tally->max_rows, sizeof(*tally->accesses));
+	tally_count(tally, row);
+	while (!insert(tally, *row, accesses ? *accesses : no_accesses))
 		make_room(tally);
-	insert(tally, &row);
 }
 
 static int by_time(const void *left, const void *right)
@@ -269,8 +223,8 @@ static int by_address(const void *left, const void *right)
 static int by_place(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
-	uintptr_t in_a = (uintptr_t)(a->place.buffer ?: a->place.mapping);
-	uintptr_t in_b = (uintptr_t)(b->place.buffer ?: b->place.mapping);
+	uintptr_t in_a = (uintptr_t)(a->place->buffer ?: a->place->mapping);
+	uintptr_t in_b = (uintptr_t)(b->place->buffer ?: b->place->mapping);
 
 	if (a->pid == b->pid && in_a != in_b)
 		return COMPARE(in_a, in_b);
