@@ -9,7 +9,7 @@ GUEST_TOOLS := perf
 HOST_PROGS := forms.py options.sh
 HOST_FILES := beside.sh
 HOST_GEN_FILES := touch
-HOST_PACKAGES := jq linux-perf python3
+HOST_PACKAGES := jq linux-perf locales python3 strace
 
 include ../topic.mk
 

@@ -41,15 +41,31 @@ modes() {
 }
 
 groups_and_flags_that_change_no_count() {
-	for option in -g -B --no-big-num -S --scale --no-scale --no-merge --hybrid-merge \
+	for option in -g --no-big-num --scale --no-scale --no-merge --hybrid-merge \
 		--metric-no-group --metric-no-merge; do
-		if [ "$option" = -B ]; then
-			exits 0 rawpmu stat "$option" true
-			continue
-		fi
 		both "$option" -e page-faults:u,minor-faults:u ./touch 1000
 		agree 1000 1100
 		same_fields 3
+	done
+}
+
+digits_are_grouped() {
+	localedef -i de_DE -f ISO-8859-1 "$scratch/de_DE"
+	for tool in perf rawpmu; do
+		set -- env LOCPATH="$scratch" LC_ALL=de_DE "$tool" stat -e faults:u
+		"$@" ./touch 1000 2>&1 | grep -E '^ +1\.0[0-9]{2} +faults'
+		"$@" -B ./touch 1000 2>&1 | grep -E '^ +1\.0[0-9]{2} +faults'
+		"$@" --no-big-num ./touch 1000 2>&1 | grep -E '^ +10[0-9]{2} +faults'
+		"$@" -x';' ./touch 1000 2>&1 | grep -E '^10[0-9]{2};'
+	done
+}
+
+# The call is made to fail, which spares the machine's disks. LeakSanitizer cannot be traced.
+each_run_syncs() {
+	for tool in perf rawpmu; do
+		ASAN_OPTIONS=detect_leaks=0 strace -o "$scratch/calls" -e trace=sync \
+			-e inject=sync:error=EIO "$tool" stat -o "$ours" -S -r 3 -e faults:u true
+		equal "$(grep -c '^sync(' "$scratch/calls")" 3
 	done
 }
 
@@ -160,9 +176,10 @@ only_metrics() {
 }
 
 check every_option_is_known every_option_is_known
-for case in children modes groups_and_flags_that_change_no_count details times_alone \
-	control_by_descriptor control_by_fifo timeout_ends_the_command intervals hooks_and_repeats \
-	repeats_until_a_signal where_the_output_goes places threads_by_name only_metrics; do
+for case in children modes groups_and_flags_that_change_no_count digits_are_grouped each_run_syncs \
+	details times_alone control_by_descriptor control_by_fifo timeout_ends_the_command intervals \
+	hooks_and_repeats repeats_until_a_signal where_the_output_goes places threads_by_name \
+	only_metrics; do
 	if has perf-events; then check $case $case; else check $case need perf-events; fi
 done
 finish

@@ -72,8 +72,11 @@ static int add_transaction_events(struct request *request)
 	extend_list(&request->events, "task-clock,instructions,cycles,cpu/cycles-t/,cpu/tx-start/");
 	extend_list(&request->metrics, "transactional-ratio='cpu/cycles-t/' / cycles,"
 				       "cycles-per-transaction='cpu/cycles-t/' / 'cpu/tx-start/'");
-	if (has_event("el-start", "el-start"))
+	if (has_event("el-start", "el-start")) {
 		extend_list(&request->events, "cpu/el-start/");
+		extend_list(&request->metrics,
+			    "cycles-per-elision='cpu/cycles-t/' / 'cpu/el-start/'");
+	}
 	if (!has_event("cycles-ct", "cycles-ct"))
 		return GO_ON;
 	extend_list(&request->events, "cpu/cycles-ct/");
