@@ -71,6 +71,23 @@ agrees_with_perf() {
 		"$(awk -F, '/topdown-/ { print $6 }' "$scratch/perf" | xargs)"
 }
 
+second_level_agrees_with_perf() {
+	export RAWPMU_EVENTS_DIR="$scratch/store"
+	tar -xf linux-events.tar -C "$scratch"
+	rawpmu events import "$scratch/x86"
+	events=$(printf ',topdown-%s' retiring bad-spec fe-bound be-bound \
+		heavy-ops br-mispredict fetch-lat mem-bound)
+	perf stat -x, -o "$scratch/perf" -e "{slots$events}" ./subject loads branches
+	rawpmu stat --topdown=2 -x, -o "$csv" ./subject loads branches
+	got=$(for node in heavy_operations branch_mispredicts fetch_latency memory_bound; do
+		awk -F, -v name="tma_$node" '$3 == name { print $1 }' "$csv"
+	done | xargs)
+	within_a_point "$got" "$(awk -F, '$3 == "slots" { slots = $1 }
+		$3 ~ /heavy|mispredict|fetch|mem/ { print 100 * $1 / slots }' "$scratch/perf" | xargs)"
+	exits 0 rawpmu stat --topdown=2 --all-user ./subject loads
+	contains "$output" "above all tma_memory_bound ("
+}
+
 a_share_needs_the_slots() {
 	need no-hybrid
 	exits 0 rawpmu stat -e topdown-retiring true
@@ -118,7 +135,11 @@ is_refused_by_name() {
 }
 
 # The cases are those of this guest's kind of core.
-case $(rawpmu encode --json cycles | sed -n 's/.*"core": "\([^"]*\)".*/\1/p' | head -n 1) in
+core=$(rawpmu encode --json cycles | sed -n 's/.*"core": "\([^"]*\)".*/\1/p' | head -n 1)
+if [ "$core" = sapphirerapids ]; then
+	check second_level_agrees_with_perf on perf second_level_agrees_with_perf
+fi
+case $core in
 icelake* | sapphirerapids | alderlake*)
 	cases="has_the_four_names finds_the_known_shares each_type_of_core_has_a_tree
 		each_region_has_its_shares a_snippet_has_its_shares"
