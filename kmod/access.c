@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Changes the access policy. A set's own access does not depend on it. */
+/* Changes the access policy. A set's own access depends on it only where tasks are kept. */
 #include <linux/cpu.h>
 
 #include "access.h"
 #include "claim.h"
+#include "set.h"
 #include "user_access.h"
 
 static int open_access(enum rpmu_access access, const char **why)
@@ -29,6 +30,10 @@ static int change_access(enum rpmu_access access, const char **why)
 	bool open = access != RPMU_ACCESS_DEVICE;
 	int err;
 
+	if (!open && rawpmu_sets_rely_on_policy())
+		return rawpmu_refuse(
+			why, EBUSY,
+			"on this kernel, open sets read their registers by that policy; first end the programs that 'fuser /dev/rawpmu' lists");
 	if (open) {
 		err = open_access(access, why);
 		if (err)

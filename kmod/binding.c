@@ -94,7 +94,7 @@ int rawpmu_bind(struct rawpmu_set *set, const void *target, enum rawpmu_binding_
 	return add_binding(binding, set, target, state);
 }
 
-/* In the fork probe: gives a new task what its parent has. */
+/* During a fork: gives a new task what its parent has. */
 int rawpmu_bind_child(const struct rawpmu_binding *parent, const void *child)
 {
 	struct rawpmu_binding *binding;
@@ -134,6 +134,19 @@ void rawpmu_unbind(struct rawpmu_binding *binding)
 		list_move(&binding->set_link, &unbound);
 		if (list_empty(&set->bindings))
 			list_move(&set->orphan_link, &orphans);
+		irq_work_queue(&wake_reaper);
+	}
+	raw_spin_unlock_irqrestore(&table_lock, flags);
+}
+
+/* For a set whose task is gone, though its binding is still on the counters. Safe in a timer. */
+void rawpmu_orphan(struct rawpmu_set *set)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&table_lock, flags);
+	if (!READ_ONCE(set->ended)) {
+		list_move(&set->orphan_link, &orphans);
 		irq_work_queue(&wake_reaper);
 	}
 	raw_spin_unlock_irqrestore(&table_lock, flags);

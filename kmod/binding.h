@@ -5,6 +5,7 @@
 
 #include <linux/hashtable.h>
 
+#include "compat.h"
 #include "set.h"
 
 enum rawpmu_binding_state {
@@ -48,6 +49,7 @@ int rawpmu_bind(struct rawpmu_set *set, const void *target, enum rawpmu_binding_
 int rawpmu_bind_child(const struct rawpmu_binding *parent, const void *child);
 void rawpmu_bar(struct rawpmu_binding *binding);
 void rawpmu_unbind(struct rawpmu_binding *binding);
+void rawpmu_orphan(struct rawpmu_set *set);
 void rawpmu_unbind_set(struct rawpmu_set *set);
 u64 rawpmu_bound_slots(const void *target);
 

@@ -33,7 +33,7 @@ void rawpmu_sync_cpus(void)
 /* Only a CPU whose registers we have taken needs repairs. */
 void rawpmu_watch_perf_as_needed(enum rpmu_access access, enum rpmu_holder holder)
 {
-	if (rawpmu_perf->watch)
+	if (rawpmu_perf->watch && rawpmu_machine.perf_driver)
 		rawpmu_perf->watch(access != RPMU_ACCESS_DEVICE || holder != RPMU_HOLDER_NONE);
 }
 
@@ -41,16 +41,18 @@ void rawpmu_watch_perf_as_needed(enum rpmu_access access, enum rpmu_holder holde
 static void look_for_perf(void *busy)
 {
 	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
-	bool reserved = rawpmu_perf->has_reservation && cpu->perf == RAWPMU_PERF_BLOCKED;
+	bool reserved = rawpmu_perf->reserve && cpu->perf == RAWPMU_PERF_BLOCKED;
 
 	if (!rawpmu_has_pmu(cpu))
 		return;
-	if (!reserved && rawpmu_pmu->used_by_perf(cpu->core->slots)) {
+	if (rawpmu_perf_has_events() || (!reserved && rawpmu_pmu->used_by_perf(cpu->core->slots))) {
 		WRITE_ONCE(*(bool *)busy, true);
 		return;
 	}
-	if (rawpmu_perf->has_reservation)
+	if (rawpmu_perf->reserve)
 		cpu->firmware = rawpmu_counters_enabled(cpu->core->slots);
+	else
+		rawpmu_cpu_set_perf(smp_processor_id(), RAWPMU_PERF_BLOCKED);
 }
 
 static bool perf_is_counting(void)
@@ -80,7 +82,7 @@ static void forget_stopped_firmware(void *unused)
 /* An MSR tool that had every counter would otherwise stop anyone from ever asking again. */
 void rawpmu_recheck_firmware(void)
 {
-	if (!rawpmu_perf->has_reservation || claims || !rawpmu_machine.unavailable)
+	if (!rawpmu_perf->reserve || claims || !rawpmu_machine.unavailable)
 		return;
 	on_each_cpu(forget_stopped_firmware, NULL, true);
 	note_firmware_counters();
@@ -88,7 +90,8 @@ void rawpmu_recheck_firmware(void)
 
 static void release(void)
 {
-	rawpmu_perf->unblock();
+	if (rawpmu_perf->unreserve)
+		rawpmu_perf->unreserve();
 	rawpmu_machine.holder = RPMU_HOLDER_NONE;
 	rawpmu_machine.user_read_slots = 0;
 	rawpmu_sync_cpus();
@@ -97,10 +100,10 @@ static void release(void)
 /* A reservation tells whether perf is there, and the registers tell who else is. */
 static bool reserve_then_take(enum rpmu_holder holder)
 {
-	if (!rawpmu_perf->block())
+	if (!rawpmu_perf->reserve())
 		return false;
 	if (perf_is_counting()) {
-		rawpmu_perf->unblock();
+		rawpmu_perf->unreserve();
 		return false;
 	}
 	note_firmware_counters();
@@ -109,18 +112,18 @@ static bool reserve_then_take(enum rpmu_holder holder)
 	return true;
 }
 
-/* Without one, blocking perf would displace its events, and would itself change the registers. */
-static bool take_then_block(enum rpmu_holder holder)
+/* Without one, taking a CPU is what keeps perf off it. An event may have got there first. */
+static bool take_then_check(enum rpmu_holder holder)
 {
 	if (perf_is_counting())
 		return false;
 	rawpmu_machine.holder = holder;
 	rawpmu_sync_cpus();
-	if (!rawpmu_perf->block()) {
+	if (perf_is_counting()) {
 		release();
 		return false;
 	}
-	/* For any event of perf's that came in between. */
+	/* For any event of perf's that came and went in between. */
 	rawpmu_sync_cpus();
 	return true;
 }
@@ -131,10 +134,10 @@ static int acquire(enum rpmu_holder holder, const char **why)
 
 	rawpmu_watch_perf_as_needed(rawpmu_machine.access, holder);
 	cpus_read_lock();
-	if (rawpmu_perf->has_reservation)
+	if (rawpmu_perf->reserve)
 		acquired = reserve_then_take(holder);
 	else
-		acquired = take_then_block(holder);
+		acquired = take_then_check(holder);
 	cpus_read_unlock();
 	if (acquired)
 		return 0;
@@ -178,13 +181,9 @@ void rawpmu_unclaim(void)
 	rawpmu_watch_perf_as_needed(rawpmu_machine.access, RPMU_HOLDER_NONE);
 }
 
-/* On a CPU that is coming online, after its first sync. The order is that of take_then_block(). */
+/* Before the first sync of a CPU that is coming online, where perf may have been quicker. */
 void rawpmu_claim_this_cpu(void)
 {
-	if (rawpmu_machine.holder == RPMU_HOLDER_NONE || !rawpmu_perf->block_on)
-		return;
-	rawpmu_perf->block_on(smp_processor_id());
-	local_irq_disable();
-	rawpmu_sync_this_cpu();
-	local_irq_enable();
+	if (rawpmu_machine.holder != RPMU_HOLDER_NONE && rawpmu_perf_has_events())
+		rawpmu_cpu_set_perf(smp_processor_id(), RAWPMU_PERF_MAY_INTRUDE);
 }

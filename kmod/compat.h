@@ -5,11 +5,10 @@
 
 #include <linux/hrtimer.h>
 #include <linux/mm.h>
+#include <linux/sched.h>
 #include <linux/syscore_ops.h>
 
-#if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64) && !defined(CONFIG_ARM)
-#error "rawpmu supports x86-64, ARMv7 and ARMv8 kernels"
-#endif
+#include "compat/before-5.10.h"
 
 /*
  * The flag that charges an object to the caller's cgroup. Before Linux 5.14, many small charged
@@ -24,12 +23,46 @@ static inline gfp_t gfp_charge(size_t size)
 	return __GFP_ACCOUNT;
 }
 
+#ifdef CONFIG_ARM
+/* Linux 5.17 made a task's thread_info a part of it. */
+#ifndef HAVE_THREAD_TASK
+static inline struct task_struct *thread_task(struct thread_info *thread)
+{
+	return thread->task;
+}
+#endif
+#endif
+
 /* Linux 5.18 added an argument to the sched_switch tracepoint. */
 #ifdef HAVE_SWITCH_PREV_STATE
 #define SCHED_SWITCH_ARGS \
 	bool preempt, struct task_struct *prev, struct task_struct *next, unsigned int prev_state
 #else
 #define SCHED_SWITCH_ARGS bool preempt, struct task_struct *prev, struct task_struct *next
+#endif
+
+/*
+ * Before Linux 6.2 a task's perf context points for good to the PMU of its first event, even after
+ * that PMU's module is gone. This lets one of the kernel's own PMUs make it.
+ */
+#ifdef HAVE_PERF_PMU_CONTEXT
+#define perf_prepare_sw_context(task) 0
+#elif defined(CONFIG_PERF_EVENTS)
+#include <linux/perf_event.h>
+static inline int perf_prepare_sw_context(struct task_struct *task)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE,
+		.size = sizeof(attr),
+		.config = PERF_COUNT_SW_TASK_CLOCK,
+		.disabled = 1,
+	};
+	struct perf_event *event = perf_event_create_kernel_counter(&attr, -1, task, NULL, NULL);
+
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	return perf_event_release_kernel(event);
+}
 #endif
 
 /* Linux 6.3 put vm_flags behind accessors. */
@@ -96,12 +129,13 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #define tracepoint_probe_unregister(tracepoint, probe, data) ((void)0)
 #endif
 
-#ifndef CONFIG_PERF_EVENTS
-#include <linux/perf_event.h>
-#define perf_event_create_kernel_counter(attr, ...) ((void)(attr), ERR_PTR(-ENOENT))
-#define perf_event_is_active(event) false
+static inline bool task_has_preempt_notifiers(const struct task_struct *task)
+{
+#ifdef CONFIG_PREEMPT_NOTIFIERS
+	return !hlist_empty(&task->preempt_notifiers);
 #else
-#define perf_event_is_active(event) ((event)->state == PERF_EVENT_STATE_ACTIVE)
+	return false;
 #endif
+}
 
 #endif

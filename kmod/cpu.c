@@ -5,6 +5,7 @@
 #include <linux/string.h>
 
 #include "cpu.h"
+#include "follow/follow.h"
 #include "user_access.h"
 
 DEFINE_MUTEX(rawpmu_lock);
@@ -102,17 +103,13 @@ bool rawpmu_may_count_kernel(void)
 
 static u32 features(void)
 {
-	u32 features = 0;
+	u32 features = RPMU_FEATURE_SETS | rawpmu_follow.feature;
 
-	if (IS_ENABLED(CONFIG_TRACEPOINTS))
-		features |= RPMU_FEATURE_SETS;
 	if (rawpmu_may_count_kernel())
 		features |= RPMU_FEATURE_KERNEL_MODE;
 	if (rawpmu_machine.perf_driver)
 		features |= RPMU_FEATURE_PERF_DRIVER;
-	if (rawpmu_perf_ends_access())
-		features |= RPMU_FEATURE_PERF_ENDS_ACCESS;
-	if (rawpmu_readers_select())
+	if (rawpmu_readers_select() && rawpmu_follow.sees_signals)
 		features |= RPMU_FEATURE_KEEPS_SELECTION;
 	return features;
 }

@@ -8,6 +8,7 @@
 #include <linux/mutex.h>
 #include <linux/percpu.h>
 
+#include "compat.h"
 #include "pmu/pmu.h"
 
 /*
@@ -22,8 +23,7 @@ struct rawpmu_machine {
 	enum rpmu_holder holder;
 	bool kernel_mode_for_all;
 	bool perf_driver; /* one is bound that rewrites the registers whenever it runs, as Arm's does */
-	bool perf_watched; /* probes undo what that driver does */
-	u64 unavailable; /* slots that firmware uses, or that keep perf out */
+	u64 unavailable; /* slots that firmware uses */
 	u64 user_read_slots; /* slots that sets read, which every core must therefore have */
 	unsigned int nr_types;
 	struct rpmu_core_type types[RPMU_MAX_CORE_TYPES];
@@ -57,6 +57,12 @@ enum rawpmu_reader {
 	RAWPMU_READER_RUNNING,
 };
 
+/* Whether the module will hear when the current task leaves. Only follow/perf.c changes this. */
+enum rawpmu_task_state {
+	RAWPMU_TASK_FOLLOWED,
+	RAWPMU_TASK_UNSEEN, /* so its sets must stay off the counters */
+};
+
 /* Touched only on its own CPU with interrupts off, or while that CPU is offline. */
 struct rawpmu_cpu {
 	const struct rpmu_core_type *core; /* NULL until it has been online */
@@ -67,6 +73,7 @@ struct rawpmu_cpu {
 	enum rawpmu_power power;
 	enum rawpmu_perf_state perf;
 	enum rawpmu_reader reader;
+	enum rawpmu_task_state task;
 	enum rpmu_access access; /* the machine's, as of this CPU's last sync */
 
 	/* Masks of slots, by who is using them. */
@@ -122,13 +129,6 @@ static inline bool rawpmu_perf_is_out(const struct rawpmu_cpu *cpu)
 static inline void rawpmu_cpu_set_perf(unsigned int id, enum rawpmu_perf_state state)
 {
 	rawpmu_cpu(id)->perf = state;
-}
-
-/* Whether programs would lose their access, unnoticed, the next time that perf's driver ran. */
-static inline bool rawpmu_perf_ends_access(void)
-{
-	return rawpmu_machine.perf_driver && !rawpmu_machine.perf_watched &&
-	       rawpmu_machine.access != RPMU_ACCESS_DEVICE;
 }
 
 int rawpmu_cpu_discover(struct rawpmu_cpu *cpu);

@@ -2,7 +2,6 @@
 /* Checks the events that user space asks for, and turns them into register values. */
 #include <linux/cpu.h>
 #include <linux/mm.h>
-#include <linux/overflow.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 

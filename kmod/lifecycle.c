@@ -54,16 +54,16 @@ static int cpu_comes_online(unsigned int id)
 	if (!cpu->core)
 		err = rawpmu_cpu_discover(cpu);
 	local_irq_enable();
+	if (!err)
+		err = rawpmu_perf_detect(id);
 	if (err)
 		return err;
-	rawpmu_perf_detect(id);
 
 	local_irq_disable();
+	rawpmu_claim_this_cpu();
 	set_power(cpu, RAWPMU_POWER_ON);
 	rawpmu_sync_this_cpu();
 	local_irq_enable();
-
-	rawpmu_claim_this_cpu();
 	return 0;
 }
 
@@ -90,6 +90,12 @@ static void repair(struct irq_work *work)
 	local_irq_restore(flags);
 }
 
+void rawpmu_repair_soon(void)
+{
+	if (rawpmu_registers_taken(rawpmu_this_cpu()))
+		irq_work_queue(this_cpu_ptr(&late_repair));
+}
+
 static int before_perf(struct notifier_block *block, unsigned long action, void *data)
 {
 	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
@@ -99,8 +105,7 @@ static int before_perf(struct notifier_block *block, unsigned long action, void 
 	/* If another notifier refused, after_perf() hears nothing and perf has the last word. */
 	if (action == CPU_PM_ENTER_FAILED && cpu->power != RAWPMU_POWER_OFFLINE) {
 		wake_up_cpu(cpu);
-		if (rawpmu_registers_taken(cpu))
-			irq_work_queue(this_cpu_ptr(&late_repair));
+		rawpmu_repair_soon();
 	}
 	return NOTIFY_OK;
 }
@@ -149,11 +154,19 @@ static int discover_online_cpus(void)
 
 	for_each_online_cpu(id) {
 		smp_call_function_single(id, discover, &err, true);
+		if (!err)
+			err = rawpmu_perf_detect(id);
 		if (err)
 			return err;
-		rawpmu_perf_detect(id);
 	}
 	return 0;
+}
+
+static void free_cpus(void)
+{
+	if (rawpmu_perf->exit)
+		rawpmu_perf->exit();
+	free_percpu(rawpmu_cpus);
 }
 
 int rawpmu_lifecycle_init(void)
@@ -176,7 +189,7 @@ int rawpmu_lifecycle_init(void)
 							   cpu_comes_online, cpu_goes_offline);
 	cpus_read_unlock();
 	if (ret < 0) {
-		free_percpu(rawpmu_cpus);
+		free_cpus();
 		return ret;
 	}
 	hotplug_state = ret;
@@ -204,5 +217,5 @@ void rawpmu_lifecycle_exit(void)
 		irq_work_sync(per_cpu_ptr(&late_repair, id));
 		hrtimer_cancel(&rawpmu_cpu(id)->timer);
 	}
-	free_percpu(rawpmu_cpus);
+	free_cpus();
 }

@@ -6,4 +6,7 @@
 int rawpmu_lifecycle_init(void);
 void rawpmu_lifecycle_exit(void);
 
+/* With interrupts off: repairs this CPU's access and free-running counters once they are on. */
+void rawpmu_repair_soon(void);
+
 #endif

@@ -7,7 +7,6 @@
  * it afresh. So a set's page is written only on its owner's CPU, while the owner is interrupted.
  */
 #include <linux/sched.h>
-#include <linux/sched/clock.h>
 #include <linux/smp.h>
 
 #include "binding.h"
@@ -27,7 +26,7 @@ static void fold_within(struct rawpmu_cpu *cpu, u64 period)
 	if (cpu->timer_period && cpu->timer_period <= period)
 		return;
 	cpu->timer_period = period;
-	hrtimer_start(&cpu->timer, period, HRTIMER_MODE_REL_PINNED_HARD);
+	hrtimer_start(&cpu->timer, ns_to_ktime(period), HRTIMER_MODE_REL_PINNED_HARD);
 }
 
 /* Which of @slots perf has taken. Where it cannot be blocked, we look before every step. */
@@ -290,6 +289,12 @@ void rawpmu_load_task(struct rawpmu_cpu *cpu, const struct task_struct *task)
 	set_reader(cpu, reader);
 }
 
+void rawpmu_load_current(struct rawpmu_cpu *cpu)
+{
+	if (cpu->task == RAWPMU_TASK_FOLLOWED)
+		rawpmu_load_task(cpu, current);
+}
+
 void rawpmu_load_all(struct rawpmu_cpu *cpu)
 {
 	struct rawpmu_binding *binding;
@@ -300,7 +305,7 @@ void rawpmu_load_all(struct rawpmu_cpu *cpu)
 			cpu->cpu_set_slots |= binding->set->slots;
 		}
 	}
-	rawpmu_load_task(cpu, current);
+	rawpmu_load_current(cpu);
 }
 
 void rawpmu_unload_all(struct rawpmu_cpu *cpu)

@@ -9,6 +9,7 @@ struct rawpmu_set;
 
 /* On the CPU itself, with interrupts off. */
 void rawpmu_load_task(struct rawpmu_cpu *cpu, const struct task_struct *task);
+void rawpmu_load_current(struct rawpmu_cpu *cpu);
 void rawpmu_load_all(struct rawpmu_cpu *cpu);
 void rawpmu_unload_all(struct rawpmu_cpu *cpu);
 

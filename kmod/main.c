@@ -6,6 +6,7 @@
 
 #include "access.h"
 #include "device.h"
+#include "follow/follow.h"
 #include "lifecycle.h"
 #include "netlink.h"
 #include "pmu_table.h"
@@ -111,9 +112,12 @@ static int __init rawpmu_init(void)
 	err = apply_initial_access();
 	if (err)
 		goto put_back;
-	err = rawpmu_netlink_init();
+	err = rawpmu_follow_init();
 	if (err)
 		goto put_back;
+	err = rawpmu_netlink_init();
+	if (err)
+		goto no_following;
 	err = rawpmu_device_init();
 	if (err)
 		goto no_netlink;
@@ -122,6 +126,8 @@ static int __init rawpmu_init(void)
 
 no_netlink:
 	rawpmu_netlink_exit();
+no_following:
+	rawpmu_follow_exit();
 put_back:
 	put_everything_back();
 	return err;
@@ -131,6 +137,7 @@ static void __exit rawpmu_exit(void)
 {
 	rawpmu_device_exit();
 	rawpmu_netlink_exit();
+	rawpmu_follow_exit();
 	put_everything_back();
 }
 

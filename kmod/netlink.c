@@ -6,6 +6,7 @@
 
 #include "access.h"
 #include "claim.h"
+#include "compat/netlink.h"
 #include "free_running.h"
 #include "netlink.h"
 #include "program.h"
@@ -16,7 +17,7 @@ static struct genl_family family;
 static const struct nla_policy policy[RPMU_A_MAX + 1] = {
 	[RPMU_A_WATCHDOG_PAUSED] = { .type = NLA_FLAG },
 	[RPMU_A_CPU] = { .type = NLA_U32 },
-	[RPMU_A_ACCESS] = NLA_POLICY_MAX(NLA_U32, RPMU_ACCESS_ALL),
+	[RPMU_A_ACCESS] = { .type = NLA_U32 },
 	[RPMU_A_CPUS] = { .type = NLA_BINARY },
 	[RPMU_A_EVENT] = NLA_POLICY_MIN_LEN(RAWPMU_EVENT_SIZE_MIN),
 };
@@ -110,7 +111,11 @@ static int get_cpu_state(struct genl_info *info, const char **why)
 
 static int set_access(struct genl_info *info, const char **why)
 {
-	return rawpmu_set_access(nla_get_u32(info->attrs[RPMU_A_ACCESS]), why);
+	u32 access = nla_get_u32(info->attrs[RPMU_A_ACCESS]);
+
+	if (access > RPMU_ACCESS_ALL)
+		return rawpmu_refuse(why, EINVAL, "there is no such policy");
+	return rawpmu_set_access(access, why);
 }
 
 static int parse_cpus(struct cpumask *cpus, const struct nlattr *attribute, const char **why)
@@ -206,8 +211,9 @@ static const struct command {
 static int check_request(const struct command *command, struct sk_buff *skb, struct genl_info *info,
 			 const char **why)
 {
+	const struct nlattr *attribute;
 	u32 given = 0;
-	int type;
+	int left;
 
 	/* GENL_ADMIN_PERM would ask for CAP_NET_ADMIN, which is the wrong right. */
 	if (command->privileged && !netlink_capable(skb, CAP_PERFMON) &&
@@ -215,9 +221,8 @@ static int check_request(const struct command *command, struct sk_buff *skb, str
 		return rawpmu_refuse(why, EACCES,
 				     "changing the PMU needs CAP_PERFMON; run as root");
 
-	for (type = 0; type <= RPMU_A_MAX; type++)
-		if (info->attrs[type])
-			given |= BIT(type);
+	nlmsg_for_each_attr(attribute, info->nlhdr, GENL_HDRLEN, left)
+		given |= BIT(min_t(int, nla_type(attribute), RPMU_A_MAX + 1));
 	if ((given & ~command->optional) != command->required || info->genlhdr->reserved)
 		return rawpmu_refuse(why, EINVAL,
 				     "an attribute is missing, or not for this command");
@@ -233,25 +238,24 @@ static int dispatch(struct sk_buff *skb, struct genl_info *info)
 	err = check_request(command, skb, info, &why);
 	if (!err)
 		err = command->run(info, &why);
-	/* NL_SET_ERR_MSG() takes only a literal, which each of these texts was. */
-	if (err && why && info->extack)
-		info->extack->_msg = why;
+	if (err && why)
+		return genl_refuse(info, err, why);
 	return err;
 }
 
 static const struct genl_ops operations[] = {
-	{ .cmd = RPMU_CMD_GET_STATUS, .doit = dispatch },
-	{ .cmd = RPMU_CMD_GET_CPU, .doit = dispatch },
-	{ .cmd = RPMU_CMD_SET_ACCESS, .doit = dispatch },
-	{ .cmd = RPMU_CMD_PROGRAM, .doit = dispatch },
-	{ .cmd = RPMU_CMD_CLEAR, .doit = dispatch },
+	{ .cmd = RPMU_CMD_GET_STATUS, .doit = dispatch, GENL_OP_POLICY(policy) },
+	{ .cmd = RPMU_CMD_GET_CPU, .doit = dispatch, GENL_OP_POLICY(policy) },
+	{ .cmd = RPMU_CMD_SET_ACCESS, .doit = dispatch, GENL_OP_POLICY(policy) },
+	{ .cmd = RPMU_CMD_PROGRAM, .doit = dispatch, GENL_OP_POLICY(policy) },
+	{ .cmd = RPMU_CMD_CLEAR, .doit = dispatch, GENL_OP_POLICY(policy) },
 };
 
-static struct genl_family family __ro_after_init = {
+static struct genl_family family = {
 	.name = RPMU_GENL_NAME,
 	.version = RPMU_GENL_VERSION,
 	.maxattr = RPMU_A_MAX,
-	.policy = policy,
+	GENL_FAMILY_POLICY(policy),
 	.ops = operations,
 	.n_ops = ARRAY_SIZE(operations),
 	.parallel_ops = true,

@@ -28,7 +28,8 @@ static const struct pmu_row {
 	{ &rawpmu_amd_pmu, &rawpmu_x86_user_access, &rawpmu_amd_perf },
 #endif
 #if defined(CONFIG_ARM) || defined(CONFIG_ARM64)
-	{ &rawpmu_arm_pmu, &rawpmu_arm_user_access, &rawpmu_arm_perf },
+	{ &rawpmu_arm_pmu, &rawpmu_arm_user_access,
+	  IS_ENABLED(CONFIG_ARM_PMU) ? &rawpmu_arm_perf : &no_perf },
 #endif
 	{ &no_pmu, &no_user_access, &no_perf },
 };

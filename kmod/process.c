@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Counts each address space's sets, to bound them and to know when it needs access. */
 #include <linux/hashtable.h>
-#include <linux/sched/mm.h>
-#include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "compat.h"
 #include "process.h"
 #include "user_access.h"
 

@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "claim.h"
+#include "compat.h"
 #include "event.h"
 #include "program.h"
 #include "user_access.h"

@@ -4,69 +4,22 @@
 #include <linux/cpu.h>
 #include <linux/mm.h>
 #include <linux/perf_event.h>
-#include <linux/sched/task.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "binding.h"
 #include "claim.h"
 #include "compat.h"
+#include "follow/follow.h"
 #include "load.h"
 #include "process.h"
-#include "sched.h"
+#include "target.h"
 #include "user_access.h"
 
 /* The sets that have not ended, under rawpmu_lock. */
 static LIST_HEAD(task_sets);
 static LIST_HEAD(cpu_sets);
 static unsigned int nr_sets;
-
-struct target {
-	struct task_struct *task; /* with a reference, or NULL */
-	int cpu; /* or -1 */
-};
-
-static int target_get(struct target *target, u32 kind, u32 id, const char **why)
-{
-	*target = (struct target){ .cpu = -1 };
-	if (kind > RPMU_TARGET_CPU || (kind == RPMU_TARGET_THIS_THREAD && id) || id > INT_MAX)
-		return rawpmu_refuse(why, EINVAL, "there is no such kind of target");
-	if (kind == RPMU_TARGET_THIS_THREAD) {
-		target->task = get_task_struct(current);
-		return 0;
-	}
-	if (!perfmon_capable())
-		return rawpmu_refuse(
-			why, EACCES,
-			"counting another task or a CPU needs CAP_PERFMON; run as root");
-
-	if (kind == RPMU_TARGET_CPU) {
-		if (id >= nr_cpu_ids || !cpu_possible(id))
-			return rawpmu_refuse(why, ESRCH, "there is no such CPU; see 'lscpu'");
-		target->cpu = id;
-		return 0;
-	}
-	rcu_read_lock();
-	target->task = get_pid_task(find_vpid(id), PIDTYPE_PID);
-	rcu_read_unlock();
-	if (!target->task)
-		return rawpmu_refuse(why, ESRCH, "there is no such thread");
-	return 0;
-}
-
-static void target_put(struct target *target)
-{
-	if (target->task)
-		put_task_struct(target->task);
-}
-
-/* What a target's bindings are filed under. */
-static const void *target_key(const struct target *target)
-{
-	if (target->task)
-		return target->task;
-	return rawpmu_cpu(target->cpu);
-}
 
 static u64 slots_of(struct list_head *sets)
 {
@@ -84,6 +37,18 @@ u64 rawpmu_sets_slots_on(unsigned int cpu)
 	return slots_of(&task_sets) | rawpmu_bound_slots(rawpmu_cpu(cpu));
 }
 
+/* A kept task reads its registers only because everyone may. */
+bool rawpmu_sets_rely_on_policy(void)
+{
+	struct rawpmu_set *set;
+
+	list_for_each_entry(set, &cpu_sets, link) {
+		if (set->page)
+			return true;
+	}
+	return false;
+}
+
 unsigned int rawpmu_sets_count(void)
 {
 	return nr_sets;
@@ -93,20 +58,20 @@ unsigned int rawpmu_sets_count(void)
  * Under an open policy, Arm's cycle counter is everyone's, and a set counts cycles on an event
  * counter. Where those are frozen a task may borrow it, as nobody else reads it while that runs.
  */
-static u64 slots_kept_for_everyone(const struct target *target)
+static u64 slots_kept_for_everyone(const struct rawpmu_target *target)
 {
 	if (!rawpmu_pmu->free_running || rawpmu_machine.access == RPMU_ACCESS_DEVICE)
 		return 0;
-	if (target->task && rawpmu_machine.types[0].flags & RPMU_CORE_EVENTS_FROZEN)
+	if (rawpmu_is_followed(target) && rawpmu_machine.types[0].flags & RPMU_CORE_EVENTS_FROZEN)
 		return 0;
 	return rawpmu_pmu->free_running(RPMU_ACCESS_READ);
 }
 
-static u64 slots_in_use(const struct target *target)
+static u64 slots_in_use(const struct rawpmu_target *target)
 {
 	u64 slots = rawpmu_machine.unavailable | slots_kept_for_everyone(target);
 
-	if (target->task)
+	if (rawpmu_is_followed(target))
 		return slots | rawpmu_bound_slots(target->task) | slots_of(&cpu_sets);
 	return slots | rawpmu_sets_slots_on(target->cpu);
 }
@@ -128,9 +93,9 @@ pid_t rawpmu_sets_any_holder(void)
 }
 
 /* Looks where slots_in_use() does. */
-static pid_t holder_for(const struct target *target)
+static pid_t holder_for(const struct rawpmu_target *target)
 {
-	const void *key = target_key(target);
+	const void *key = rawpmu_target_key(target);
 	struct rawpmu_binding *binding;
 	pid_t holder = 0;
 
@@ -142,16 +107,16 @@ static pid_t holder_for(const struct target *target)
 	rcu_read_unlock();
 	if (holder)
 		return holder;
-	return first_holder(target->task ? &cpu_sets : &task_sets);
+	return first_holder(rawpmu_is_followed(target) ? &cpu_sets : &task_sets);
 }
 
 int rawpmu_sets_info(struct rpmu_info *info)
 {
-	struct target target;
+	struct rawpmu_target target;
 	const char *why;
 	int err;
 
-	err = target_get(&target, info->target, info->id, &why);
+	err = rawpmu_target_get(&target, info->target, info->id, &why);
 	if (err)
 		return err;
 	mutex_lock(&rawpmu_lock);
@@ -162,7 +127,7 @@ int rawpmu_sets_info(struct rpmu_info *info)
 	info->holder_pid = holder_for(&target);
 	cpus_read_unlock();
 	mutex_unlock(&rawpmu_lock);
-	target_put(&target);
+	rawpmu_target_put(&target);
 	return 0;
 }
 
@@ -176,7 +141,7 @@ static void free_set(struct rawpmu_set *set)
 
 /* Takes over @events. */
 static struct rawpmu_set *new_set(struct rawpmu_events *events, const struct rpmu_open *request,
-				  int cpu)
+				  const struct rawpmu_target *target)
 {
 	size_t size = sizeof(struct rawpmu_set) + cpumask_size();
 	struct rawpmu_set *set = kzalloc(size, GFP_KERNEL | gfp_charge(size));
@@ -190,7 +155,8 @@ static struct rawpmu_set *new_set(struct rawpmu_events *events, const struct rpm
 	}
 	set->events = events;
 	set->slots = events->slots;
-	set->cpu = cpu;
+	set->cpu = target->cpu;
+	set->for_tasks = target->task;
 	set->inherited = request->flags & RPMU_OPEN_INHERIT;
 	set->ends_at_exec = own;
 	set->privileged = !own && perfmon_capable();
@@ -232,22 +198,43 @@ static void describe_as_perf(struct perf_event_mmap_page *page)
 	page->pmc_width = 48; /* no register reaches its sign bit */
 }
 
-static void grant_if_possible(struct rawpmu_set *set)
+/* Returns why the owner cannot have the registers, or NULL once it has them. */
+static const char *grant(struct rawpmu_set *set)
 {
+	const char *obstacle = NULL;
+
+	if (rawpmu_tasks_are_kept() && rawpmu_machine.access == RPMU_ACCESS_DEVICE)
+		return "this kernel cannot open the registers to one thread alone; run 'sudo rawpmu access read', which opens them to every program";
+	if (rawpmu_user_access->forked && !rawpmu_follow.sees_every_fork)
+		return "without CONFIG_TRACEPOINTS a child would keep the registers; use the perf back end";
+	if (!reserve_register_reads(set->slots & RPMU_COUNTER_SLOTS))
+		return "one of its counters is not on every type of core; count fewer events";
+	rawpmu_process_grant(set->process);
+	if (rawpmu_user_access->obstacle)
+		obstacle = rawpmu_user_access->obstacle();
+	if (obstacle)
+		rawpmu_process_revoke(set->process);
+	return obstacle;
+}
+
+/* Likewise, for any set. */
+static const char *grant_if_possible(struct rawpmu_set *set)
+{
+	const char *obstacle;
+
 	if (!set->page)
-		return;
+		return "only a set of up to " __stringify(
+			RPMU_PAGE_EVENTS) " events on the calling thread is readable";
+	obstacle = grant(set);
+	if (obstacle) {
+		free_page((unsigned long)set->page);
+		set->page = NULL;
+		return obstacle;
+	}
+	set->keeps_selection = rawpmu_readers_select();
 	if (set->events->count == 1)
 		describe_as_perf((void *)set->page);
-	if (reserve_register_reads(set->slots & RPMU_COUNTER_SLOTS)) {
-		rawpmu_process_grant(set->process);
-		if (!rawpmu_user_access->works || rawpmu_user_access->works()) {
-			set->keeps_selection = rawpmu_readers_select();
-			return;
-		}
-		rawpmu_process_revoke(set->process);
-	}
-	free_page((unsigned long)set->page);
-	set->page = NULL;
+	return NULL;
 }
 
 /* Undoes enlist(), and whatever came after it. */
@@ -268,12 +255,12 @@ static void end_set(struct rawpmu_set *set)
 	nr_sets--;
 	if (set->page)
 		rawpmu_process_revoke(set->process);
-	if (set->cpu < 0)
-		rawpmu_unfollow_tasks();
+	if (set->for_tasks)
+		rawpmu_unfollow_tasks(set);
 	rawpmu_unclaim();
 }
 
-static int enlist(struct rawpmu_set *set, const struct target *target, const char **why)
+static int enlist(struct rawpmu_set *set, const struct rawpmu_target *target, const char **why)
 {
 	int err = rawpmu_claim(RPMU_HOLDER_SETS, why);
 
@@ -282,36 +269,41 @@ static int enlist(struct rawpmu_set *set, const struct target *target, const cha
 	if (set->slots & slots_in_use(target))
 		err = rawpmu_refuse(why, EAGAIN, "a counter is not free; ask again which are");
 	else if (target->task)
-		err = rawpmu_follow_tasks(why);
+		err = rawpmu_follow_tasks();
 	else if (list_empty(&cpu_sets))
 		rawpmu_user_access_prepare_cpu_counters();
 	if (err) {
 		rawpmu_unclaim();
 		return err;
 	}
-	grant_if_possible(set);
-	list_add(&set->link, target->task ? &task_sets : &cpu_sets);
+	list_add(&set->link, rawpmu_is_followed(target) ? &task_sets : &cpu_sets);
 	nr_sets++;
 	return 0;
 }
 
-static int bind_target(struct rawpmu_set *set, const struct target *target, bool from_exec,
+static int bind_target(struct rawpmu_set *set, const struct rawpmu_target *target, bool from_exec,
 		       const char **why)
 {
 	enum rawpmu_binding_state state = from_exec ? RAWPMU_AWAITS_EXEC : RAWPMU_COUNTED;
-	int err = rawpmu_bind(set, target_key(target), state);
+	int err = rawpmu_bind(set, rawpmu_target_key(target), state);
 
 	if (err)
 		return err;
 	/* With the scheduler's barrier: the task sees its binding, or we see where it has gone. */
 	smp_mb();
 	if (target->task && READ_ONCE(target->task->exit_state))
+		err = -ESRCH;
+	else if (target->task && rawpmu_follow.attach)
+		err = rawpmu_follow.attach(set, target->task);
+	if (err == -ESRCH)
 		return rawpmu_refuse(why, ESRCH, "the thread has exited");
-	rawpmu_reload_cpu(target->task ? task_cpu(target->task) : target->cpu);
+	if (err)
+		return err;
+	rawpmu_reload_cpu(rawpmu_is_followed(target) ? task_cpu(target->task) : target->cpu);
 	return 0;
 }
 
-static int install(struct rawpmu_set *set, const struct target *target, bool from_exec,
+static int install(struct rawpmu_set *set, const struct rawpmu_target *target, bool from_exec,
 		   const char **why)
 {
 	int err;
@@ -321,16 +313,35 @@ static int install(struct rawpmu_set *set, const struct target *target, bool fro
 		return PTR_ERR(set->process);
 	err = enlist(set, target, why);
 	if (!err) {
+		const char *why_unreadable = grant_if_possible(set);
+
 		err = bind_target(set, target, from_exec, why);
 		if (err)
 			end_set(set);
+		else if (why_unreadable)
+			*why = why_unreadable;
 	}
 	if (err)
 		rawpmu_process_put(set->process);
 	return err;
 }
 
-static struct rawpmu_set *open_on(const struct target *target, const struct rpmu_open *request,
+static int check_rights(const struct rawpmu_set *set, const char **why)
+{
+	if (set->events->needs_privilege && !rawpmu_may_count_kernel())
+		return rawpmu_refuse(
+			why, EACCES,
+			"counting kernel mode needs CAP_PERFMON; count user mode with :u, run as root, or load the module with kernel=1");
+	if (rawpmu_tasks_are_kept() && rawpmu_machine.access == RPMU_ACCESS_DEVICE &&
+	    !perfmon_capable())
+		return rawpmu_refuse(
+			why, EACCES,
+			"this kernel cannot follow a thread, so a set would also show what else runs on its CPU; run as root, or first run 'sudo rawpmu access read'");
+	return 0;
+}
+
+static struct rawpmu_set *open_on(const struct rawpmu_target *target,
+				  const struct rpmu_open *request,
 				  const struct rpmu_event *requested, const char **why)
 {
 	struct rawpmu_events *events;
@@ -341,19 +352,15 @@ static struct rawpmu_set *open_on(const struct target *target, const struct rpmu
 				   request->flags & RPMU_OPEN_PIN_FIRST, why);
 	if (IS_ERR(events))
 		return ERR_CAST(events);
-	set = new_set(events, request, target->cpu);
+	set = new_set(events, request, target);
 	if (!set)
 		return ERR_PTR(-ENOMEM);
 
-	if (events->needs_privilege && !rawpmu_may_count_kernel()) {
-		err = rawpmu_refuse(
-			why, EACCES,
-			"counting kernel mode needs CAP_PERFMON; count user mode with :u, run as root, or load the module with kernel=1");
-	} else {
-		mutex_lock(&rawpmu_lock);
+	mutex_lock(&rawpmu_lock);
+	err = check_rights(set, why);
+	if (!err)
 		err = install(set, target, request->flags & RPMU_OPEN_FROM_EXEC, why);
-		mutex_unlock(&rawpmu_lock);
-	}
+	mutex_unlock(&rawpmu_lock);
 	if (err) {
 		free_set(set);
 		return ERR_PTR(err);
@@ -365,14 +372,20 @@ struct rawpmu_set *rawpmu_set_open(const struct rpmu_open *request, const struct
 				   const char **why)
 {
 	struct rawpmu_set *set;
-	struct target target;
+	struct rawpmu_target target;
 	int err;
 
-	err = target_get(&target, request->target, request->id, why);
+	err = rawpmu_target_get(&target, request->target, request->id, why);
 	if (err)
 		return ERR_PTR(err);
-	set = open_on(&target, request, events, why);
-	target_put(&target);
+	err = rawpmu_target_hold_exec(&target);
+	if (err) {
+		set = ERR_PTR(err);
+	} else {
+		set = open_on(&target, request, events, why);
+		rawpmu_target_allow_exec(&target);
+	}
+	rawpmu_target_put(&target);
 	return set;
 }
 
@@ -380,6 +393,7 @@ static void reset(struct rawpmu_set *set)
 {
 	memset(set->values, 0, array_size(set->events->count, sizeof(*set->values)));
 	set->time_enabled = 0;
+	set->flags = 0;
 	set->missed = READ_ONCE(set->nr_barred) ? RPMU_MISSED_PRIVILEGED_TASK : 0;
 	set->epoch++;
 }
@@ -398,6 +412,11 @@ int rawpmu_set_control(struct rawpmu_set *set, enum rpmu_control_op op)
 		return 0;
 	}
 
+	/* The audits must take in all the time that it counts. */
+	if (op == RPMU_CONTROL_START)
+		rawpmu_follow_audit(set, RAWPMU_BEFORE_START);
+	if (op == RPMU_CONTROL_RESET)
+		rawpmu_follow_audit(set, RAWPMU_ANY_TIME);
 	raw_spin_lock_irq(&set->lock);
 	if (op == RPMU_CONTROL_RESET)
 		reset(set);
@@ -407,12 +426,26 @@ int rawpmu_set_control(struct rawpmu_set *set, enum rpmu_control_op op)
 		set->started = op == RPMU_CONTROL_START;
 	raw_spin_unlock_irq(&set->lock);
 	rawpmu_reload_set(set);
+	if (op == RPMU_CONTROL_STOP)
+		rawpmu_follow_audit(set, RAWPMU_AFTER_STOP);
 	return err;
+}
+
+static void mark_copy(struct rawpmu_set *set, unsigned int count)
+{
+	struct rpmu_value *value;
+
+	for (value = set->copy; value < set->copy + count; value++) {
+		value->flags |= READ_ONCE(set->flags);
+		value->missed |= READ_ONCE(set->missed);
+		if (value->missed)
+			value->flags |= RPMU_VALUE_PARTIAL;
+	}
 }
 
 int rawpmu_set_read(struct rawpmu_set *set, struct rpmu_read *request)
 {
-	unsigned int i, count = request->nr_values;
+	unsigned int count = request->nr_values;
 	int err = 0;
 
 	if (request->first > set->events->count || count > set->events->count - request->first)
@@ -423,13 +456,14 @@ int rawpmu_set_read(struct rawpmu_set *set, struct rpmu_read *request)
 	rawpmu_reload_set(set);
 	raw_spin_lock_irq(&set->lock);
 	memcpy(set->copy, set->values + request->first, count * sizeof(*set->copy));
-	for (i = 0; i < count; i++) {
-		set->copy[i].missed |= set->missed;
-		if (set->copy[i].missed)
-			set->copy[i].flags |= RPMU_VALUE_PARTIAL;
-	}
 	request->time_enabled = set->time_enabled;
+	mark_copy(set, count);
 	raw_spin_unlock_irq(&set->lock);
+	/* Only an audit that comes after the copy covers all that is in it. */
+	if (rawpmu_follow.audit) {
+		rawpmu_follow.audit(set, RAWPMU_ANY_TIME);
+		mark_copy(set, count);
+	}
 
 	if (copy_to_user(u64_to_user_ptr(request->values), set->copy, count * sizeof(*set->copy)))
 		err = -EFAULT;

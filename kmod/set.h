@@ -10,6 +10,7 @@
 
 #include "event.h"
 
+struct rawpmu_keeper;
 struct rawpmu_process;
 
 /* Probes reach a set under RCU, and follow its pointers only under @lock, if it has not ended. */
@@ -19,11 +20,13 @@ struct rawpmu_set {
 	u64 slots;
 	struct rpmu_page_entry *page; /* if it is readable */
 	struct rawpmu_process *process;
-	int cpu; /* its target, or -1 for tasks */
+	int cpu; /* that it counts, or -1 if it follows tasks */
+	bool for_tasks; /* it follows them, or keeps one on @cpu */
 	bool inherited, ends_at_exec, privileged;
 	bool keeps_selection; /* it is readable, and its owner selects a counter before each read */
 
 	struct list_head link; /* under rawpmu_lock */
+	struct rawpmu_keeper *keeper; /* follow/none.c's */
 
 	/* Under table_lock, in binding.c. */
 	struct list_head bindings, orphan_link;
@@ -36,7 +39,7 @@ struct rawpmu_set {
 	raw_spinlock_t
 		lock; /* guards all that follows, and @page's contents; nests in the runqueue's */
 	bool started, ended;
-	u32 missed; /* RPMU_MISSED_*, for all of its events */
+	u32 flags, missed; /* RPMU_VALUE_* and RPMU_MISSED_*, for all of its events */
 	u32 epoch; /* counts resets, so that a CPU can tell that its registers predate one */
 	u32 sequence; /* what readers of @page see as its lock word */
 	u64 time_enabled;
@@ -45,6 +48,17 @@ struct rawpmu_set {
 	struct rcu_head rcu;
 	unsigned long loaded_on[]; /* a cpumask */
 };
+
+/* Marks all of a set's counts, until a reset. Safe in a probe. */
+static inline void rawpmu_set_mark(struct rawpmu_set *set, u32 value_flags, u32 missed)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&set->lock, flags);
+	set->flags |= value_flags;
+	set->missed |= missed;
+	raw_spin_unlock_irqrestore(&set->lock, flags);
+}
 
 struct rawpmu_set *rawpmu_set_open(const struct rpmu_open *request, const struct rpmu_event *events,
 				   const char **why);
@@ -59,5 +73,6 @@ void rawpmu_sets_exit(void);
 unsigned int rawpmu_sets_count(void);
 pid_t rawpmu_sets_any_holder(void);
 u64 rawpmu_sets_slots_on(unsigned int cpu);
+bool rawpmu_sets_rely_on_policy(void);
 
 #endif

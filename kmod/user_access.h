@@ -21,14 +21,14 @@ struct rawpmu_user_access_ops {
 	/* An address space gets its first readable set, or loses its last. */
 	void (*grant)(struct mm_struct *mm);
 	void (*revoke)(struct mm_struct *mm);
-	/* Whether the caller's reads will go on working, now that it has a grant. */
-	bool (*works)(void);
+	/* What keeps the caller from reading, though it has a grant, with the cure; or NULL. */
+	const char *(*obstacle)(void);
 	/* Whether this machine's readers need read_selection() and write_selection(). */
 	bool (*readers_select)(void);
 	/* Counters are about to count for a whole CPU. */
 	void (*prepare_cpu_counters)(void);
 
-	/* In the fork probe, before the child runs. */
+	/* During a fork, before the child runs. */
 	void (*forked)(struct task_struct *child);
 	/* The module is being unloaded. */
 	void (*exit)(void);

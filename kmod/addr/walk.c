@@ -4,10 +4,10 @@
 #include <linux/kernel.h>
 #include <linux/log2.h>
 #include <linux/mm.h>
-#include <linux/sched/signal.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
+#include "compat.h"
 #include "walk.h"
 
 /* Short even if each step takes a page fault. */
@@ -103,7 +103,7 @@ static int touch(const struct walk *walk, u32 offset, u32 *loaded)
 static bool is_user_array(u64 address, u64 bytes)
 {
 	return address == (unsigned long)address && bytes == (unsigned long)bytes &&
-	       access_ok(u64_to_user_ptr(address), (unsigned long)bytes);
+	       user_range_ok(u64_to_user_ptr(address), (unsigned long)bytes);
 }
 
 int walk_run(struct walk *walk, struct rawpmu_addr_run *run)

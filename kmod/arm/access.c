@@ -10,7 +10,6 @@
 struct user_enable {
 	u32 found; /* before the module took the registers */
 	u32 for_perf; /* what perf wants for the current task */
-	u32 written; /* by us, last */
 };
 
 static DEFINE_PER_CPU(struct user_enable, user_enable);
@@ -36,21 +35,10 @@ static void arm_save(const struct rawpmu_cpu *cpu, bool perf_active)
 	struct user_enable *values = this_cpu_ptr(&user_enable);
 	u32 bits = rawpmu_arm_read_user_access();
 
-	*values = (struct user_enable){ .written = bits };
+	*values = (struct user_enable){};
 	if (!perf_active)
 		values->found = bits;
 	else if (is_v3(cpu->core))
-		values->for_perf = bits;
-}
-
-/* With no probes on PMUv3's driver, a value that we did not write is what it wants. */
-static void guess_perf_access(const struct rawpmu_cpu *cpu, struct user_enable *values)
-{
-	u32 bits = rawpmu_arm_read_user_access();
-
-	if (!rawpmu_perf_counters(cpu, 0))
-		values->for_perf = 0;
-	else if (bits != values->written)
 		values->for_perf = bits;
 }
 
@@ -73,13 +61,17 @@ static void arm_apply(const struct rawpmu_cpu *cpu)
 	if (rawpmu_registers_taken(cpu))
 		bits = our_bits(cpu);
 	/* A task that reads perf's counters must not lose them to us. */
-	if (cpu->owner != RAWPMU_OWNER_MODULE) {
-		if (!rawpmu_machine.perf_watched && is_v3(cpu->core))
-			guess_perf_access(cpu, values);
+	if (cpu->owner != RAWPMU_OWNER_MODULE)
 		bits |= values->for_perf;
-	}
-	values->written = bits;
 	rawpmu_arm_write_user_access(bits);
+}
+
+void rawpmu_arm_reopen(void)
+{
+	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
+
+	if (rawpmu_registers_taken(cpu) && cpu->power != RAWPMU_POWER_ASLEEP)
+		arm_apply(cpu);
 }
 
 static int arm_check(enum rpmu_access access, const char **why)
@@ -91,13 +83,6 @@ static int arm_check(enum rpmu_access access, const char **why)
 	return 0;
 }
 
-/* A PMUv3 driver closes the registers whenever it runs, unless we are there to reopen them. */
-static bool arm_works(void)
-{
-	return !rawpmu_machine.perf_driver || !is_v3(&rawpmu_machine.types[0]) ||
-	       rawpmu_machine.perf_watched;
-}
-
 static bool arm_readers_select(void)
 {
 	return rawpmu_machine.types[0].slots && !is_v3(&rawpmu_machine.types[0]);
@@ -105,7 +90,6 @@ static bool arm_readers_select(void)
 
 const struct rawpmu_user_access_ops rawpmu_arm_user_access = {
 	.check = arm_check,
-	.works = arm_works,
 	.readers_select = arm_readers_select,
 	.save = arm_save,
 	.apply = arm_apply,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0-only */
-/* What the probes on Arm's perf driver tell the code that grants access. */
+/* What the code that grants access shares with the code that undoes what others do to it. */
 #ifndef RAWPMU_ARM_ACCESS_H
 #define RAWPMU_ARM_ACCESS_H
 
@@ -7,5 +7,11 @@
 
 /* Notes the bits of PMUSERENR that perf wants for the current task. Interrupts are off. */
 void rawpmu_arm_note_perf_access(u32 bits);
+
+/* Writes PMUSERENR again, if it is ours. Interrupts are off. */
+void rawpmu_arm_reopen(void);
+
+/* As struct rawpmu_perf_ops has it. */
+void rawpmu_arm_watch(bool watch);
 
 #endif

@@ -2,14 +2,16 @@
 /*
  * Shares the PMU with Arm's perf driver, where one is bound.
  *
- * That driver has no reservation call, so we block it with a pinned, exclusive event on each CPU:
- * the placeholder, which costs a counter. It also closes or stops the registers whenever it runs,
- * even for events that it cannot schedule. Return probes undo that before user mode can notice.
+ * That driver has no reservation call, and it closes or stops the registers whenever it runs. So
+ * we put our own callbacks in front of its. While the module holds a CPU's PMU they keep the driver
+ * off it, and perf's events wait as if for a free counter. While the registers are only open, they
+ * undo what the driver does before user mode can notice.
+ *
+ * perf makes these calls with interrupts off, so a CPU's state cannot change during one.
  */
-#include <linux/cred.h>
-#include <linux/kprobes.h>
+#include <linux/perf/arm_pmu.h>
 #include <linux/perf_event.h>
-#include <linux/sched/task.h>
+#include <linux/workqueue.h>
 
 #include "arm/access.h"
 #include "compat.h"
@@ -18,219 +20,172 @@
 #include "pmu/arm.h"
 #include "user_access.h"
 
-/* The driver hands out the lowest free counter, and the placeholder is its only event. */
-#define PLACEHOLDER_SLOT 0
+/* There is one for each type of core that the firmware describes. */
+static struct driver {
+	struct arm_pmu *arm_pmu;
 
-static DEFINE_PER_CPU(struct perf_event *, placeholder);
-static DEFINE_PER_CPU(u64[RPMU_SLOT_FIXED], counts_before_enable);
+	/* Its own callbacks. */
+	typeof_member(struct pmu, add) add;
+	typeof_member(struct pmu, pmu_enable) enable;
+	typeof_member(struct pmu, pmu_disable) disable;
+	typeof_member(struct arm_pmu, handle_irq) handle_irq;
+} drivers[RPMU_MAX_CORE_TYPES];
 
-/* Raw event 0, the software increment, never counts by itself. */
-static struct perf_event *create_event(unsigned int cpu, bool enabled)
+static DEFINE_PER_CPU(struct driver *, cpu_driver);
+
+#define for_each_driver(driver) \
+	for (driver = drivers; driver < drivers + ARRAY_SIZE(drivers) && driver->arm_pmu; driver++)
+
+static struct driver *driver_of(struct pmu *pmu)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_RAW,
-		.size = sizeof(attr),
-		.pinned = enabled,
-		.exclusive = enabled,
-		.disabled = !enabled,
-	};
-	struct cred *kernel = prepare_kernel_cred(&init_task);
-	const struct cred *caller;
-	struct perf_event *event;
+	struct driver *driver;
 
-	if (!kernel)
-		return ERR_PTR(-ENOMEM);
-	/* perf checks the right to a CPU's events, and this event is the module's, not the caller's. */
-	caller = override_creds(kernel);
-	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
-	revert_creds(caller);
-	put_cred(kernel);
-	return event;
-}
-
-static void remove_placeholder(unsigned int cpu)
-{
-	if (per_cpu(placeholder, cpu))
-		perf_event_release_kernel(per_cpu(placeholder, cpu));
-	per_cpu(placeholder, cpu) = NULL;
-	rawpmu_cpu_set_perf(cpu, RAWPMU_PERF_BLOCKED);
-}
-
-static void arm_detect(unsigned int cpu)
-{
-	struct perf_event *event;
-
-	if (rawpmu_machine.perf_driver || !rawpmu_has_pmu(rawpmu_cpu(cpu)))
-		return;
-	event = create_event(cpu, false);
-	if (!IS_ERR(event))
-		perf_event_release_kernel(event);
-	/* Any error but this comes from a driver, or leaves the question open. */
-	if (event == ERR_PTR(-ENOENT))
-		return;
-	rawpmu_machine.perf_driver = true;
-	rawpmu_machine.unavailable = BIT_ULL(PLACEHOLDER_SLOT);
-}
-
-/* Returns whether perf is kept off the CPU, as it also is where no driver covers that. */
-static bool add_placeholder(unsigned int cpu)
-{
-	struct perf_event *event;
-
-	if (!rawpmu_machine.perf_driver)
-		return true;
-	/* The driver would close the registers under programs that are reading them. */
-	if (rawpmu_perf_ends_access())
-		return false;
-	event = create_event(cpu, true);
-	if (IS_ERR(event))
-		return event == ERR_PTR(-ENOENT);
-	per_cpu(placeholder, cpu) = event;
-	return perf_event_is_active(event);
-}
-
-static void arm_block_on(unsigned int cpu)
-{
-	/* Going offline took any earlier placeholder off the CPU for good. */
-	remove_placeholder(cpu);
-	if (!add_placeholder(cpu))
-		rawpmu_cpu_set_perf(cpu, RAWPMU_PERF_MAY_INTRUDE);
-}
-
-static bool arm_block(void)
-{
-	unsigned int cpu;
-
-	for_each_online_cpu(cpu) {
-		arm_block_on(cpu);
-		if (rawpmu_cpu(cpu)->perf == RAWPMU_PERF_MAY_INTRUDE && !rawpmu_perf_ends_access())
-			return false;
+	for_each_driver(driver) {
+		if (&driver->arm_pmu->pmu == pmu)
+			return driver;
 	}
-	return true;
+	return NULL;
 }
 
-static void arm_unblock(void)
+static int add(struct perf_event *event, int flags)
 {
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		remove_placeholder(cpu);
+	if (rawpmu_perf_is_out(rawpmu_this_cpu()))
+		return -EAGAIN;
+	return driver_of(event->pmu)->add(event, flags);
 }
 
-static int reopen(struct kretprobe_instance *instance, struct pt_regs *regs)
+static void disable(struct pmu *pmu)
 {
-	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
-
-	if (rawpmu_registers_taken(cpu) && cpu->power != RAWPMU_POWER_ASLEEP)
-		rawpmu_user_access_apply(cpu);
-	return 0;
+	if (!rawpmu_perf_is_out(rawpmu_this_cpu()))
+		driver_of(pmu)->disable(pmu);
 }
 
-static u64 held_counters(const struct rawpmu_cpu *cpu)
-{
-	if (!rawpmu_perf_is_out(cpu))
-		return 0;
-	return cpu->core->slots & ~BIT_ULL(PLACEHOLDER_SLOT);
-}
-
-/* With the registers closed beforehand, whatever is open afterwards is what perf wants. */
-static int before_enable(struct kretprobe_instance *instance, struct pt_regs *regs)
+static void enable(struct pmu *pmu)
 {
 	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
-	int slot;
+	struct driver *driver = driver_of(pmu);
 
-	if (!rawpmu_registers_taken(cpu))
-		return 0;
+	if (rawpmu_perf_is_out(cpu))
+		return;
+	/* perf also calls the drivers of the other types of core, which do nothing here. */
+	if (!rawpmu_registers_taken(cpu) || driver != __this_cpu_read(cpu_driver)) {
+		driver->enable(pmu);
+		return;
+	}
+	/* With the registers closed beforehand, whatever is open afterwards is what perf wants. */
 	rawpmu_arm_write_user_access(0);
-	for_each_slot(slot, held_counters(cpu))
-		this_cpu_write(counts_before_enable[slot], rawpmu_pmu->read_count(slot));
-	return 0;
-}
-
-static int after_enable(struct kretprobe_instance *instance, struct pt_regs *regs)
-{
-	struct rawpmu_cpu *cpu = rawpmu_this_cpu();
-	u32 opened;
-	int slot;
-
-	if (!rawpmu_registers_taken(cpu))
-		return 0;
-	opened = rawpmu_arm_read_user_access();
-	rawpmu_arm_note_perf_access(opened);
-	/* When it opens the registers, the driver zeroes every counter that is not its own. */
-	if (opened) {
-		for_each_slot(slot, held_counters(cpu))
-			rawpmu_pmu->write_count(slot, this_cpu_read(counts_before_enable[slot]));
-	}
+	driver->enable(pmu);
+	rawpmu_arm_note_perf_access(rawpmu_arm_read_user_access());
 	rawpmu_free_running_repair(cpu);
-	return 0;
 }
 
-/* None of these can be inlined. A kernel that lacks one of the later ones has no need of it. */
-static const struct {
-	const char *function;
-	kretprobe_handler_t before, after;
-} probe_sites[] = {
-	{ "armpmu_enable", before_enable, after_enable },
-	{ "armpmu_dispatch_irq", NULL, reopen },
-	{ "armv8pmu_disable_user_access_ipi", NULL, reopen },
-	{ "kvm_arch_vcpu_put", NULL, reopen },
+static irqreturn_t handle_irq(ARM_PMU_IRQ_PARAMETERS)
+{
+	struct arm_pmu *arm_pmu = source;
+	irqreturn_t handled = driver_of(&arm_pmu->pmu)->handle_irq(ARM_PMU_IRQ_ARGUMENTS);
+
+	rawpmu_arm_reopen();
+	return handled;
+}
+
+static struct driver *take_callbacks(struct arm_pmu *arm_pmu)
+{
+	struct pmu *pmu = &arm_pmu->pmu;
+	struct driver *driver;
+
+	for_each_driver(driver) {
+		if (driver->arm_pmu == arm_pmu)
+			return driver;
+	}
+	if (WARN_ON_ONCE(driver == drivers + ARRAY_SIZE(drivers)))
+		return NULL;
+	*driver = (struct driver){ arm_pmu, pmu->add, pmu->pmu_enable, pmu->pmu_disable,
+				   arm_pmu->handle_irq };
+	/* Every CPU must see that before it can come to one of our callbacks. */
+	kick_all_cpus_sync();
+	WRITE_ONCE(pmu->add, add);
+	WRITE_ONCE(pmu->pmu_enable, enable);
+	WRITE_ONCE(pmu->pmu_disable, disable);
+	WRITE_ONCE(arm_pmu->handle_irq, handle_irq);
+	return driver;
+}
+
+static void arm_exit(void)
+{
+	struct driver *driver;
+
+	for_each_driver(driver) {
+		struct pmu *pmu = &driver->arm_pmu->pmu;
+
+		WRITE_ONCE(pmu->add, driver->add);
+		WRITE_ONCE(pmu->pmu_enable, driver->enable);
+		WRITE_ONCE(pmu->pmu_disable, driver->disable);
+		WRITE_ONCE(driver->arm_pmu->handle_irq, driver->handle_irq);
+	}
+	/* Wait for any CPU that is still in one of ours. */
+	kick_all_cpus_sync();
+}
+
+struct search {
+	struct work_struct work;
+	unsigned int cpu;
+	struct pmu *found;
 };
 
-static struct kretprobe probes[ARRAY_SIZE(probe_sites)];
-static struct kretprobe *registered[ARRAY_SIZE(probe_sites)];
-static unsigned int nr_registered;
-
-static void stop_watching(void)
+/* A disabled event leads to the driver, and touches no register. */
+static void find_driver(struct work_struct *work)
 {
-	unregister_kretprobes(registered, nr_registered);
-	nr_registered = 0;
-	rawpmu_machine.perf_watched = false;
-}
+	struct search *search = container_of(work, struct search, work);
+	struct perf_event_attr attr = { .type = PERF_TYPE_RAW,
+					.size = sizeof(attr),
+					.disabled = 1 };
+	struct perf_event *event;
 
-static void start_watching(void)
-{
-	static unsigned long logged;
-	unsigned int i;
-	int err;
-
-	for (i = 0; i < ARRAY_SIZE(probe_sites); i++) {
-		probes[i] = (struct kretprobe){
-			.kp.symbol_name = probe_sites[i].function,
-			.entry_handler = probe_sites[i].before,
-			.handler = probe_sites[i].after,
-		};
-		err = register_kretprobe(&probes[i]);
-		if (!err) {
-			registered[nr_registered++] = &probes[i];
-			continue;
-		}
-		if (!i || err == -ENOMEM) {
-			stop_watching();
-			pr_warn_once(
-				"cannot probe %s (error %d; it takes CONFIG_KRETPROBES): after perf has run, repeat 'rawpmu access'; on ARMv8, sets read by system call\n",
-				probe_sites[i].function, err);
-			return;
-		}
-		if (!__test_and_set_bit(i, &logged))
-			pr_info("cannot probe %s (error %d); if this kernel has it, repeat 'rawpmu access' after it has run\n",
-				probe_sites[i].function, err);
+	event = perf_event_create_kernel_counter(&attr, search->cpu, NULL, NULL, NULL);
+	if (IS_ERR(event)) {
+		search->found = ERR_CAST(event);
+		return;
 	}
-	rawpmu_machine.perf_watched = true;
+	search->found = event->pmu;
+	perf_event_release_kernel(event);
 }
 
-static void arm_watch(bool watch)
+/* perf checks the right to a CPU's events. A workqueue has it, whoever is loading the module. */
+static int arm_detect(unsigned int cpu)
 {
-	if (watch && !nr_registered && rawpmu_machine.perf_driver)
-		start_watching();
-	if (!watch && nr_registered)
-		stop_watching();
+	struct search search = { .cpu = cpu };
+
+	if (per_cpu(cpu_driver, cpu) || !rawpmu_has_pmu(rawpmu_cpu(cpu)))
+		return 0;
+	INIT_WORK_ONSTACK(&search.work, find_driver);
+	queue_work(system_unbound_wq, &search.work);
+	flush_work(&search.work);
+	destroy_work_on_stack(&search.work);
+
+	if (search.found == ERR_PTR(-ENOENT))
+		return 0;
+	if (IS_ERR(search.found)) {
+		pr_err("cannot find perf's driver for CPU %u (error %ld), and so cannot keep it off the counters\n",
+		       cpu, PTR_ERR(search.found));
+		return PTR_ERR(search.found);
+	}
+	per_cpu(cpu_driver, cpu) = take_callbacks(to_arm_pmu(search.found));
+	rawpmu_machine.perf_driver = true;
+	return 0;
+}
+
+/* The registers would not show an event that is throttled, or that a program has stopped. */
+static bool arm_has_events(void)
+{
+	const struct driver *driver = __this_cpu_read(cpu_driver);
+
+	return driver && !bitmap_empty(this_cpu_ptr(driver->arm_pmu->hw_events)->used_mask,
+				       ARMPMU_MAX_HWEVENTS);
 }
 
 const struct rawpmu_perf_ops rawpmu_arm_perf = {
 	.detect = arm_detect,
-	.block = arm_block,
-	.unblock = arm_unblock,
-	.block_on = arm_block_on,
-	.watch = arm_watch,
+	.exit = arm_exit,
+	.has_events = arm_has_events,
+	.watch = rawpmu_arm_watch,
 };

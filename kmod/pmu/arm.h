@@ -3,7 +3,7 @@
 #ifndef RAWPMU_PMU_ARM_H
 #define RAWPMU_PMU_ARM_H
 
-#include <linux/bits.h>
+#include <linux/bitops.h>
 #include <linux/types.h>
 
 #define USER_ENABLE BIT(0) /* reads and writes; all that there is before PMUv3 */

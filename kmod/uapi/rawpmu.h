@@ -29,7 +29,7 @@
 #include <linux/types.h>
 
 /* Rises when something is added. Nothing is ever removed or changed. */
-#define RPMU_ABI_VERSION 2
+#define RPMU_ABI_VERSION 3
 
 #define RPMU_DEVICE "/dev/rawpmu"
 #define RPMU_MAX_CORE_TYPES 8
@@ -157,16 +157,26 @@ enum rpmu_target {
 	RPMU_TARGET_CPU, /* likewise; it may be offline */
 };
 
-#define RPMU_FEATURE_SETS 0x1 /* the kernel has the tracepoints that sets need */
+#define RPMU_FEATURE_SETS 0x1 /* there can be sets on tasks; from ABI version 3 on, always */
 #define RPMU_FEATURE_KERNEL_MODE 0x2 /* the caller may count kernel mode */
 #define RPMU_FEATURE_PERF_DRIVER 0x4 /* Arm: perf has a driver for this PMU */
-/* From ABI version 2 on: access is open, and that driver would end it unseen if it ran. */
+/* Only in ABI version 2: access is open, and that driver would end it unseen if it ran. */
 #define RPMU_FEATURE_PERF_ENDS_ACCESS 0x8
 /*
- * Likewise, for Arm before PMUv3: the owner of a readable set keeps its PMSELR across switches and
- * sleeps, and its page's lock changes before any signal handler runs.
+ * From ABI version 2 on, for Arm before PMUv3: the owner of a readable set keeps its PMSELR across
+ * switches and sleeps, and its page's lock changes before any signal handler runs. From version 3
+ * on, the first holds even without this feature.
  */
 #define RPMU_FEATURE_KEEPS_SELECTION 0x10
+/* From ABI version 3 on, at most one of these says what stands in for the scheduler's tracepoints. */
+#define RPMU_FEATURE_FOLLOWS_BY_NOTIFIER 0x20
+#define RPMU_FEATURE_FOLLOWS_BY_PERF 0x40
+/*
+ * Nothing does. A set on a task counts one CPU, and the task's affinity is that CPU until the set
+ * ends. Its page's lock does not change at a context switch. Under RPMU_ACCESS_DEVICE it is not
+ * readable and needs CAP_PERFMON, and while one is readable that policy is refused with EBUSY.
+ */
+#define RPMU_FEATURE_KEEPS_ON_CPU 0x80
 
 /**
  * struct rpmu_info - what the machine has, and what is free for a target
@@ -214,7 +224,8 @@ struct rpmu_info {
  * @events: the address of the array
  * @readable: out: 1 if the calling thread may read the registers, and map the page
  * @reserved: 0
- * @error: out, on failure too: the cause and its cure, or ""
+ * @error: out, on failure too: the cause and its cure, or "". From ABI version 3 on, success
+ *	gives those of a set that is not readable
  *
  * Counting kernel mode, or the sibling hyperthread, needs CAP_PERFMON or CAP_SYS_ADMIN unless the
  * module has kernel=1. Before PMUv3, Arm is exempt.
@@ -252,11 +263,13 @@ struct rpmu_control {
 #define RPMU_VALUE_PARTIAL 0x1 /* it missed a core type or a task */
 #define RPMU_VALUE_DISTURBED 0x2 /* its registers were rewritten, or wrapped unseen */
 #define RPMU_VALUE_REJECTED 0x4 /* a core refused its encoding */
+#define RPMU_VALUE_SHARED 0x8 /* under RPMU_FEATURE_KEEPS_ON_CPU: other tasks may be in it */
 
 /* What made a value partial. A reset leaves the second as long as any such task lives. */
 #define RPMU_MISSED_CORE_TYPE 0x1 /* the target ran on a type of core with no encoding */
 #define RPMU_MISSED_PRIVILEGED_TASK 0x2 /* a task gained privilege by exec */
 #define RPMU_MISSED_NEW_TASK 0x4 /* there was no memory or no counter for a new task */
+#define RPMU_MISSED_OTHER_CPU 0x8 /* under RPMU_FEATURE_KEEPS_ON_CPU: the task left its CPU */
 
 /* This one cannot grow, since arrays of it are passed without its size. */
 struct rpmu_value {

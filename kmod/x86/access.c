@@ -110,9 +110,11 @@ static void x86_forked(struct task_struct *child)
 }
 
 /* The marks count for nothing while sysfs's rdpmc switch is 0. */
-static bool x86_works(void)
+static const char *x86_obstacle(void)
 {
-	return x86_user_may_read();
+	if (x86_user_may_read())
+		return NULL;
+	return "the kernel forbids rdpmc; write 1 to /sys/bus/event_source/devices/cpu/rdpmc (cpu_core on a hybrid)";
 }
 
 /* fork() holds the mmap lock for nearly all of its copy. Other writers give a false alarm. */
@@ -184,6 +186,7 @@ static void x86_close_to_all(void)
 static int x86_open_to_all(const char **why)
 {
 	int err = rawpmu_probes_attach(probes);
+	const char *obstacle;
 
 	RAWPMU_CHECK_PROBE(sched_switch, mark_next);
 	RAWPMU_CHECK_PROBE(tlb_flush, mark_current);
@@ -196,12 +199,11 @@ static int x86_open_to_all(const char **why)
 	}
 
 	force_switch(cpu_online_mask);
-	if (!current->mm || x86_user_may_read())
+	obstacle = x86_obstacle();
+	if (!current->mm || !obstacle)
 		return 0;
 	x86_close_to_all();
-	return rawpmu_refuse(
-		why, EOPNOTSUPP,
-		"the kernel forbids rdpmc; write 1 to /sys/bus/event_source/devices/cpu/rdpmc (cpu_core on a hybrid)");
+	return rawpmu_refuse(why, EOPNOTSUPP, obstacle);
 }
 
 /* A fork that overlapped the close of its process's last set may have kept the mark. */
@@ -216,7 +218,7 @@ const struct rawpmu_user_access_ops rawpmu_x86_user_access = {
 	.close_to_all = x86_close_to_all,
 	.grant = x86_grant,
 	.revoke = x86_revoke,
-	.works = x86_works,
+	.obstacle = x86_obstacle,
 	.prepare_cpu_counters = x86_prepare_cpu_counters,
 	.forked = x86_forked,
 	.exit = x86_exit,

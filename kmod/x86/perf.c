@@ -11,41 +11,40 @@
 /* From version 6, perf reserves Intel's counters at addresses that the reservation ignores. */
 #define FIRST_UNRESERVABLE_VERSION 6
 
-static void intel_detect(unsigned int cpu)
+static int intel_detect(unsigned int cpu)
 {
 	if (rawpmu_cpu(cpu)->core->version >= FIRST_UNRESERVABLE_VERSION)
 		rawpmu_cpu_set_perf(cpu, RAWPMU_PERF_MAY_INTRUDE);
+	return 0;
 }
 
-static bool intel_block(void)
+static bool intel_reserve(void)
 {
 	return reserve_evntsel_nmi(MSR_ARCH_PERFMON_EVENTSEL0);
 }
 
-static void intel_unblock(void)
+static void intel_unreserve(void)
 {
 	release_evntsel_nmi(MSR_ARCH_PERFMON_EVENTSEL0);
 }
 
 const struct rawpmu_perf_ops rawpmu_intel_perf = {
-	.has_reservation = true,
 	.detect = intel_detect,
-	.block = intel_block,
-	.unblock = intel_unblock,
+	.reserve = intel_reserve,
+	.unreserve = intel_unreserve,
 };
 
-static bool amd_block(void)
+static bool amd_reserve(void)
 {
 	return reserve_evntsel_nmi(MSR_K7_EVNTSEL0);
 }
 
-static void amd_unblock(void)
+static void amd_unreserve(void)
 {
 	release_evntsel_nmi(MSR_K7_EVNTSEL0);
 }
 
 const struct rawpmu_perf_ops rawpmu_amd_perf = {
-	.has_reservation = true,
-	.block = amd_block,
-	.unblock = amd_unblock,
+	.reserve = amd_reserve,
+	.unreserve = amd_unreserve,
 };
