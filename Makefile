@@ -2,7 +2,7 @@
 #
 # The library, the command and the modules. Other folders add their targets in a targets.mk.
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 SONAME := librawpmu.so.0
 
 O ?= build
@@ -34,20 +34,22 @@ LIB_OBJS := $(UTIL_OBJS) \
 	$(patsubst %.c,$(O)/%.o,$(filter-out lib/compat/% lib/hooks/%,$(wildcard lib/*/*.c lib/*/*/*.c)))
 TOOL_OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard tools/*.c tools/*/*.c))
 
-NO_HEADERS = $(KDIR) has no kernel headers; install linux-headers-$(KVER), or set KDIR.
+NO_HEADERS = $(KDIR) has no kernel headers; install linux-headers-$(KVER), or set KDIR
+# Why the modules cannot be built, if they cannot.
+UNFIT = $(if $(wildcard $(KDIR)/Makefile),$(shell sh kmod/check-kernel.sh '$(KDIR)'),$(NO_HEADERS))
 
 NO_LIBRARIES = $(PKG_CONFIG) does not find $(REQUIRES); on Debian, install pkgconf libmnl-dev libjson-c-dev.
 
 # User space comes first: it is of use even where the modules cannot be built.
 all: user
 ifeq ($(CROSS_COMPILE),)
-	$(if $(wildcard $(KDIR)/Makefile),$(MAKE) modules,@echo "No modules were built: $(NO_HEADERS)")
+	$(if $(UNFIT),@echo "No modules were built: $(UNFIT).",$(MAKE) modules)
 endif
 
 user: $(O)/librawpmu.a $(O)/librawpmu.so $(O)/rawpmu
 
 kernel-headers:
-	$(if $(wildcard $(KDIR)/Makefile),,$(error $(NO_HEADERS)))
+	$(if $(UNFIT),$(error $(UNFIT)))
 
 modules: kernel-headers
 	$(MAKE) -C $(KDIR) M=$(CURDIR) modules

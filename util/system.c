@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -93,4 +94,11 @@ double rp_now(void)
 int rp_thread_id(void)
 {
 	return (int)syscall(SYS_gettid);
+}
+
+bool rp_linux_is_before(const char *version)
+{
+	struct utsname system;
+
+	return !uname(&system) && strverscmp(system.release, version) < 0;
 }

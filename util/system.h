@@ -32,4 +32,7 @@ int rp_thread_id(void);
 /* Seconds on the monotonic clock. */
 double rp_now(void);
 
+/* Whether the running kernel is older than a release such as "4.13". */
+bool rp_linux_is_before(const char *version);
+
 #endif

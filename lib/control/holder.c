@@ -90,7 +90,7 @@ bool rp_name_perf_users(char text[RP_HOLDER_MAX])
 	return text[0];
 }
 
-int rp_need_module_idle(bool asked_for_perf)
+int rp_need_module_idle(void)
 {
 	char holder[RP_HOLDER_MAX] = "a program that 'fuser /dev/rawpmu' lists";
 	struct rp_machine machine;
@@ -98,10 +98,6 @@ int rp_need_module_idle(bool asked_for_perf)
 	/* Asking netlink for a family that is not there makes the kernel run modprobe. */
 	if (!rp_module_is_loaded() || rp_get_machine(&machine))
 		return 0;
-	if (machine.info.features & RPMU_FEATURE_PERF_ENDS_ACCESS && !asked_for_perf)
-		return rp_fail(
-			EBUSY,
-			"perf would close the registers that 'rawpmu access' opened, as this kernel has no kretprobes; run 'sudo rawpmu access device' first");
 	if (machine.holder == RPMU_HOLDER_NONE)
 		return 0;
 	if (machine.holder == RPMU_HOLDER_PROGRAM)

@@ -15,11 +15,8 @@ void rp_name_process(int pid, char *text, size_t size);
 /* Writes "the NMI watchdog", and processes that have perf events open. False if there are none. */
 bool rp_name_perf_users(char text[RP_HOLDER_MAX]);
 
-/*
- * Call before using perf. Fails with -EBUSY if the module holds the PMU. Unless @asked_for_perf, it
- * also fails if using perf would take away the access that 'rawpmu access' granted.
- */
-int rp_need_module_idle(bool asked_for_perf);
+/* Call before using perf. Fails with -EBUSY if the module holds the PMU. */
+int rp_need_module_idle(void);
 
 bool rp_watchdog_holds_pmu(void);
 

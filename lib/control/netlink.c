@@ -114,9 +114,10 @@ static int talk(struct mnl_socket *socket, struct rp_netlink_request *request, s
 	int on = 1;
 	int err;
 
-	if (mnl_socket_setsockopt(socket, NETLINK_CAP_ACK, &on, sizeof(on)) ||
-	    mnl_socket_setsockopt(socket, NETLINK_EXT_ACK, &on, sizeof(on)))
+	if (mnl_socket_setsockopt(socket, NETLINK_CAP_ACK, &on, sizeof(on)))
 		return -errno;
+	/* Before Linux 4.12 this fails, and the module sends its reasons unasked. */
+	mnl_socket_setsockopt(socket, NETLINK_EXT_ACK, &on, sizeof(on));
 	err = find_family(socket, &request->header->nlmsg_type);
 	if (err == -ENOENT) {
 		reply->why = why_no_family();

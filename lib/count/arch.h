@@ -12,8 +12,11 @@
  * rp_read_bare(): reads just the register. It sets bits in its second argument if a signal handler
  *	selected another register meanwhile.
  * rp_read_extended(): the same for either back end, given an rp_current_reader().
+ * rp_is_among_registers(): whether the index in one of perf's pages is one of a mask. 0 is none.
+ * rp_read_perf_register(): what to add to that page's offset.
  * rp_span_reader(): what a span reads the register with, or RP_NO_SPAN_READER if that could trap.
  * rp_select(), rp_is_selected(): choose the register that a span's stub reads, and check it.
+ * rp_give_back(): ends a selection that was only borrowed, and says whether it had held until then.
  */
 #ifndef RP_COUNT_ARCH_H
 #define RP_COUNT_ARCH_H
@@ -48,6 +51,12 @@ uintptr_t rp_perf_stub(void);
 
 /* Whether perf lets programs read registers here, as far as is known before an event is open. */
 bool rp_perf_may_give_registers(void);
+
+/* The likeliest cause if it does not, with its cure. */
+const char *rp_why_perf_withholds_registers(void);
+
+/* For rp_is_among_registers(): those that cannot trap on any type of core in this machine. */
+uint64_t rp_registers_on_every_core(void);
 
 /* The rate of the time-stamp counter that vendors' metrics use, or NAN. */
 double rp_tsc_hertz(void);

@@ -19,8 +19,6 @@
 #include "util/macros.h"
 #include "util/system.h"
 
-#define ABI_WITH_EVIDENCE 2 /* from here on, it has ids, pins, and x86's self-test */
-
 /* Another set may take a counter between our asking and our opening. */
 #define OPEN_ATTEMPTS 8
 
@@ -30,6 +28,7 @@ struct direct {
 	struct rpmu_event *events; /* in the module's order, which is by group; likewise */
 	uint8_t position[RAWPMU_MAX_EVENTS]; /* in that order, by evsel */
 	bool tries_each_alone; /* the module has refused some event, and the set can do without it */
+	char why_unreadable[sizeof(((struct rpmu_open *)0)->error)];
 	size_t nr_devices;
 	struct rp_device devices[]; /* by target */
 };
@@ -48,6 +47,10 @@ static int direct_check(const struct rawpmu_set *set)
 		return fd;
 	if (ioctl(fd, RPMU_IOC_INFO, &info))
 		err = rp_fail(errno, "cannot ask rawpmu.ko about the PMU: %m");
+	else if (info.abi_version < RPMU_ABI_VERSION)
+		err = rp_fail(
+			ENODEV,
+			"the rawpmu.ko that is loaded is older than this library; run 'sudo rmmod rawpmu', and load the new one");
 	else
 		err = rp_need_pmu(&info);
 	close(fd);
@@ -68,14 +71,28 @@ static void name_target(const struct rawpmu_set *set, size_t target, uint32_t *k
 	}
 }
 
-static bool forget_if_gone(struct rp_subset *subset, size_t target, int err)
+static void forget(struct direct *direct, size_t target)
 {
-	struct direct *direct = subset->state;
-
-	if (err != ESRCH || !subset->set->targets[target].may_be_gone)
-		return false;
 	close(direct->devices[target].fd);
 	direct->devices[target].fd = RP_NO_DEVICE;
+}
+
+static bool forget_if_gone(struct rp_subset *subset, size_t target, int err)
+{
+	if (err != ESRCH || !subset->set->targets[target].may_be_gone)
+		return false;
+	forget(subset->state, target);
+	return true;
+}
+
+/* Where a whole CPU is counted for a thread, an earlier thread may have this one's already. */
+static bool forget_if_shared(struct rp_subset *subset, size_t target, int err)
+{
+	if (err != EAGAIN || !subset->shares_cpu || !target)
+		return false;
+	forget(subset->state, target);
+	for (size_t i = 0; i < subset->nr_evsels; i++)
+		subset->evsels[i]->losses |= RP_LOSS_SHARED_CPU;
 	return true;
 }
 
@@ -138,8 +155,9 @@ static int prepare(struct rp_subset *subset, struct rp_evsel *evsel)
 {
 	struct direct *direct = subset->state;
 	struct rp_constraint *constraint = &direct->constraints[evsel->index];
-	int err = rp_constraint_init(constraint, evsel, &direct->info,
-				     rp_set_has(subset->set, RAWPMU_PERF_MODES));
+	/* On a shared CPU, kernel mode would take in the idle loop and every kernel thread. */
+	bool both_modes = rp_set_has(subset->set, RAWPMU_PERF_MODES) && !subset->shares_cpu;
+	int err = rp_constraint_init(constraint, evsel, &direct->info, both_modes);
 
 	evsel->mode = constraint->mode;
 	if (constraint->names_hypervisor && constraint->mode != RP_BOTH_MODES)
@@ -216,17 +234,13 @@ static void print_event(const struct rp_evsel *evsel, const struct rpmu_event *e
 				(uint64_t)event->on[type].extra_value);
 }
 
-static enum rp_counter_trust trust_on(const struct direct *direct,
-				      const struct rp_constraint *constraint, unsigned int slot)
+static enum rp_counter_trust trust_on(const struct rp_constraint *constraint, unsigned int slot)
 {
 	if (constraint->unadvertised)
 		return RP_UNADVERTISED;
 	if (!(constraint->safest & BIT64(slot)))
 		return RP_MAY_NOT_SUIT;
 	if (constraint->untested)
-		return RP_UNTRIED;
-	if (direct->info.abi_version < ABI_WITH_EVIDENCE &&
-	    !module_has(direct, RP_MODULE_ALWAYS_TESTED))
 		return RP_UNTRIED;
 	/* The counters that failed the module's self-test have been left out. */
 	return RP_MOVES;
@@ -248,7 +262,7 @@ static void lay_out(struct rp_subset *subset, int nr_groups)
 			direct->events[position].group = group;
 			direct->position[evsels[i]->index] = position;
 			evsels[i]->counter = events[i].slot;
-			evsels[i]->trust = trust_on(direct, &direct->constraints[evsels[i]->index],
+			evsels[i]->trust = trust_on(&direct->constraints[evsels[i]->index],
 						    events[i].slot);
 			if (rp_set_has(subset->set, RAWPMU_DEBUG))
 				print_event(evsels[i], &events[i]);
@@ -287,10 +301,12 @@ static int open_target(struct rp_subset *subset, size_t target)
 	if (direct->devices[target].fd == RP_NO_DEVICE)
 		return 0;
 	name_target(subset->set, target, &open.target, &open.id);
-	if (!ioctl(direct->devices[target].fd, RPMU_IOC_OPEN, &open))
+	if (!ioctl(direct->devices[target].fd, RPMU_IOC_OPEN, &open)) {
+		memcpy(direct->why_unreadable, open.error, sizeof(open.error));
 		return (int)open.readable;
+	}
 	err = errno;
-	if (forget_if_gone(subset, target, err))
+	if (forget_if_gone(subset, target, err) || forget_if_shared(subset, target, err))
 		return 0;
 	err = rp_fail(err, "%s", open.error[0] ? open.error : strerror(err));
 	return rp_blame_watchdog(
@@ -328,19 +344,20 @@ static int open_targets(struct rp_subset *subset)
 
 	if (nr_groups < 0)
 		return nr_groups;
-	if (subset->pins_first && direct->info.abi_version < ABI_WITH_EVIDENCE)
-		return rp_fail(EOPNOTSUPP,
-			       "the rawpmu.ko that is loaded cannot pin events; reload it");
 	lay_out(subset, nr_groups);
 	for (size_t target = 0; target < direct->nr_devices; target++) {
 		readable = open_target(subset, target);
 		if (readable < 0)
 			return readable;
 	}
+	subset->why_no_registers = direct->why_unreadable;
 	if (!readable || !subset->set->own || rp_under_valgrind())
 		return 0;
-	if (nr_groups > 1 && !RP_READS_MULTIPLEXED)
+	if (nr_groups > 1 && !RP_READS_MULTIPLEXED) {
+		subset->why_no_registers =
+			"its events take turns on the counters; count no more than fit";
 		return 0;
+	}
 	return map_registers(subset, nr_groups);
 }
 
@@ -367,6 +384,8 @@ static int try_to_open(struct rp_subset *subset)
 	err = find_free_slots(subset);
 	if (err)
 		return err;
+	subset->shares_cpu = direct->info.features & RPMU_FEATURE_KEEPS_ON_CPU &&
+			     !subset->set->on_cpus;
 	err = rp_subset_prepare(subset, prepare);
 	if (err)
 		return err;
@@ -426,7 +445,8 @@ static int direct_open(struct rp_subset *subset)
 /* The module checks each register as it takes a set off, and sees every task come and go. */
 static struct rp_evidence evidence_of(const struct rpmu_value *value)
 {
-	const uint32_t known = RPMU_VALUE_PARTIAL | RPMU_VALUE_DISTURBED | RPMU_VALUE_REJECTED;
+	const uint32_t known = RPMU_VALUE_PARTIAL | RPMU_VALUE_DISTURBED | RPMU_VALUE_REJECTED |
+			       RPMU_VALUE_SHARED;
 	struct rp_evidence evidence = { RP_PROOF_WHOLE };
 
 	/* A flag from a newer module is not to be trusted either. */
@@ -439,6 +459,10 @@ static struct rp_evidence evidence_of(const struct rpmu_value *value)
 		evidence.losses |= RP_LOSS_REJECTED;
 	if (value->flags & RPMU_VALUE_DISTURBED)
 		evidence.losses |= RP_LOSS_REWRITTEN;
+	if (value->flags & RPMU_VALUE_SHARED)
+		evidence.losses |= RP_LOSS_SHARED_CPU;
+	if (value->missed & RPMU_MISSED_OTHER_CPU)
+		evidence.losses |= RP_LOSS_LEFT_CPU;
 	if (value->missed & RPMU_MISSED_CORE_TYPE)
 		evidence.losses |= RP_LOSS_CORE_TYPE;
 	if (value->missed & RPMU_MISSED_PRIVILEGED_TASK)
@@ -472,8 +496,11 @@ static int direct_read(const struct rp_subset *subset, size_t target, size_t fir
 	if (ioctl(device->fd, RPMU_IOC_READ, &read))
 		return -errno;
 	for (size_t i = 0; i < count; i++) {
-		const struct rpmu_value *value = &values[direct->position[first + i] - read.first];
+		struct rpmu_value *value = &values[direct->position[first + i] - read.first];
 
+		/* Here, so that a read takes as long with the flag as without. */
+		if (subset->allows_for_sharing)
+			value->flags &= ~RPMU_VALUE_SHARED;
 		readings[i] = (struct rp_reading){ value->count, read.time_enabled,
 						   value->time_running, evidence_of(value) };
 	}

@@ -28,6 +28,7 @@ struct rp_evsel {
 	const volatile uint32_t *sequence; /* in the kernel's page, if it is read from a register */
 	uintptr_t span_stub; /* for rp_span_reader() */
 	uint32_t selection; /* for rp_select() */
+	struct rp_pages *pages; /* in place of all those, if perf has several PMUs for it */
 
 	/* What was asked for. In a plan, this is all that is filled in. */
 	char *name;
@@ -57,6 +58,11 @@ struct rp_evsel {
 	uint32_t losses; /* RP_LOSS_* that hold from the start */
 	const char *caveat; /* the reason of a count that is otherwise exact, or NULL */
 };
+
+static inline bool rp_evsel_has_register(const struct rp_evsel *evsel)
+{
+	return evsel->sequence || evsel->pages;
+}
 
 /* As rp_event_resolve(). */
 int rp_evsel_resolve(struct rp_event *event, const struct rp_evsel *evsel,

@@ -11,7 +11,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/fork.h"
 #include "count/handle.h"
+#include "count/perf-pages.h"
 
 /* Guards the list of sets that have registers, and each one's thread. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -19,21 +21,11 @@ static struct rawpmu_set *owned_sets;
 static pthread_key_t exit_key;
 static bool has_exit_key, survives_forks;
 
-static void *map_wiped_on_fork(size_t size)
-{
-	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-	if (memory == MAP_FAILED)
-		return NULL;
-	if (!madvise(memory, size, MADV_WIPEONFORK))
-		return memory;
-	munmap(memory, size);
-	return NULL;
-}
-
 int rp_plain_handles_new(struct rawpmu_set *set)
 {
-	set->plain = map_wiped_on_fork(set->size * sizeof(*set->plain));
+	size_t size = set->size * sizeof(*set->plain);
+
+	set->plain = rp_map_wiped_on_fork(size, size);
 	if (!set->plain)
 		return rp_fail(errno, "cannot map memory for the set: %m");
 	for (size_t i = 0; i < set->size; i++) {
@@ -45,20 +37,20 @@ int rp_plain_handles_new(struct rawpmu_set *set)
 
 void rp_plain_handles_free(struct rawpmu_set *set)
 {
-	munmap(set->plain, set->size * sizeof(*set->plain));
+	rp_unmap_wiped(set->plain, set->size * sizeof(*set->plain));
 }
 
 /* Returns the page of handles. */
 static void *map_below_kernel_page(int fd)
 {
 	size_t page_size = getpagesize();
-	char *memory = map_wiped_on_fork(2 * page_size);
+	char *memory = rp_map_wiped_on_fork(2 * page_size, page_size);
 
 	if (!memory)
 		return NULL;
 	if (mmap(memory + page_size, page_size, PROT_READ, MAP_SHARED | MAP_FIXED | MAP_POPULATE,
 		 fd, 0) == MAP_FAILED) {
-		munmap(memory, 2 * page_size);
+		rp_unmap_wiped(memory, 2 * page_size);
 		return NULL;
 	}
 	return memory;
@@ -88,7 +80,7 @@ void rp_mappings_free(struct rp_mapping *mappings, bool forked)
 
 		mappings = mapping->next;
 		/* A child has a hole for the kernel's page, which it may have filled since. */
-		munmap(mapping->handles, (size_t)getpagesize() * (forked ? 1 : 2));
+		rp_unmap_wiped(mapping->handles, (size_t)getpagesize() * (forked ? 1 : 2));
 		free(mapping);
 	}
 }
@@ -128,9 +120,12 @@ uint64_t rp_parked_count(const struct rp_evsel *evsel)
 
 static void write_owner(struct rawpmu_set *set, uintptr_t owner)
 {
-	for (size_t i = 0; i < set->size; i++)
-		if (set->evsels[i].sequence)
-			__atomic_store_n(&set->evsels[i].handle->owner, owner, __ATOMIC_RELAXED);
+	for (struct rp_evsel *evsel = set->evsels; evsel < set->evsels + set->size; evsel++) {
+		if (evsel->sequence)
+			__atomic_store_n(&evsel->handle->owner, owner, __ATOMIC_RELAXED);
+		if (evsel->pages)
+			__atomic_store_n(&evsel->pages->handle->owner, owner, __ATOMIC_RELAXED);
+	}
 }
 
 static void take_lock(void)

@@ -34,7 +34,7 @@ static int open_subsets(struct rawpmu_set *set)
 			continue;
 		free(evsel->reason);
 		evsel->reason = NULL;
-		has_registers |= evsel->sequence != NULL;
+		has_registers |= rp_evsel_has_register(evsel);
 		uses_perf |= evsel->subset->backend == &rp_perf_backend;
 	}
 	rp_choose_reader(set);

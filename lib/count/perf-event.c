@@ -117,14 +117,22 @@ static unsigned int nr_pmus(void)
 	return count;
 }
 
+static bool may_read_registers(void)
+{
+	return !rp_under_valgrind() && rp_perf_may_give_registers();
+}
+
+bool rp_perf_has_several_pmus(void)
+{
+	return nr_pmus() > 1;
+}
+
 bool rp_perf_offers_registers(void)
 {
 	unsigned int nr_cores;
 
-	/* A handle serves one page, and a hybrid has one for each type. */
-	if (!rp_cores(&nr_cores)->perf_type || nr_pmus() > 1 || rp_under_valgrind())
-		return false;
-	return rp_perf_may_give_registers();
+	/* The inline read serves one page, and a hybrid has one for each type. */
+	return rp_cores(&nr_cores)->perf_type && nr_pmus() == 1 && may_read_registers();
 }
 
 int rp_perf_fail(int err, const struct rp_evsel *evsel, size_t target)
@@ -283,6 +291,22 @@ static bool is_wanted(const struct rp_perf_event *perf_event, const struct rawpm
 	return false;
 }
 
+/* Linux 4.13 allowed that, and later updates of 4.9 did too. */
+static bool reads_inherited_groups(void)
+{
+	struct perf_event_attr attr = rp_perf_dummy();
+	struct rp_perf_fd fd = { 0 };
+	int err;
+
+	if (!rp_linux_is_before("4.13"))
+		return true;
+	attr.inherit = 1;
+	attr.read_format = PERF_FORMAT_GROUP;
+	err = rp_perf_fd_open(&fd, &attr, 0, -1, NULL);
+	rp_perf_fds_close(&fd, 1);
+	return err != -EINVAL;
+}
+
 static int add_perf_event(struct rp_perf_events *events, struct rp_perf_event *perf_event,
 			  struct rp_evsel *evsel, uint32_t asked)
 {
@@ -300,8 +324,10 @@ static int add_perf_event(struct rp_perf_events *events, struct rp_perf_event *p
 	perf_event->attr.freq = 0;
 	perf_event->attr.precise_ip = 0;
 	perf_event->attr.inherit = !evsel->set->on_cpus && rp_set_has(evsel->set, RAWPMU_INHERIT);
-	perf_event->attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
+	perf_event->attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED |
 				       PERF_FORMAT_TOTAL_TIME_RUNNING;
+	if (!perf_event->attr.inherit || reads_inherited_groups())
+		perf_event->attr.read_format |= PERF_FORMAT_GROUP;
 	err = find_mode(perf_event, evsel, asked);
 	if (err)
 		return fail_mode(err, perf_event, evsel, asked);
@@ -391,7 +417,7 @@ static int add_core_perf_event(struct rp_perf_events *events, struct rp_evsel *e
 	driver = rp_perf_driver_of(core);
 	perf_event.readable = evsel->set->own && !event.perf_only &&
 			      !(event.attr.config1 & driver.no_user_read_config1) &&
-			      rp_perf_offers_registers();
+			      may_read_registers();
 	if (perf_event.readable)
 		perf_event.attr.config1 |= driver.user_read_config1;
 	err = add_perf_event(events, &perf_event, evsel, event.mode);

@@ -40,6 +40,8 @@ struct rp_perf_events {
 /* Fails unless perf has a driver for some type of core. */
 int rp_perf_need_driver(void);
 
+bool rp_perf_has_several_pmus(void);
+
 /* A driver may serve only some of a type's CPUs, as where a board gives them all one interrupt. */
 bool rp_perf_served_cpus(const struct rp_core *core, cpu_set_t *served);
 

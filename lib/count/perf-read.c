@@ -40,11 +40,25 @@ static bool leads(const struct rp_perf *perf, const struct rp_perf_fd *fds, size
 	       perf->events.all[perf_event].leader == (int)perf_event;
 }
 
-/* Returns 0 for a pinned group that has lost its counters. */
-static ssize_t read_leader(const struct rp_perf_fd *fd, struct rp_group_values *values)
+/* For an old kernel that cannot read an inherited group: each event reads as a group of one. */
+static ssize_t read_single(const struct rp_perf_fd *fd, struct rp_group_values *values)
 {
-	ssize_t size = rp_perf_fd_read(fd, values, sizeof(*values));
+	ssize_t size = rp_perf_fd_read(fd, values, offsetof(struct rp_group_values, values));
 
+	values->values[0] = values->count;
+	values->count = 1;
+	return size;
+}
+
+/* Returns 0 for a pinned group that has lost its counters. */
+static ssize_t read_leader(const struct rp_perf *perf, const struct rp_perf_fd *fd,
+			   struct rp_group_values *values)
+{
+	ssize_t size;
+
+	if (!(perf->events.all[0].attr.read_format & PERF_FORMAT_GROUP))
+		return read_single(fd, values);
+	size = rp_perf_fd_read(fd, values, sizeof(*values));
 	for (int attempt = 1; size == -ECHILD && attempt < READ_ATTEMPTS; attempt++) {
 		sched_yield();
 		size = rp_perf_fd_read(fd, values, sizeof(*values));
@@ -58,7 +72,7 @@ static bool is_evicted(const struct rp_perf *perf, const struct rp_perf_fd *fds,
 {
 	struct rp_group_values values;
 
-	return perf->events.all[leader].pinned && !read_leader(&fds[leader], &values);
+	return perf->events.all[leader].pinned && !read_leader(perf, &fds[leader], &values);
 }
 
 static int tell_stopwatch(const struct rp_perf *perf, size_t target, unsigned long request)
@@ -207,7 +221,7 @@ static int read_alone(const struct call *call, int perf_event, struct rp_reading
 {
 	const struct rp_perf *perf = call->subset->state;
 	struct rp_group_values values;
-	ssize_t size = read_leader(&call->fds[perf_event], &values);
+	ssize_t size = read_leader(perf, &call->fds[perf_event], &values);
 
 	/* Older kernels answer with its former leader's count, in a reply of the old group's size. */
 	if (size == -EIO)
@@ -235,7 +249,7 @@ static int read_group(const struct call *call, int leader)
 		if (!reading)
 			continue;
 		if (size < 0)
-			size = read_leader(&call->fds[leader], &values);
+			size = read_leader(perf, &call->fds[leader], &values);
 		if (size < 0)
 			return (int)size;
 		if (!size)

@@ -9,6 +9,7 @@
 #include "count/arch.h"
 #include "count/handle.h"
 #include "count/hotplug.h"
+#include "count/perf-pages.h"
 #include "count/perf-shares.h"
 #include "count/perf.h"
 #include "count/subset.h"
@@ -69,31 +70,47 @@ static void print_attr(const struct rp_evsel *evsel, const struct perf_event_att
 }
 
 /*
+ * Before Linux 4.15 an event that is waiting for a counter when its task goes to sleep reads as if
+ * it had been disabled since it last had one. Nor does a group there outlive its leader.
+ */
+static bool has_old_timekeeping(void)
+{
+	return rp_linux_is_before("4.15");
+}
+
+/*
  * A pinned event that loses its counter in a child stops there with its clock, and the sum gives no
  * sign. On Linux 7.2, so does any event that is waiting for a counter when the child exits. A
  * stopwatch that needs no counter then runs ahead of it.
  *
  * Before Linux 6.2 software events have a clock of their own, unless they are born in a hardware
- * group. So the stopwatch is, and the group's leader is then closed.
+ * group. So the stopwatch is, and the rest of the group is then closed.
  */
 static int open_stopwatch(struct rp_subset *subset, size_t target,
 			  const struct rp_perf_event *timed)
 {
-	struct perf_event_attr attr = rp_perf_dummy(), leader_attr = timed->attr;
+	struct perf_event_attr attr = rp_perf_dummy(), hardware = timed->attr;
 	struct rp_perf *perf = subset->state;
-	struct rp_perf_fd leader;
+	struct rp_perf_fd *stopwatch = &perf->stopwatches[target], other = { 0 };
+	const struct rawpmu_set *set = subset->set;
 	int err;
 
-	leader_attr.pinned = leader_attr.exclusive = 0;
-	attr.inherit = 1;
-	attr.enable_on_exec = rp_set_has(subset->set, RAWPMU_FROM_EXEC);
+	hardware.pinned = hardware.exclusive = 0;
+	attr.inherit = hardware.inherit;
+	attr.enable_on_exec = rp_set_has(set, RAWPMU_FROM_EXEC);
 	/* Not a group's format, whose size older kernels keep after the leader has gone. */
 	attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
-	err = rp_perf_open(&leader, &leader_attr, timed, subset->set, target, NULL);
-	if (!err)
-		err = rp_perf_open(&perf->stopwatches[target], &attr, timed, subset->set, target,
-				   &leader);
-	rp_perf_fds_close(&leader, 1);
+	if (has_old_timekeeping()) {
+		attr.pinned = 1;
+		err = rp_perf_open(stopwatch, &attr, timed, set, target, NULL);
+		if (!err)
+			err = rp_perf_open(&other, &hardware, timed, set, target, stopwatch);
+	} else {
+		err = rp_perf_open(&other, &hardware, timed, set, target, NULL);
+		if (!err)
+			err = rp_perf_open(stopwatch, &attr, timed, set, target, &other);
+	}
+	rp_perf_fds_close(&other, 1);
 	return err;
 }
 
@@ -108,7 +125,9 @@ static const struct rp_perf_event *prepare_timing(struct rp_subset *subset)
 		struct rp_evsel *evsel = subset->evsels[perf_event->evsel];
 		bool pinned = perf->events.all[perf_event->leader].pinned;
 
-		if (!perf_event->attr.inherit || rp_perf_event_is_software(perf_event))
+		if (subset->set->on_cpus || rp_perf_event_is_software(perf_event))
+			continue;
+		if (!perf_event->attr.inherit && (pinned || !has_old_timekeeping()))
 			continue;
 		if (pinned && !evsel->gap)
 			evsel->gap = RP_LOSS_EVICTED_IN_TASK;
@@ -116,6 +135,21 @@ static const struct rp_perf_event *prepare_timing(struct rp_subset *subset)
 			found = &perf->events.all[perf_event->leader];
 	}
 	return found;
+}
+
+/* Such a kernel's times also go wrong at a reset. They can show a gap, but cannot scale a count. */
+static void distrust_old_times(struct rp_subset *subset, int nr_groups)
+{
+	bool groups_take_turns = nr_groups - subset->pins_first > 1;
+
+	for (size_t i = 0; i < subset->nr_evsels; i++) {
+		struct rp_evsel *evsel = subset->evsels[i];
+
+		if (!evsel->gap)
+			evsel->gap = RP_LOSS_OLD_TIMES;
+		if (groups_take_turns && (evsel->group || !subset->pins_first))
+			evsel->losses |= RP_LOSS_OLD_TIMES;
+	}
 }
 
 static int open_perf_event(struct rp_subset *subset, size_t target, size_t position)
@@ -193,22 +227,71 @@ static int open_target(struct rp_subset *subset, size_t target, const struct rp_
 	return 0;
 }
 
+/* Returns NULL unless the event's page is mapped, and allows register reads. */
+static struct rp_mapping *map_page(struct rp_subset *subset, size_t perf_event)
+{
+	struct rp_perf *perf = subset->state;
+	const struct perf_event_mmap_page *page;
+	struct rp_mapping *mapping;
+
+	if (!perf->events.all[perf_event].readable) {
+		if (rp_perf_may_give_registers())
+			subset->why_no_registers = "only the kernel can make sense of its register";
+		return NULL;
+	}
+	mapping = rp_mapping_new(subset, perf->fds[perf_event].number);
+	if (!mapping) {
+		subset->why_no_registers = "perf's page cannot be mapped; raise 'ulimit -l'";
+		return NULL;
+	}
+	page = mapping->page;
+	if (!page->cap_user_rdpmc || page->pmc_width != RP_PERF_READ_WIDTH)
+		return NULL;
+	return mapping;
+}
+
+/* A count needs the pages of all its events. */
+static void map_pages(struct rp_subset *subset, struct rp_evsel *evsel)
+{
+	const struct rp_perf *perf = subset->state;
+
+	/* Arm's perf closes the registers on a core that does not count it, even during a read. */
+	if (evsel->gap == RP_LOSS_CORE_TYPE_OR_TURN && !RP_PERF_READS_BARE) {
+		subset->why_no_registers =
+			"perf cannot count it on every core; load the module, whose back end reads registers";
+		return;
+	}
+	for (size_t i = 0; i < perf->events.count; i++) {
+		struct rp_mapping *mapping;
+
+		if (perf->events.all[i].evsel != evsel->index)
+			continue;
+		mapping = map_page(subset, i);
+		if (!mapping || !rp_pages_add(evsel, mapping)) {
+			free(evsel->pages);
+			evsel->pages = NULL;
+			return;
+		}
+	}
+}
+
 /* An event that cannot be mapped, or whose page forbids it, is still read by read(2). */
 static void map_registers(struct rp_subset *subset)
 {
-	struct rp_perf *perf = subset->state;
+	const struct rp_perf *perf = subset->state;
 
+	if (!subset->set->own || subset->evsels[0]->kind != RP_ON_CORE)
+		return;
+	subset->why_no_registers = rp_why_perf_withholds_registers();
+	if (rp_perf_has_several_pmus()) {
+		for (size_t i = 0; i < subset->nr_evsels; i++)
+			map_pages(subset, subset->evsels[i]);
+		return;
+	}
 	for (size_t i = 0; i < perf->events.count; i++) {
-		const struct perf_event_mmap_page *page;
-		struct rp_mapping *mapping;
+		struct rp_mapping *mapping = map_page(subset, i);
 
-		if (!perf->events.all[i].readable)
-			continue;
-		mapping = rp_mapping_new(subset, perf->fds[i].number);
-		if (!mapping)
-			continue;
-		page = mapping->page;
-		if (page->cap_user_rdpmc && page->pmc_width == RP_PERF_READ_WIDTH)
+		if (mapping)
 			rp_mapping_attach(mapping, 0, subset->evsels[perf->events.all[i].evsel],
 					  rp_perf_stub());
 	}
@@ -251,6 +334,8 @@ static int open_targets(struct rp_subset *subset, int nr_groups)
 		return rp_no_memory();
 	link_groups(subset, nr_groups);
 	timed = prepare_timing(subset);
+	if (timed && has_old_timekeeping())
+		distrust_old_times(subset, nr_groups);
 	if (timed) {
 		perf->stopwatches = calloc(set->nr_targets, sizeof(*perf->stopwatches));
 		if (!perf->stopwatches)
@@ -284,7 +369,7 @@ static int check_cpus(const struct rawpmu_set *set)
 static int perf_check(const struct rawpmu_set *set)
 {
 	/* On Intel's version 6 the kernel would let us overwrite the module's counters. */
-	int err = rp_need_module_idle(set->options.backend);
+	int err = rp_need_module_idle();
 
 	if (err)
 		return err;

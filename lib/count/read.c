@@ -6,6 +6,7 @@
 #include "count/arch.h"
 #include "count/handle.h"
 #include "count/history.h"
+#include "count/perf-pages.h"
 #include "count/read.h"
 #include "uapi/rawpmu.h"
 #include "util/macros.h"
@@ -57,14 +58,12 @@ RAWPMU_INLINE bool read_register(const struct rawpmu_counter *counter, uint64_t 
 	return sample.before == sample.after;
 }
 
-uint64_t rawpmu_read_slow(const struct rawpmu_counter *counter)
+static __attribute__((noinline)) uint64_t read_somehow(const struct rawpmu_counter *counter)
 {
 	const struct rp_evsel *evsel = rp_evsel_of(counter);
 	struct rp_reading total = { 0 };
 	int saved_errno;
 
-	if (!evsel)
-		return RAWPMU_FORKED;
 	for (int attempt = 0; attempt < ATTEMPTS && rawpmu_owned_(counter); attempt++)
 		if (read_register(counter, &total.value))
 			return total.value;
@@ -78,6 +77,18 @@ uint64_t rawpmu_read_slow(const struct rawpmu_counter *counter)
 		total.value = rp_parked_count(evsel);
 	errno = saved_errno;
 	return total.value;
+}
+
+uint64_t rawpmu_read_slow(const struct rawpmu_counter *counter)
+{
+	const struct rp_evsel *evsel = rp_evsel_of(counter);
+	uint64_t value;
+
+	if (!evsel)
+		return RAWPMU_FORKED;
+	if (evsel->pages && rp_pages_read(evsel->pages, &value))
+		return value;
+	return read_somehow(counter);
 }
 
 /* Each evsel may have a sequence word of its own, but a context switch changes them all. */
@@ -103,6 +114,23 @@ static bool has_only_registers(const struct rp_subset *subset)
 	return true;
 }
 
+/* As read_registers(), where each evsel has several pages. */
+static bool read_pages(const struct rp_subset *subset, uint64_t *values)
+{
+	const struct rp_evsel *evsels = subset->set->evsels;
+	const volatile uint32_t *sequence;
+	uint32_t seen;
+
+	sequence = rp_pages_sequence(subset->evsels[0]->pages, &seen);
+	for (size_t i = 0; sequence && i < subset->nr_evsels; i++) {
+		const struct rp_evsel *evsel = subset->evsels[i];
+
+		if (!evsel->pages || !rp_pages_read(evsel->pages, &values[evsel - evsels]))
+			return false;
+	}
+	return sequence && *sequence == seen;
+}
+
 static int read_subset(const struct rp_subset *subset, uint64_t *values)
 {
 	struct rp_reading totals[subset->nr_evsels];
@@ -113,6 +141,9 @@ static int read_subset(const struct rp_subset *subset, uint64_t *values)
 			if (read_registers(subset, values))
 				return 0;
 	}
+	for (int attempt = 0; subset->evsels[0]->pages && attempt < ATTEMPTS; attempt++)
+		if (read_pages(subset, values))
+			return 0;
 	err = rp_read_totals(subset, 0, subset->nr_evsels, totals);
 	for (size_t i = 0; i < subset->nr_evsels; i++)
 		values[subset->evsels[i] - subset->set->evsels] = totals[i].value;

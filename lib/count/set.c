@@ -13,6 +13,7 @@
 #include "count/read.h"
 #include "count/targets.h"
 #include "util/macros.h"
+#include "util/system.h"
 
 /* Goes on after a failure, so that no subset is left stopped in a started set or the reverse. */
 static int control(struct rawpmu_set *set, enum rp_op op, const char *verb)
@@ -186,7 +187,22 @@ const char *rawpmu_read_path(const struct rawpmu_set *set, size_t event)
 
 	if (!evsel || !evsel->subset)
 		return "none";
-	return evsel->sequence ? "register" : "system call";
+	return rp_evsel_has_register(evsel) ? "register" : "system call";
+}
+
+const char *rawpmu_read_reason(const struct rawpmu_set *set, size_t event)
+{
+	const struct rp_evsel *evsel = find_evsel(set, event);
+
+	if (!evsel || !evsel->subset || rp_evsel_has_register(evsel))
+		return NULL;
+	if (evsel->kind != RP_ON_CORE)
+		return "it is not on one of the CPU's counters";
+	if (!set->own)
+		return "only a set on the calling thread alone is read from the registers";
+	if (rp_under_valgrind())
+		return "Valgrind cannot run the instruction; run the program by itself";
+	return evsel->subset->why_no_registers;
 }
 
 const struct perf_event_mmap_page *rawpmu_page(const struct rawpmu_set *set)

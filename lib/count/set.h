@@ -53,6 +53,9 @@ struct rp_subset {
 	struct rp_evsel **evsels;
 	bool pins_first; /* group 0 stays on the counters, while the others take turns */
 	struct rp_mapping *mappings;
+	const char *why_no_registers; /* for any of an own set's evsels that has none */
+	bool shares_cpu; /* it counts whatever runs on its thread's CPU, and sees no switch */
+	bool allows_for_sharing; /* its user looks out for switches, so that is no loss */
 	/* The module's page, if each evsel has its own register all the time, and so no index. */
 	const struct rpmu_page_entry *row;
 
@@ -107,6 +110,11 @@ static inline uint32_t rp_set_resets(const struct rawpmu_set *set)
 	return __atomic_load_n(&set->resets, __ATOMIC_ACQUIRE);
 }
 
+static inline bool rp_set_shares_cpu(const struct rawpmu_set *set)
+{
+	return set->subsets[RP_SUBSET_ON_CORE].shares_cpu;
+}
+
 static inline bool rp_set_has(const struct rawpmu_set *set, uint32_t flag)
 {
 	return set->options.flags & flag;
@@ -117,7 +125,7 @@ extern const struct rp_backend rp_direct_backend, rp_perf_backend, rp_usage_back
 /* Whether perf has a driver for every CPU that is online. */
 bool rp_perf_covers_every_cpu(void);
 
-/* Whether perf could give register reads here, as far as can be told without opening an event. */
+/* Whether perf could give inline register reads here, as far as can be told without opening an event. */
 bool rp_perf_offers_registers(void);
 
 /* Whether the usage back end can count an event in place of perf. */

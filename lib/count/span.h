@@ -37,7 +37,9 @@ RAWPMU_INLINE struct rawpmu_span_start rp_span_prepare(const struct rawpmu_count
 RAWPMU_INLINE bool rp_span_registers_match(const struct rawpmu_span_start *start,
 					   const struct rp_evsel *evsel)
 {
-	return start->reader != RP_NO_SPAN_READER && rp_is_selected(evsel->selection) &&
+	return start->reader != RP_NO_SPAN_READER &&
+	       (__builtin_expect(rp_is_selected(evsel->selection), 1) ||
+		rp_give_back(evsel->selection)) &&
 	       *evsel->sequence == start->sequence;
 }
 

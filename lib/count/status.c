@@ -40,11 +40,20 @@ static uint32_t status_flags(const struct rp_machine *machine)
 		flags |= RAWPMU_STATUS_KERNEL_MODE;
 	if (features & RPMU_FEATURE_PERF_DRIVER)
 		flags |= RAWPMU_STATUS_PERF_DRIVER;
-	if (features & RPMU_FEATURE_PERF_ENDS_ACCESS)
-		flags |= RAWPMU_STATUS_PERF_ENDS_ACCESS;
 	if (machine->watchdog_paused)
 		flags |= RAWPMU_STATUS_WATCHDOG_PAUSED;
 	return flags;
+}
+
+static const char *way_to_follow(uint32_t features)
+{
+	if (features & RPMU_FEATURE_FOLLOWS_BY_NOTIFIER)
+		return "notifier";
+	if (features & RPMU_FEATURE_FOLLOWS_BY_PERF)
+		return "perf";
+	if (features & RPMU_FEATURE_KEEPS_ON_CPU || !(features & RPMU_FEATURE_SETS))
+		return "none";
+	return "tracepoints";
 }
 
 int rawpmu_get_status(struct rawpmu_status *status)
@@ -63,6 +72,7 @@ int rawpmu_get_status(struct rawpmu_status *status)
 		.flags = status_flags(&machine),
 		.nr_sets = machine.nr_sets,
 		.nr_cpus = machine.nr_cpus,
+		.follows_by = way_to_follow(machine.info.features),
 	};
 	return rp_struct_out(status, &ours, sizeof(ours));
 }

@@ -40,6 +40,8 @@ static void leave(struct rp_evsel *evsel)
 	evsel->losses = 0;
 	evsel->caveat = NULL;
 	evsel->sequence = NULL;
+	free(evsel->pages);
+	evsel->pages = NULL;
 	evsel->handle = &evsel->set->plain[evsel - evsel->set->evsels];
 }
 

@@ -107,9 +107,8 @@ struct rp_topdown {
 
 /* From &rp_vendor_ops.module_caps. */
 #define RP_MODULE_LISTS_EVENTS 0x1 /* &rpmu_core_type.events is filled in */
-#define RP_MODULE_ALWAYS_TESTED 0x2 /* even the first release tested its counters */
-#define RP_MODULE_KERNEL_MODE_FOR_ALL 0x4 /* counting kernel mode takes no privilege */
-#define RP_MODULE_PERF_INTRUDES 0x8 /* perf may take a register from under a set */
+#define RP_MODULE_KERNEL_MODE_FOR_ALL 0x2 /* counting kernel mode takes no privilege */
+#define RP_MODULE_PERF_INTRUDES 0x4 /* perf may take a register from under a set */
 
 struct rp_vendor_ops {
 	const char *name; /* "Intel" */

@@ -229,4 +229,14 @@ RAWPMU_API const char *rawpmu_backend(const struct rawpmu_set *set);
  */
 RAWPMU_API const char *rawpmu_read_path(const struct rawpmu_set *set, size_t event);
 
+/**
+ * rawpmu_read_reason() - tell why an event is read by system call
+ * @set: the set
+ * @event: the event's position in it
+ *
+ * Return: the cause and any cure, valid until the set is closed; NULL unless rawpmu_read_path()
+ * gives "system call".
+ */
+RAWPMU_API const char *rawpmu_read_reason(const struct rawpmu_set *set, size_t event);
+
 #endif

@@ -2,9 +2,11 @@
 /* A thread's counters, as clocks that can be stopped, and their quality. */
 #include <string.h>
 #include <sys/prctl.h>
+#include <time.h>
 
 #include "count/arch.h"
 #include "count/handle.h"
+#include "count/perf-pages.h"
 #include "region/recorder.h"
 
 /* Far from 0, which in a node means that no call is under way. */
@@ -59,6 +61,23 @@ static void follow_page(struct rp_recording *recording, struct rp_clock *clock,
 	clock->offset = entry->offset;
 }
 
+/* Where markers read the whole set, one word tells them of a context switch. */
+static void follow_switches(struct rp_recording *recording)
+{
+	struct rp_clock *clock = &recording->clocks[0];
+	const volatile uint32_t *live;
+
+	if (!recording->pages) {
+		clock->seen = *clock->sequence;
+		return;
+	}
+	live = rp_pages_sequence(recording->pages, &clock->seen);
+	if (live)
+		clock->sequence = live;
+	else
+		clock->seen = *clock->sequence - 1;
+}
+
 static void refresh(struct rp_recording *recording)
 {
 	prctl(PR_GET_NAME, recording->tree->name);
@@ -70,7 +89,7 @@ static void refresh(struct rp_recording *recording)
 	for (size_t i = 0; i < recording->nr_registers; i++)
 		follow_page(recording, &recording->clocks[i], &recording->set->evsels[i]);
 	if (!recording->nr_registers)
-		recording->clocks[0].seen = *recording->clocks[0].sequence;
+		follow_switches(recording);
 }
 
 static bool is_stale(const struct rp_recording *recording)
@@ -137,6 +156,8 @@ static void choose_reads(struct rp_recording *recording)
 			all_bare = false;
 		if (evsels[i].sequence)
 			recording->clocks[0].sequence = evsels[i].sequence;
+		else if (evsels[i].pages)
+			recording->pages = evsels[i].pages;
 		else if (evsels[i].subset && evsels[i].kind == RP_ON_CORE)
 			recording->always_slow = true;
 	}
@@ -161,7 +182,12 @@ static const char *open_set(struct rp_recording *recording)
 		.flags = RAWPMU_TOLERANT | RAWPMU_PERF_MODES,
 	};
 
-	if (rawpmu_open(&recording->set, header->events, &options) || rawpmu_start(recording->set))
+	if (rawpmu_open(&recording->set, header->events, &options))
+		return rawpmu_last_error();
+	/* The command that started us may be waiting for this CPU, to get to its own sleep. */
+	if (rp_set_shares_cpu(recording->set))
+		nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
+	if (rawpmu_start(recording->set))
 		return rawpmu_last_error();
 	if (rawpmu_size(recording->set) != recording->nr_events)
 		return "the program's copy of rawpmu reads the list of events differently; build it again";

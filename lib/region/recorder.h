@@ -82,6 +82,7 @@ struct rp_recording {
 	struct rawpmu_set *set; /* or NULL if it could not be opened */
 	size_t nr_events;
 	size_t nr_registers; /* @nr_events if quick.c reads them by itself, else 0 */
+	const struct rp_pages *pages; /* of any event that has several, or NULL */
 	bool always_slow; /* no sequence word tells when the quality may have changed */
 	int only_counter; /* of a set that has one event on the direct back end; else -1 */
 	bool may_be_quick; /* the process's quick markers suit it, so they may find its nodes */

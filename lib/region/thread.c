@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The life of a thread's recording: it starts at the first marker, again after a fork, and ends. */
 #include <pthread.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/fork.h"
 #include "region/recorder.h"
 #include "util/system.h"
 
@@ -45,18 +45,17 @@ static struct rp_tree *new_tree(struct rp_recording *recording)
 
 static struct rp_recording *new_recording(void)
 {
-	struct rp_recording *recording = mmap(NULL, sizeof(*recording), PROT_READ | PROT_WRITE,
-					      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	struct rp_recording *recording = rp_map_wiped_on_fork(sizeof(*recording),
+							      sizeof(*recording));
 
-	if (recording == MAP_FAILED)
+	if (!recording)
 		return NULL;
 	recording->nr_events = rp_shared_header()->nr_events;
 	rp_node_in(&recording->root)->stack = UINTPTR_MAX;
-	if (!madvise(recording, sizeof(*recording), MADV_WIPEONFORK))
-		recording->tree = new_tree(recording);
+	recording->tree = new_tree(recording);
 	if (recording->tree)
 		return recording;
-	munmap(recording, sizeof(*recording));
+	rp_unmap_wiped(recording, sizeof(*recording));
 	return NULL;
 }
 
@@ -68,7 +67,7 @@ static void free_recording(void)
 	rp_recording = &no_recording;
 	rp_barrier();
 	if (recording != &no_recording)
-		munmap(recording, sizeof(*recording));
+		rp_unmap_wiped(recording, sizeof(*recording));
 	rawpmu_close(this_thread.set);
 	this_thread.set = NULL;
 }

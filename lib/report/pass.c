@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "base/error.h"
+#include "count/perf-pages.h"
 #include "count/span.h"
 #include "report/pass.h"
 #include "report/statistics.h"
@@ -32,7 +33,8 @@ struct loop {
 	struct reading *readings;
 
 	/* A context switch changes the sequence word, so the kernel is asked only after a change. */
-	const volatile uint32_t *sequence; /* NULL where reads are system calls anyway */
+	const volatile uint32_t *sequence; /* or NULL, where there is none that does */
+	const struct rp_pages *pages; /* or NULL; if not, it is the live one's */
 	uint32_t seen;
 	long switches; /* of this thread, when the word was @seen */
 };
@@ -55,7 +57,9 @@ static bool catch_up(struct loop *loop)
 {
 	long before = loop->switches;
 
-	if (loop->sequence)
+	if (loop->pages)
+		loop->sequence = rp_pages_sequence(loop->pages, &loop->seen);
+	else if (loop->sequence)
 		loop->seen = *loop->sequence;
 	loop->switches = context_switches();
 	return loop->switches != before;
@@ -100,12 +104,26 @@ static void add_sample(const struct rp_pass *pass, struct rp_series *series, uin
 	series->calls[series->nr_samples++] = pass->next_call;
 }
 
+RAWPMU_INLINE void add_bare_samples(const struct loop *loop, const struct rp_pass *pass,
+				    const struct reading *readings)
+{
+	add_sample(pass, &pass->series[0], readings[0].spent, true);
+	for (size_t i = 1; i < loop->nr_events; i++)
+		add_sample(pass, &pass->series[i], readings[i].spent,
+			   readings[i].end != RP_SPAN_LOST);
+}
+
 /* For a call that something may have hit. */
 static __attribute__((noinline)) void add_doubtful_samples(struct loop *loop)
 {
 	const struct reading *readings = loop->readings;
 	bool switched = may_have_switched(loop) && catch_up(loop);
 
+	/* With no sequence word, every call is doubtful until the kernel has been asked. */
+	if (!loop->sequence && !switched && readings[0].end == RP_SPAN_BARE) {
+		add_bare_samples(loop, loop->pass, readings);
+		return;
+	}
 	for (size_t i = 0; i < loop->nr_events; i++) {
 		struct rp_series *series = &loop->pass->series[i];
 		/* What misses the innermost span hits only some, and their overhead is unknown. */
@@ -131,14 +149,10 @@ static __attribute__((noinline)) void make_calls(struct loop *loop, size_t count
 			call_in_first_span(loop);
 		else
 			call_in_spans(loop);
-		if (readings[0].end != RP_SPAN_BARE || may_have_switched(loop)) {
+		if (readings[0].end != RP_SPAN_BARE || may_have_switched(loop))
 			add_doubtful_samples(loop);
-			continue;
-		}
-		add_sample(pass, &pass->series[0], readings[0].spent, true);
-		for (size_t i = 1; i < loop->nr_events; i++)
-			add_sample(pass, &pass->series[i], readings[i].spent,
-				   readings[i].end != RP_SPAN_LOST);
+		else
+			add_bare_samples(loop, pass, readings);
 	}
 }
 
@@ -232,8 +246,9 @@ static void run_loop(struct rp_pass *pass, struct reading *readings, uint32_t sk
 
 	for (size_t i = 0; i < loop.nr_events; i++)
 		readings[i].counter = rawpmu_counter(pass->set, i);
-	if (rawpmu_owned_(first))
+	if (rawpmu_owned_(first) && !rp_set_shares_cpu(pass->set))
 		loop.sequence = rp_evsel_of(first)->sequence;
+	loop.pages = rp_evsel_of(first)->pages;
 	catch_up(&loop);
 	collect(&loop);
 }
@@ -334,7 +349,11 @@ int rp_pass_run(struct rp_pass *pass)
 		err = rp_no_memory();
 		goto out;
 	}
+	/* Another task can get into a sample only by a switch, and then no sample survives one. */
+	pass->set->subsets[RP_SUBSET_ON_CORE].allows_for_sharing = true;
 	for (size_t i = 0; i < nr_events && !err; i++) {
+		if (rp_set_shares_cpu(pass->set))
+			pass->series[i].survives_switch = false;
 		baselines[i].survives_switch = pass->series[i].survives_switch;
 		err = allocate(&pass->series[i], pass->extent.samples);
 		if (!err)

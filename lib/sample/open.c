@@ -47,7 +47,7 @@ static int explain(int err, const struct perf_event_attr *attr, int task)
 	char text[RP_ERROR_MAX];
 	int explained;
 
-	if (err == EBUSY && rp_need_module_idle(false))
+	if (err == EBUSY && rp_need_module_idle())
 		return -EBUSY;
 	explained = rp_perf_explain(err, &attempt, text, sizeof(text));
 	if (explained)
@@ -353,7 +353,7 @@ static int check_pmu_is_free(const struct rp_recipe *recipe)
 {
 	for (size_t i = 0; i < recipe->nr_events; i++)
 		if (is_on_core(&recipe->events[i].attr))
-			return rp_need_module_idle(false);
+			return rp_need_module_idle();
 	return 0;
 }
 

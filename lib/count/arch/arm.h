@@ -20,6 +20,17 @@ RAWPMU_INLINE uint64_t rp_read_extended(uintptr_t reader, uint32_t *interrupted)
 	return rp_read_bare(reader, interrupted);
 }
 
+RAWPMU_INLINE bool rp_is_among_registers(uint32_t index, uint64_t mask)
+{
+	return index - 1 < 32 && mask >> (index - 1) & 1;
+}
+
+/* perf counts up to zero from a negative 32-bit value. */
+RAWPMU_INLINE uint64_t rp_read_perf_register(uint32_t index)
+{
+	return (uint64_t)(int32_t)rawpmu_bare_read(index - 1);
+}
+
 RAWPMU_INLINE uintptr_t rp_span_reader(uintptr_t stub, uint32_t index)
 {
 	if (!stub || !index)

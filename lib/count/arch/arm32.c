@@ -18,7 +18,7 @@
 #define DIRECT_SIZE 16
 #define BARE_SIZE 8
 #define SELECTING_SIZE 32
-#define CHECKING_SIZE 64
+#define BORROWING_SIZE 64
 
 #define BARE(reg) "mrc p15, 0, r12, " reg "\nbx lr\n"
 #define DIRECT(reg) \
@@ -44,6 +44,8 @@ __asm__(".arm\n" BEGIN(rp_idle_stub, 2) "bx lr\n" END(rp_idle_stub) BACK_TO_C);
 /* Before PMUv3, an event counter is selected in PMSELR and then read through PMXEVCNTR. */
 __asm__(".arm\n" BEGIN(rp_selected_stub, 3) BARE("c9, c13, 2") END(rp_selected_stub) BACK_TO_C);
 
+#define ISB ".inst 0xf57ff06f\n" /* which an ARMv6 assembler does not know */
+
 #define SELECTING(name, alignment, before, after) \
 	".arm\n" BEGIN(name, alignment) \
 	".irp n, " EVENT_COUNTERS "\n" \
@@ -51,7 +53,7 @@ __asm__(".arm\n" BEGIN(rp_selected_stub, 3) BARE("c9, c13, 2") END(rp_selected_s
 	before \
 	"mov r3, #\\n\n" \
 	"mcr p15, 0, r3, c9, c12, 5\n" \
-	".inst 0xf57ff06f\n" /* isb, which an ARMv6 assembler does not know */ \
+	ISB \
 	"mrc p15, 0, r12, c9, c13, 2\n" \
 	after \
 	"bx lr\n" \
@@ -62,19 +64,22 @@ __asm__(SELECTING(rp_selecting_stubs, 5, "ldr r4, [r0]\n", "ldm r0, {r0-r3}\n"))
 __asm__(SELECTING(rp_bare_selecting_stubs, 5, "", ""));
 
 /*
- * A signal handler may select another counter. An older module does not change the lock for that,
- * so these look: r3 is then not 0, and spoils the lock's first copy in its top bits.
+ * A signal handler may read another counter, and without tracepoints the module cannot change the
+ * lock for that. So only counter 0 is ever left selected, and the stubs above are safe for it. Any
+ * other counter borrows the selection, and sets it back to 0. It checks first whether a handler has
+ * done so already: r3 is then not 0, and spoils the lock's first copy in its top bits.
  */
 #define CHECK "mrc p15, 0, r3, c9, c12, 5\neor r3, r3, #\\n\n"
+#define GIVE_BACK "mov r3, #0\nmcr p15, 0, r3, c9, c12, 5\n" ISB
 
-__asm__(SELECTING(rp_checking_stubs, 6, "ldr r4, [r0]\n",
-		  CHECK "eor r4, r4, r3, lsl #27\nldm r0, {r0-r3}\n"));
-__asm__(SELECTING(rp_bare_checking_stubs, 6, "", CHECK "orr r4, r4, r3\n"));
+__asm__(SELECTING(rp_borrowing_stubs, 6, "ldr r4, [r0]\n",
+		  CHECK "eor r4, r4, r3, lsl #27\n" GIVE_BACK "ldm r0, {r0-r3}\n"));
+__asm__(SELECTING(rp_bare_borrowing_stubs, 6, "", CHECK "orr r4, r4, r3\n" GIVE_BACK));
 /* clang-format on */
 
 extern const char rp_direct_stubs[] HIDDEN, rp_bare_stubs[] HIDDEN, rp_selected_stub[] HIDDEN;
 extern const char rp_selecting_stubs[] HIDDEN, rp_bare_selecting_stubs[] HIDDEN;
-extern const char rp_checking_stubs[] HIDDEN, rp_bare_checking_stubs[] HIDDEN;
+extern const char rp_borrowing_stubs[] HIDDEN, rp_bare_borrowing_stubs[] HIDDEN;
 
 struct rp_readers rp_direct_readers(unsigned int slot, const struct rpmu_info *info)
 {
@@ -84,7 +89,7 @@ struct rp_readers rp_direct_readers(unsigned int slot, const struct rpmu_info *i
 			.bare = (uintptr_t)rp_bare_stubs + slot * BARE_SIZE,
 			.span_stub = (uintptr_t)rp_bare_stubs + slot * BARE_SIZE,
 		};
-	if (info->features & RPMU_FEATURE_KEEPS_SELECTION)
+	if (info->features & RPMU_FEATURE_KEEPS_SELECTION || !slot)
 		return (struct rp_readers){
 			.stub = (uintptr_t)rp_selecting_stubs + slot * SELECTING_SIZE,
 			.bare = (uintptr_t)rp_bare_selecting_stubs + slot * SELECTING_SIZE,
@@ -92,8 +97,10 @@ struct rp_readers rp_direct_readers(unsigned int slot, const struct rpmu_info *i
 			.selection = slot + 1,
 		};
 	return (struct rp_readers){
-		.stub = (uintptr_t)rp_checking_stubs + slot * CHECKING_SIZE,
-		.bare = (uintptr_t)rp_bare_checking_stubs + slot * CHECKING_SIZE,
+		.stub = (uintptr_t)rp_borrowing_stubs + slot * BORROWING_SIZE,
+		.bare = (uintptr_t)rp_bare_borrowing_stubs + slot * BORROWING_SIZE,
+		.span_stub = (uintptr_t)rp_selected_stub,
+		.selection = RP_BORROWED | (slot + 1),
 	};
 }
 
@@ -105,6 +112,16 @@ uintptr_t rp_perf_stub(void)
 bool rp_perf_may_give_registers(void)
 {
 	return false;
+}
+
+const char *rp_why_perf_withholds_registers(void)
+{
+	return "perf lets no 32-bit program read the registers; load the module, whose back end does";
+}
+
+uint64_t rp_registers_on_every_core(void)
+{
+	return 0;
 }
 
 double rp_tsc_hertz(void)

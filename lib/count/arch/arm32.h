@@ -22,8 +22,13 @@ RAWPMU_INLINE uint64_t rp_read_bare(uintptr_t reader, uint32_t *interrupted)
 	return value;
 }
 
-/* A selection is an event counter's number plus one, or 0 for a stub that names its register. */
-RAWPMU_INLINE void rp_select(uint32_t selection)
+/*
+ * A selection is an event counter's number plus one, or 0 for a stub that names its register. One
+ * with this flag, which arm32.c explains, always fails rp_is_selected().
+ */
+#define RP_BORROWED 0x100
+
+RAWPMU_INLINE void rp_select(uint8_t selection)
 {
 	if (!selection)
 		return;
@@ -39,6 +44,17 @@ RAWPMU_INLINE bool rp_is_selected(uint32_t selection)
 		return true;
 	__asm__ __volatile__("mrc p15, 0, %0, c9, c12, 5" : "=r"(selected) : : "memory");
 	return selected == selection - 1;
+}
+
+RAWPMU_INLINE bool rp_give_back(uint32_t selection)
+{
+	bool was_selected;
+
+	if (!(selection & RP_BORROWED))
+		return false;
+	was_selected = rp_is_selected(selection & ~RP_BORROWED);
+	rp_select(1);
+	return was_selected;
 }
 
 #include "count/arch/arm.h"

@@ -7,7 +7,10 @@
 #include "count/arch.h"
 #include "count/arch/arm-stubs.h"
 #include "uapi/rawpmu.h"
+#include "util/macros.h"
 #include "util/system.h"
+
+#define USER_ACCESS "/proc/sys/kernel/perf_user_access"
 
 /* clang-format off */
 #ifdef __ARM_FEATURE_BTI_DEFAULT
@@ -85,7 +88,20 @@ uintptr_t rp_perf_stub(void)
 
 bool rp_perf_may_give_registers(void)
 {
-	return rp_read_number("/proc/sys/kernel/perf_user_access", 0) == 1;
+	return rp_read_number(USER_ACCESS, 0) == 1;
+}
+
+const char *rp_why_perf_withholds_registers(void)
+{
+	if (rp_read_number(USER_ACCESS, -1) == 0)
+		return "kernel.perf_user_access is 0; run 'sudo sysctl kernel.perf_user_access=1', or load the module";
+	return "this kernel's perf lets no program read the registers; load the module, whose back end does";
+}
+
+/* User mode cannot ask, but no core that is paired with another type has fewer than six. */
+uint64_t rp_registers_on_every_core(void)
+{
+	return 0x3f | BIT64(RPMU_SLOT_ARM_CYCLES);
 }
 
 double rp_tsc_hertz(void)

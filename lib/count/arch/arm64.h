@@ -27,6 +27,11 @@ RAWPMU_INLINE bool rp_is_selected(uint32_t selection)
 	return true;
 }
 
+RAWPMU_INLINE bool rp_give_back(uint32_t selection)
+{
+	return false;
+}
+
 #include "count/arch/arm.h"
 
 #endif

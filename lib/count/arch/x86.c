@@ -10,6 +10,7 @@
 
 #include "count/arch.h"
 #include "uapi/rawpmu.h"
+#include "util/macros.h"
 
 #define CLOCK_ATTEMPTS 5
 #define MEASURING_NANOSECONDS 5000000
@@ -30,6 +31,21 @@ uintptr_t rp_perf_stub(void)
 bool rp_perf_may_give_registers(void)
 {
 	return true;
+}
+
+const char *rp_why_perf_withholds_registers(void)
+{
+	return "perf's rdpmc switch is 0; run 'echo 1 | sudo tee /sys/bus/event_source/devices/cpu*/rdpmc'";
+}
+
+/* On a hybrid, this leaf gives the counters that all types have. Only Intel's have several PMUs. */
+uint64_t rp_registers_on_every_core(void)
+{
+	unsigned int eax, edx, unused;
+
+	if (!__get_cpuid(0xa, &eax, &unused, &unused, &edx))
+		return 0;
+	return (BIT64(eax >> 8 & 0x1f) - 1) | (BIT64(edx & 0xf) - 1) << RPMU_SLOT_FIXED;
 }
 
 struct moment {

@@ -32,6 +32,19 @@ RAWPMU_INLINE uint64_t rp_read_extended(uintptr_t reader, uint32_t *interrupted)
 	return ((uint64_t)(int16_t)high << 32) + low;
 }
 
+/* rdpmc takes a fixed counter's number with bit 30 set. In a mask they start at bit 32. */
+RAWPMU_INLINE bool rp_is_among_registers(uint32_t index, uint64_t mask)
+{
+	uint32_t number = index - 1, fixed = number & 1U << 30;
+
+	return number - fixed < 32 && mask >> (number - fixed + (fixed >> 25)) & 1;
+}
+
+RAWPMU_INLINE uint64_t rp_read_perf_register(uint32_t index)
+{
+	return rp_read_extended(index - 1, NULL);
+}
+
 /* An address space that may read one register may read them all, even after its set has stopped. */
 RAWPMU_INLINE uintptr_t rp_span_reader(uintptr_t stub, uint32_t index)
 {
@@ -47,6 +60,11 @@ RAWPMU_INLINE void rp_select(uint32_t selection)
 RAWPMU_INLINE bool rp_is_selected(uint32_t selection)
 {
 	return true;
+}
+
+RAWPMU_INLINE bool rp_give_back(uint32_t selection)
+{
+	return false;
 }
 
 #endif

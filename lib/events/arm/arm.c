@@ -4,6 +4,7 @@
 
 #include "events/arm/arm.h"
 #include "util/macros.h"
+#include "util/system.h"
 
 #define CYCLE_COUNTER BIT64(RP_ARM_CYCLES)
 #define EVENT_COUNTERS (CYCLE_COUNTER - 1)
@@ -99,8 +100,8 @@ static void arm_perf_driver(const struct rp_core *core, struct rp_perf_driver *d
 	driver->user_read_config1 = USER_READ;
 	driver->no_user_read_config1 = LONG_COUNTER;
 	driver->lists_common_events = version >= '8';
+	driver->ignores_exclude_host = version == '7' || rp_linux_is_before("5.2");
 	if (version == '7') {
-		driver->ignores_exclude_host = true;
 		/* It gives "cycles" no other counter than their own, but it does their code. */
 		driver->general_cycles = "r11";
 	}
@@ -110,8 +111,8 @@ static uint32_t arm_module_caps(uint32_t version)
 {
 	/* Whoever may read those cores' registers may write the filter too. */
 	if (version < PMU_V3)
-		return RP_MODULE_ALWAYS_TESTED | RP_MODULE_KERNEL_MODE_FOR_ALL;
-	return RP_MODULE_ALWAYS_TESTED | RP_MODULE_LISTS_EVENTS;
+		return RP_MODULE_KERNEL_MODE_FOR_ALL;
+	return RP_MODULE_LISTS_EVENTS;
 }
 
 /* Apple's cores number their events otherwise than the architecture does. */

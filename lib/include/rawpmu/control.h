@@ -16,12 +16,11 @@ enum rawpmu_access {
 	RAWPMU_ACCESS_ALL, /* and, on Arm, write them */
 };
 
-#define RAWPMU_STATUS_SETS 0x1u /* the kernel has the tracepoints that counting a thread needs */
+#define RAWPMU_STATUS_SETS 0x1u /* threads can be counted, as they can on every kernel */
 #define RAWPMU_STATUS_KERNEL_MODE 0x2u /* the caller may count kernel mode */
 #define RAWPMU_STATUS_PERF_DRIVER 0x4u /* Arm: perf has a driver for the PMU */
 #define RAWPMU_STATUS_WATCHDOG_PAUSED 0x8u /* until the programmed counters are cleared */
-/* Arm: any use of perf would revoke everyone's access, as the kernel has no kretprobes. */
-#define RAWPMU_STATUS_PERF_ENDS_ACCESS 0x10u
+#define RAWPMU_STATUS_PERF_ENDS_ACCESS 0x10u /* never set: access outlasts any use of perf */
 
 /**
  * struct rawpmu_status - the module's view of the machine
@@ -32,6 +31,8 @@ enum rawpmu_access {
  * @flags: RAWPMU_STATUS_SETS and the other RAWPMU_STATUS_ flags
  * @nr_sets: how many sets are open
  * @nr_cpus: one more than the highest possible CPU
+ * @follows_by: how the module follows a task from switch to switch: "tracepoints", "notifier" or
+ *	"perf". With "none", a set keeps its task on one CPU and counts all that runs there
  */
 struct rawpmu_status {
 	size_t size;
@@ -41,6 +42,7 @@ struct rawpmu_status {
 	uint32_t flags;
 	uint32_t nr_sets;
 	uint32_t nr_cpus;
+	const char *follows_by;
 };
 
 #define RAWPMU_CPU_ONLINE 0x1u
@@ -126,7 +128,8 @@ RAWPMU_API int rawpmu_get_cpu_status(unsigned int cpu, struct rawpmu_cpu_status 
  * rawpmu_set_access() - choose who may use the registers
  * @access: the policy. Open sets keep their own access whatever it is
  *
- * Return: 0, or -EOPNOTSUPP for a policy that this CPU or kernel cannot enforce.
+ * Return: 0, or -EOPNOTSUPP for a policy that this CPU or kernel cannot enforce. Where the module
+ * cannot follow tasks, -EBUSY for RAWPMU_ACCESS_DEVICE while a set reads its registers.
  */
 RAWPMU_API int rawpmu_set_access(enum rawpmu_access access);
 
