@@ -14,6 +14,7 @@
 #include "arch/pmu.h"
 #include "bare-advice.h"
 #include "command.h"
+#include "following.h"
 #include "json/write.h"
 
 #define NAME_SIZE 96
@@ -169,6 +170,7 @@ static int show_json(const struct rawpmu_status *status)
 	json_add_text(object, "pmu", status->pmu);
 	json_add_text(object, "access", access_name(status->access));
 	json_add_text(object, "holder", status->holder);
+	json_add_text(object, "follows_by", status->follows_by);
 	json_add_int(object, "sets", status->nr_sets);
 	json_add_bool(object, "kernel_mode", status->flags & RAWPMU_STATUS_KERNEL_MODE);
 	json_add_bool(object, "watchdog_paused", status->flags & RAWPMU_STATUS_WATCHDOG_PAUSED);
@@ -192,9 +194,7 @@ static int show_text(const struct rawpmu_status *status)
 		printf(" (%" PRIu32 " open)", status->nr_sets);
 	if (status->flags & RAWPMU_STATUS_WATCHDOG_PAUSED)
 		fputs(" (the NMI watchdog is paused)", stdout);
-	if (!(status->flags & RAWPMU_STATUS_SETS))
-		fputs("\nsets:    none on threads, as this kernel lacks CONFIG_TRACEPOINTS",
-		      stdout);
+	printf("\ntasks:   %s", how_tasks_are_followed(status));
 	printf("\n\n%3s  %-18s %7s %8s %4s %5s %12s %12s\n", "cpu", "core", "version", "counters",
 	       "free", "width", "enabled", "control");
 	if (visit_cpus(status, NULL))

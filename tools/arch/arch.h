@@ -12,8 +12,9 @@
  *	ASM_ADD(sum, term)
  *	ASM_BRANCH_ON_BIT_8(value)	skips a nop if that bit is clear
  *
- * It also defines ARCH_NAME, for messages, and ARCH_WATCHES_UACCESS: whether a watchpoint sees the
- * kernel's accesses to user memory. The rest is for samples:
+ * It also defines ARCH_NAME, for messages; ARCH_OLDEST_KERNEL, as kmod/check-kernel.sh has it; and
+ * ARCH_WATCHES_UACCESS: whether a watchpoint sees the kernel's accesses to user memory. The
+ * rest is for samples:
  *
  *	ARCH_GENERAL_REGISTERS		perf's bits for the registers that can hold an address
  *	ARCH_LINK_REGISTER		perf's bit for the one that holds a return address, or 0

@@ -4,6 +4,7 @@
 #define TOOLS_ARCH_ARM_H
 
 #define ARCH_NAME "Arm"
+#define ARCH_OLDEST_KERNEL "4.9"
 #define ARCH_WATCHES_UACCESS false
 
 #define ARCH_LEAF_STACK_BYTES 0

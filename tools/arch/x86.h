@@ -4,6 +4,7 @@
 #define TOOLS_ARCH_X86_H
 
 #define ARCH_NAME "x86"
+#define ARCH_OLDEST_KERNEL "5.10"
 #define ARCH_WATCHES_UACCESS true
 
 #define ARCH_GENERAL_REGISTERS 0xff00ff

@@ -11,6 +11,7 @@
 #include "access.h"
 #include "command.h"
 #include "doctor.h"
+#include "following.h"
 #include "json/write.h"
 #include "support.h"
 #include "terminal.h"
@@ -66,7 +67,8 @@ static void put_text(const struct examination *examination)
 	for (unsigned int i = 0; rawpmu_model_core(NULL, i); i++)
 		printf("%s%s", i ? " and " : "", rawpmu_model_core(NULL, i)->name);
 	if (facts->module_answers)
-		printf("; module loaded, access %s", access_name(facts->status.access));
+		printf("; module loaded, access %s\nTasks are %s.",
+		       access_name(facts->status.access), how_tasks_are_followed(&facts->status));
 	puts("\n\nCPU  back end  read by      increment  loop       cycles     a read costs");
 	for (size_t i = 0; i < examination->nr_trials; i++)
 		put_trial(&examination->trials[i]);
@@ -122,6 +124,7 @@ static void describe_module(struct json_object *module, const struct facts *fact
 	json_add_text(module, "pmu", facts->status.pmu);
 	json_add_text(module, "access", access_name(facts->status.access));
 	json_add_text(module, "holder", facts->status.holder);
+	json_add_text(module, "follows_by", facts->status.follows_by);
 }
 
 static void describe_pmu(struct json_object *pmu, const struct rawpmu_cpu_status *status)
@@ -150,6 +153,7 @@ static void describe_trial(struct json_object *cpu, const struct trial *trial)
 		json_add_real(cpu, "read_ns", round(10 * trial->read_ns) / 10);
 	else
 		json_add_null(cpu, "read_ns");
+	json_add_text_unless_empty(cpu, "read_reason", trial->read_reason);
 	json_add_text_unless_empty(cpu, "error", trial->error);
 	if (trial->status.counters)
 		describe_pmu(json_add_object(cpu, "pmu"), &trial->status);

@@ -6,12 +6,22 @@
 #include <string.h>
 
 #include "doctor.h"
+#include "following.h"
 #include "support.h"
 #include "util/macros.h"
 
 #define LOAD "sudo modprobe rawpmu"
 #define DKMS(action) "sudo dkms " action " --force rawpmu/" RAWPMU_VERSION " && "
 #define REBUILD DKMS("build") DKMS("install")
+
+/* Many boards have only root. */
+static void drop_sudo(char *cure)
+{
+	static const char sudo[] = "sudo ";
+
+	while ((cure = strstr(cure, sudo)))
+		memmove(cure, cure + strlen(sudo), strlen(cure) - strlen(sudo) + 1);
+}
 
 static struct finding *__attribute__((format(printf, 4, 0)))
 add_finding(struct examination *examination, const char *id, const char *cure, const char *format,
@@ -24,6 +34,8 @@ add_finding(struct examination *examination, const char *id, const char *cure, c
 	finding = &examination->findings[examination->nr_findings++];
 	*finding = (struct finding){ .id = id };
 	snprintf(finding->cure, sizeof(finding->cure), "%s", cure);
+	if (examination->facts.is_root && !examination->facts.has_sudo)
+		drop_sudo(finding->cure);
 	vsnprintf(finding->text, sizeof(finding->text), format, args);
 	return finding;
 }
@@ -115,9 +127,28 @@ static void write_build_cure(char cure[TEXT_SIZE], const struct facts *facts, co
 	name_headers_package(package, sizeof(package), facts);
 	if (facts->has_headers)
 		snprintf(cure, TEXT_SIZE, "%s%s && " LOAD, where, command);
-	else
+	else if (facts->has_apt)
 		snprintf(cure, TEXT_SIZE, "%ssudo apt install %s && %s && " LOAD, where, package,
 			 command);
+	else
+		snprintf(
+			cure, TEXT_SIZE,
+			"where this kernel was built, in rawpmu's source: make modules KDIR=... ARCH=... CROSS_COMPILE=...; then here: sudo insmod rawpmu.ko");
+}
+
+/* Returns whether the module can never be loaded here. */
+static bool check_kernel(struct examination *examination)
+{
+	const struct facts *facts = &examination->facts;
+
+	if (facts->oldest_kernel)
+		note(examination, "kernel-too-old", "a newer kernel; until then only perf counts",
+		     "The module needs Linux %s or later.", facts->oldest_kernel);
+	else if (!facts->takes_modules)
+		note(examination, "no-modules",
+		     "a kernel with CONFIG_MODULES; until then only perf counts",
+		     "This kernel cannot load modules.");
+	return facts->oldest_kernel || !facts->takes_modules;
 }
 
 static void check_unloaded_module(struct examination *examination)
@@ -126,6 +157,8 @@ static void check_unloaded_module(struct examination *examination)
 	bool mixed = sizeof(long) == 4 && !strcmp(facts->system.machine, "aarch64");
 	char cure[TEXT_SIZE];
 
+	if (check_kernel(examination))
+		return;
 	if (facts->module_file == MODULE_INSTALLED) {
 		note(examination, "module-not-loaded", LOAD, "The module is not loaded.");
 	} else if (facts->module_file == MODULE_FOR_OTHER_KERNEL) {
@@ -159,10 +192,10 @@ static void check_device(struct examination *examination)
 		     "in a container: docker run --device /dev/rawpmu ...",
 		     "The module is loaded, but /dev/rawpmu cannot be used: %s.",
 		     strerror(facts->device_error));
-	if (facts->module_answers && !(facts->status.flags & RAWPMU_STATUS_SETS))
-		note(examination, "no-tracepoints",
-		     "sudo rawpmu access all, for bare reads; or a kernel with CONFIG_TRACEPOINTS",
-		     "This kernel has no tracepoints, so the module cannot count a thread.");
+	if (facts->module_answers && !follows_tasks(&facts->status))
+		advise(examination, "no-tracepoints",
+		       "count on a CPU that is otherwise idle; or a kernel with CONFIG_PERF_EVENTS",
+		       "This kernel has neither tracepoints nor perf events, so a set keeps its thread on one CPU, and is marked if another task runs there.");
 }
 
 static void check_holder(struct examination *examination)
@@ -182,15 +215,57 @@ static void check_holder(struct examination *examination)
 		     "The NMI watchdog holds a counter on every CPU, and keeps the module off the PMU.");
 }
 
+/* The module needs no such node, so with it loaded only perf is the poorer. */
 static void note_missing_pmu_node(struct examination *examination)
 {
-	struct finding *finding;
+	static const char text[] = "The device tree has no PMU node, so perf cannot count here.";
 
-	finding = note(examination, "no-pmu-node",
-		       LOAD ", which needs none; or add a pmu node to the device tree",
-		       "The device tree has no PMU node, so perf cannot count here.");
 	if (examination->facts.module_loaded)
-		finding->is_advice = true;
+		advise(examination, "no-pmu-node",
+		       "if you need perf too, add a pmu node to the device tree", "%s", text);
+	else
+		note(examination, "no-pmu-node",
+		     "load the module, which needs none; or add a pmu node to the device tree",
+		     "%s", text);
+}
+
+/* The first trial whose reads are system calls, or NULL. */
+static const struct trial *find_slow_trial(const struct examination *examination)
+{
+	for (size_t i = 0; i < examination->nr_trials; i++)
+		if (*examination->trials[i].read_reason)
+			return &examination->trials[i];
+	return NULL;
+}
+
+/* The library's reason is the cause, a semicolon, and the cure. */
+static void check_reads(struct examination *examination)
+{
+	const struct facts *facts = &examination->facts;
+	const struct trial *trial = find_slow_trial(examination);
+	const char *cure;
+	size_t length;
+
+	if (!trial)
+		return;
+	if (facts->rdpmc == 0) {
+		advise(examination, "rdpmc-off",
+		       "echo 1 | sudo tee /sys/bus/event_source/devices/cpu*/rdpmc",
+		       "perf's rdpmc switch is 0, so each read is a system call.");
+		return;
+	}
+	if (strstr(trial->read_reason, "perf_user_access")) {
+		advise(examination, "perf-user-access", "sudo sysctl kernel.perf_user_access=1",
+		       "kernel.perf_user_access is 0, so each read through perf is a system call.");
+		return;
+	}
+	length = strcspn(trial->read_reason, ";");
+	cure = trial->read_reason + length + strspn(trial->read_reason + length, "; ");
+	/* There the library's cure is to load it. */
+	if (!strcmp(trial->backend, "perf") && facts->module_loaded)
+		cure = "let the module count: 'RAWPMU_BACKEND=direct rawpmu doctor' says why it does not";
+	advise(examination, "reads-by-system-call", cure, "Each read is a system call: %.*s.",
+	       (int)length, trial->read_reason);
 }
 
 static void check_perf(struct examination *examination)
@@ -198,7 +273,7 @@ static void check_perf(struct examination *examination)
 	const struct facts *facts = &examination->facts;
 
 	if (!facts->has_perf_driver) {
-		if (facts->lacks_pmu_node)
+		if (facts->lacks_pmu_node && facts->has_perf_events)
 			note_missing_pmu_node(examination);
 		return;
 	}
@@ -206,13 +281,6 @@ static void check_perf(struct examination *examination)
 		note(examination, "perf-event-paranoid", "sudo sysctl kernel.perf_event_paranoid=2",
 		     "kernel.perf_event_paranoid is %ld, which keeps ordinary users from perf.",
 		     facts->paranoid);
-	if (facts->user_access == 0)
-		advise(examination, "perf-user-access", "sudo sysctl kernel.perf_user_access=1",
-		       "kernel.perf_user_access is 0, so each read through perf is a system call.");
-	if (facts->rdpmc == 0)
-		advise(examination, "rdpmc-off",
-		       "echo 1 | sudo tee /sys/bus/event_source/devices/cpu*/rdpmc",
-		       "perf's rdpmc switch is 0, so each read through perf is a system call.");
 }
 
 static const struct trial *find_failed_trial(const struct examination *examination)
@@ -321,6 +389,7 @@ void diagnose(struct examination *examination)
 		check_unloaded_module(examination);
 	check_holder(examination);
 	check_perf(examination);
+	check_reads(examination);
 	explain_the_rest(examination);
 	check_event_files(examination);
 }

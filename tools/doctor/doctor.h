@@ -29,6 +29,7 @@ struct trial {
 	int64_t loop_count; /* which should be LOOP_INSTRUCTIONS */
 	uint64_t read_instructions; /* in user mode; 0 if unknown */
 	double read_ns;
+	char read_reason[TEXT_SIZE]; /* why that is a system call, or "" */
 };
 
 #define LOOP_INSTRUCTIONS 200000
@@ -44,12 +45,15 @@ struct facts {
 	char board[128], processor[128]; /* as firmware and the kernel name them, or "" */
 	long smt; /* may be NO_SETTING */
 	bool is_root;
+	bool has_sudo, has_apt;
 	bool is_virtual;
 	bool lacks_pmu;
-	bool has_perf_driver;
+	bool has_perf_events, has_perf_driver;
 	bool lacks_pmu_node; /* in a device tree that is there */
 	long paranoid, user_access, watchdog, rdpmc; /* each may be NO_SETTING */
 
+	const char *oldest_kernel; /* that the module builds for, if this one is older; or NULL */
+	bool takes_modules;
 	bool module_loaded;
 	bool module_answers;
 	struct rawpmu_status status;

@@ -52,6 +52,9 @@ static int note_event(void *arg, const struct rawpmu_event *event)
 
 static void look_at_module(struct facts *facts)
 {
+	if (rp_linux_is_before(ARCH_OLDEST_KERNEL))
+		facts->oldest_kernel = ARCH_OLDEST_KERNEL;
+	facts->takes_modules = !access("/proc/modules", F_OK);
 	facts->status.size = sizeof(facts->status);
 	facts->module_answers = !rawpmu_get_status(&facts->status);
 	facts->module_loaded = facts->module_answers || !access("/sys/module/rawpmu", F_OK);
@@ -84,6 +87,9 @@ void gather_facts(struct facts *facts)
 {
 	uname(&facts->system);
 	facts->is_root = !geteuid();
+	facts->has_sudo = !access("/usr/bin/sudo", X_OK);
+	facts->has_apt = !access("/usr/bin/apt", X_OK);
+	facts->has_perf_events = !access(SYSCTL "perf_event_paranoid", F_OK);
 	facts->has_perf_driver = some_file_has(PMUS "cpu*/type", "") ||
 				 some_file_has(PMUS "armv[6-9]*/type", "") ||
 				 some_file_has(PMUS "apple*/cpus", "");

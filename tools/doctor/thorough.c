@@ -294,17 +294,11 @@ static bool lacks_extra_registers(void)
 	return open_offcore_event(0x1b7) == -EOPNOTSUPP && open_offcore_event(0x12a) == -EOPNOTSUPP;
 }
 
-static void run_survey(struct survey *survey, const struct rawpmu_core_type *core,
-		       const struct facts *facts)
+static void run_survey(struct survey *survey, const struct rawpmu_core_type *core)
 {
 	bool direct = !strcmp(survey->backend, "direct");
 	int err;
 
-	if (!direct && facts->status.flags & RAWPMU_STATUS_PERF_ENDS_ACCESS) {
-		survey->unusable =
-			xasprintf("it would end the open access, on a kernel without kretprobes");
-		return;
-	}
 	err = time_reads(survey);
 	if (err && err != -EOPNOTSUPP) {
 		survey->unusable = xasprintf("%s", rawpmu_last_error());
@@ -365,7 +359,7 @@ void survey_cores(struct examination *examination)
 				survey->unusable =
 					xasprintf("this process may not run on such a core");
 			else
-				run_survey(survey, core, &examination->facts);
+				run_survey(survey, core);
 			if (has_wrong_count(survey))
 				examination->healthy = false;
 		}

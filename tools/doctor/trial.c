@@ -80,6 +80,8 @@ static void try_reads(const struct rawpmu_set *set, struct trial *trial)
 {
 	trial->backend = rawpmu_backend(set);
 	trial->read_path = rawpmu_read_path(set, 0);
+	snprintf(trial->read_reason, sizeof(trial->read_reason), "%s",
+		 rawpmu_read_reason(set, 0) ?: "");
 	trial->read_ns = time_read(rawpmu_counter(set, 0));
 }
 

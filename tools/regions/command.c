@@ -159,8 +159,7 @@ static int prepare(struct session *session)
 	status = open_outputs(session);
 	if (status)
 		return status;
-	status = open_region_memory(&session->memory, events->list, events->count,
-				    rawpmu_backend(events->set));
+	status = open_region_memory(&session->memory, events->list, events->count, events->backend);
 	if (status)
 		return status;
 	if (!session->request.no_functions)

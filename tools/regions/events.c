@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "command.h"
+#include "following.h"
 #include "regions/events.h"
 #include "support.h"
 #include "util/region-memory.h"
@@ -101,6 +102,21 @@ static int find_sorting_event(struct region_events *events, const char *by)
 	return EXIT_SUCCESS;
 }
 
+/* Where the module cannot follow tasks, the set would keep the program on its CPU, and crowd it. */
+static void finish_trial(struct region_events *events)
+{
+	struct rawpmu_status status = { .size = sizeof(status) };
+
+	events->backend = rawpmu_backend(events->set);
+	for (size_t i = 0; i < events->count; i++)
+		events->can_count[i] = strcmp(rawpmu_read_path(events->set, i), "none") != 0;
+	if (strcmp(events->backend, "direct") != 0 || rawpmu_get_status(&status) ||
+	    follows_tasks(&status))
+		return;
+	rawpmu_close(events->set);
+	events->set = NULL;
+}
+
 int open_region_events(struct region_events *events, const struct regions_request *request)
 {
 	const struct rawpmu_results_options options = { .size = sizeof(options),
@@ -118,6 +134,7 @@ int open_region_events(struct region_events *events, const struct regions_reques
 	if (rawpmu_results_take(&events->results, events->set, &options) ||
 	    rawpmu_results_describe(events->results, request->label, NULL))
 		return library_error();
+	finish_trial(events);
 	while (event_at(events, events->count + events->nr_metrics))
 		events->nr_metrics++;
 	if (request->by)

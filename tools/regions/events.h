@@ -6,10 +6,13 @@
 #include <rawpmu/report.h>
 
 #include "regions/request.h"
+#include "util/region-memory.h"
 
 struct region_events {
-	/* It stays open and stopped, so that the module keeps the PMU and later sets open quickly. */
+	/* Where it may, it stays open, so that the module keeps the PMU and later sets open quickly. */
 	struct rawpmu_set *set;
+	const char *backend;
+	bool can_count[RP_REGIONS_MAX_EVENTS];
 	struct rawpmu_results *results; /* names the events and metrics, and computes the metrics */
 	char *list; /* with the events that the metrics need */
 	size_t count, nr_metrics;

@@ -102,7 +102,7 @@ static void put_event(struct region_report *report, size_t event)
 		fputs(" in ", out);
 		rp_put_padded(out, row->unit, 0);
 	}
-	if (row->mode && strcmp(rawpmu_read_path(report->events->set, event), "none") != 0)
+	if (row->mode && report->events->can_count[event])
 		fprintf(out, ", %s", rawpmu_mode_name(row->mode));
 	fprintf(out, "\n%*s %*s %*s %*s", CALLS_WIDTH, "calls", COUNT_WIDTH, "total", COUNT_WIDTH,
 		"self", SHARE_WIDTH, "share");
@@ -222,7 +222,7 @@ void write_region_table(struct region_report *report)
 		fputs("Regions of ", out);
 	rp_put_padded(out, report->request->command[0], 0);
 	fprintf(out, " (%zu thread%s, %s back end)\n", nr_threads, nr_threads == 1 ? "" : "s",
-		rawpmu_backend(report->events->set));
+		report->events->backend);
 	for (size_t event = 0; event < report->events->count; event++)
 		put_event(report, event);
 	if (report->events->nr_metrics)
