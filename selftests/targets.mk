@@ -6,7 +6,8 @@ VM = scripts/need python3 && O=$(O) python3 selftests/vm
 VM_OPTIONS = $(if $(GUEST),--guest='$(GUEST)') $(if $(KERNEL),--kernel='$(KERNEL)') \
 	$(if $(TEST),--test='$(TEST)') $(if $(JOBS),--jobs=$(JOBS)) $(if $(V),--verbose) \
 	$(if $(TIMEOUT),--timeout=$(TIMEOUT)) $(if $(ARGS),--args='$(ARGS)') \
-	$(if $(PARALLEL),--parallel)
+	$(if $(PARALLEL),--parallel) $(if $(IMAGE),--image='$(IMAGE)') \
+	$(if $(KERNEL_CROSS_COMPILE),--cross-compile='$(KERNEL_CROSS_COMPILE)')
 
 # Only these install packages. Every other target names those that it lacks.
 deps demo test: export RAWPMU_INSTALL := 1
@@ -33,11 +34,16 @@ guests:
 # The kernels that are too many or too slow for every run.
 MODULE_TOPICS := machine module count survive budget boards selfcheck span
 MAIN_GUESTS := armv7 armv7-smp armv7-perf arm64 arm64-perf arm64-perf-smp intel intel-perf amd-perf
-OTHER_KERNELS := 5.10 sid vendor thumb 64k no-kprobes rt
+OTHER_KERNELS := 5.10 sid vendor no-tracing no-kprobes thumb 64k rt
 
 test-kernels:
 	@$(VM) test --kernel='$(OTHER_KERNELS)' --guest='$(MAIN_GUESTS)' \
 		--test='$(MODULE_TOPICS)' $(VM_OPTIONS)
+
+# Linux's own configurations, as they are.
+test-boards:
+	@$(VM) modules --kernel='sama5 imx arm64-defconfig'
+	@$(VM) test --kernel=sunxi --guest=orangepi $(VM_OPTIONS)
 
 test-release:
 	@$(VM) test --test=release --guest='host armv7 arm64-perf intel-perf' $(VM_OPTIONS)
@@ -59,5 +65,5 @@ format:
 	git ls-files -z -co --exclude-standard -- $(FILES) | grep -zE '\.[ch](pp)?$$' | \
 		xargs -0 clang-format -i
 
-.PHONY: deps test test-all run guests test-kernels test-release test-debug bench demo selftests \
-	lint format
+.PHONY: deps test test-all run guests test-kernels test-boards test-release test-debug bench demo \
+	selftests lint format

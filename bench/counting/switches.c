@@ -60,7 +60,9 @@ int main(void)
 	       clock_counts_instructions() ? "instructions" : "nanoseconds");
 	show("switch, 2 threads, no set", "", cost_of_switch(2, NULL, NULL));
 	show("switch, 1,000 threads, no set", "", cost_of_switch(MANY_THREADS, NULL, NULL));
-	if (loaded)
+	if (loaded && !has_feature("follows"))
+		puts("  The module has no part in a switch on this kernel.");
+	else if (loaded)
 		show_backend("direct");
 	else if (has_feature("perf"))
 		show_backend("perf");

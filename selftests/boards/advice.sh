@@ -51,14 +51,6 @@ stopped_counters() {
 	neither_says "stopped the counters"
 }
 
-# No 32-bit kernel has KVM's function.
-missing_probe() {
-	need armv7 perf pmu
-	load access=all
-	contains "$(dmesg)" "cannot probe "
-}
-
 check "Intel's fixed counters need one program line, which info and doctor give" fixed_counters
 check "counters that a program left stopped are shown, with the cure" stopped_counters
-check "a probe that cannot attach is logged" missing_probe
 finish

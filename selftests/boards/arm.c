@@ -193,6 +193,38 @@ TEST(an_ordinary_user_can_take_the_pmu_from_perf)
 	EXPECT_EQ(0, IN_CHILD(count_as_a_member_of_the_group()));
 }
 
+TEST(a_set_has_every_counter_while_perf_waits_for_one)
+{
+	struct rawpmu_set *set;
+	int cycles, counters;
+	char events[4200];
+
+	NEED("perf");
+	NEED_SETS();
+	ASSERT_TRUE(pin(0));
+	counters = __builtin_popcountll(cpu_status(0).counters);
+	snprintf(events, sizeof(events), "cycles,%s", many_events(counters - 1));
+	ASSERT_OK(start_on(&set, "direct", events));
+	cycles = open_perf_cycles(0, false);
+	ASSERT_LE(0, cycles);
+	EXPECT_LT(0, count_spin(rawpmu_counter(set, 0), TURNS));
+	usleep(20000);
+	EXPECT_STREQ("register", rawpmu_read_path(set, 0));
+	EXPECT_EQ(RAWPMU_EXACT, count_of(set, 0).quality);
+	EXPECT_EQ(0, perf_value(cycles));
+
+	rawpmu_close(set);
+	usleep(20000);
+	/* Some old kernels never try again where no event at all has a counter. */
+	if (!has_feature("old-perf"))
+		EXPECT_LT(0, perf_value(cycles));
+	close(cycles);
+	ASSERT_TRUE(unload_module());
+	cycles = open_perf_cycles(0, false);
+	spin(TURNS);
+	EXPECT_LT(0, perf_value(cycles));
+}
+
 /* Returns 0 unless the counter stood still. A closed register kills it. */
 static int read_bare_until(const volatile bool *done)
 {
@@ -205,7 +237,7 @@ static int read_bare_until(const volatile bool *done)
 	return before == (uint32_t)read_any_register();
 }
 
-TEST(our_own_commands_do_not_end_open_access)
+TEST(neither_perf_nor_our_own_commands_end_open_access)
 {
 	volatile bool *done;
 	pid_t reader;
@@ -220,6 +252,10 @@ TEST(our_own_commands_do_not_end_open_access)
 		_exit(read_bare_until(done));
 	EXPECT_TRUE(shell("rawpmu stat -e cycles,task-clock true 2>/dev/null"));
 	EXPECT_TRUE(shell("rawpmu stat -a -e cycles true 2>/dev/null"));
+	EXPECT_TRUE(shell("rawpmu stat --backend perf -a -e cycles true 2>/dev/null"));
+	EXPECT_TRUE(shell("perf stat -e cycles true 2>/dev/null"));
+	EXPECT_TRUE(
+		shell("perf record -e cycles -c 100000 -o /tmp/perf.data ls / >/dev/null 2>&1"));
 	shell("rawpmu doctor >/dev/null");
 	/* This user may use perf, but not the module. */
 	IN_CHILD(become_nobody() && shell("rawpmu stat -e cycles true 2>/dev/null"));

@@ -105,6 +105,7 @@ FIXTURE_TEARDOWN(spinner)
 
 TEST_F(spinner, does_not_hold_up_a_change_of_access)
 {
+	NEED("open-policies");
 	ASSERT_OK(rawpmu_set_access(RAWPMU_ACCESS_ALL));
 	EXPECT_TRUE(may_read());
 	ASSERT_OK(rawpmu_set_access(RAWPMU_ACCESS_DEVICE));
@@ -132,6 +133,7 @@ TEST(a_real_time_task_may_fork_many_children)
 {
 	struct rawpmu_set *set;
 
+	NEED("follows");
 	NEED("emulated");
 	ASSERT_TRUE(pin(0));
 	NEED_BACKEND("direct");

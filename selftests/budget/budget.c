@@ -44,6 +44,7 @@ enum {
 
 #define INSIDE_SPAN 5
 #define SAMPLE 149
+#define PERF_SWITCH 1700 /* what perf itself takes, where it is what tells the module of a switch */
 
 #define ONE "instructions:uk"
 #define FOUR ONE "," ONE "," ONE "," ONE
@@ -76,22 +77,21 @@ FIXTURE_TEARDOWN(budget)
 
 TEST_F(budget, read)
 {
-	NEED("tracepoints");
-	NEED("direct-reads");
+	NEED_REGISTER_READS();
 	START(ONE, "direct");
 	EXPECT_AT_MOST(READ, cost_of_read(self->set));
 }
 
 TEST_F(budget, read_all)
 {
-	NEED("tracepoints");
-	NEED("direct-reads");
+	NEED_REGISTER_READS();
 	START(FOUR, "direct");
 	EXPECT_AT_MOST(READ_FOUR, cost_of_read_all(self->set));
 }
 
 TEST_F(budget, read_through_perf)
 {
+	NEED("no-hybrid");
 	NEED("perf-reads");
 	NEED("no-compat");
 	put("/proc/sys/kernel/perf_user_access", "1");
@@ -101,14 +101,14 @@ TEST_F(budget, read_through_perf)
 
 TEST_F(budget, inside_a_span)
 {
-	NEED("tracepoints");
-	NEED("direct-reads");
+	NEED_REGISTER_READS();
 	START(ONE "," ONE, "direct");
 	EXPECT_AT_MOST(INSIDE_SPAN, inside_empty_span(self->set));
 }
 
 TEST_F(budget, inside_a_span_through_perf)
 {
+	NEED("no-hybrid");
 	NEED("perf-reads");
 	NEED("x86");
 	START(ONE, "perf");
@@ -118,7 +118,7 @@ TEST_F(budget, inside_a_span_through_perf)
 /* Only the x86 model counts these. A read has some, which shows that they count. */
 TEST_F(budget, no_load_or_store_inside_a_span)
 {
-	NEED("tracepoints");
+	NEED("direct-reads");
 	NEED("model");
 	START(has_feature("amd") ? "r129" : "r81d0", "direct");
 	EXPECT_EQ(0, inside_empty_span(self->set));
@@ -131,8 +131,8 @@ TEST_F(budget, no_load_or_store_inside_a_span)
 
 TEST_F(budget, harness_sample)
 {
-	NEED("tracepoints");
-	NEED("direct-reads");
+	NEED("follows");
+	NEED_REGISTER_READS();
 	NEED("emulated");
 	START(LAP_METER, "direct");
 	EXPECT_AT_MOST(SAMPLE, cost_of_sample(self->set, "instructions", "direct"));
@@ -142,6 +142,7 @@ TEST_F(budget, bare_read)
 {
 	uint32_t reg;
 
+	NEED("open-policies");
 	ASSERT_EQ(0, rawpmu_set_access(RAWPMU_ACCESS_ALL));
 #ifdef __arm__
 	/* The budget is for the cycle counter, which on an emulator ticks once an instruction. */
@@ -157,13 +158,12 @@ TEST_F(budget, bare_read)
 #define SLACK 4
 
 /* perf stays in the context switch for a second after its last event. */
-#define NEED_INSTRUCTION_CLOCK()     \
-	do {                         \
-		NEED("emulated");    \
-		NEED("no-smp");      \
-		NEED("no-compat");   \
-		NEED("tracepoints"); \
-		sleep(2);            \
+#define NEED_INSTRUCTION_CLOCK()   \
+	do {                       \
+		NEED("emulated");  \
+		NEED("no-smp");    \
+		NEED("no-compat"); \
+		sleep(2);          \
 	} while (0)
 
 TEST_F(budget, switch_costs_nothing_without_a_set)
@@ -181,12 +181,16 @@ TEST_F(budget, switch_costs_nothing_without_a_set)
 
 TEST_F(budget, markers)
 {
-	NEED("direct-reads");
+	/* Where a whole CPU is counted, any kernel thread would mark a count of kernel mode. */
+	const char *one = has_feature("follows") ? ONE : "instructions:u";
+	const char *four = has_feature("follows") ? FOUR : many_events(4);
+
+	NEED_REGISTER_READS();
 	NEED_INSTRUCTION_CLOCK();
 	EXPECT_AT_MOST(REGION_IDLE, cost_printed_by("./marked regions"));
-	EXPECT_AT_MOST(REGION, cost_of_markers("regions", ONE, "direct"));
-	EXPECT_AT_MOST(REGION_FOUR, cost_of_markers("regions", FOUR, "direct"));
-	EXPECT_AT_MOST(CALL, cost_of_markers("calls", ONE, "direct"));
+	EXPECT_AT_MOST(REGION, cost_of_markers("regions", one, "direct"));
+	EXPECT_AT_MOST(REGION_FOUR, cost_of_markers("regions", four, "direct"));
+	EXPECT_AT_MOST(CALL, cost_of_markers("calls", one, "direct"));
 }
 
 static uint64_t added_to_switch(int threads)
@@ -196,16 +200,21 @@ static uint64_t added_to_switch(int threads)
 
 TEST_F(budget, switch_with_one_event)
 {
+	uint64_t budget = SWITCH;
+
+	NEED("follows");
 	NEED_INSTRUCTION_CLOCK();
-	EXPECT_AT_MOST(SWITCH, added_to_switch(2));
+	if (!strcmp(machine_status().follows_by, "perf"))
+		budget += PERF_SWITCH;
+	EXPECT_AT_MOST(budget, added_to_switch(2));
 }
 
 /* On hardware, these are what a switch costs. Intel counts the first on a fixed counter. */
 TEST_F(budget, switch_touches_no_more_registers_than_perf)
 {
+	NEED("direct-reads");
 	NEED("model");
 	NEED("perf");
-	NEED("tracepoints");
 	EXPECT_AT_MOST(accesses_of_switch(ONE, "perf"), accesses_of_switch(ONE, "direct"));
 	ASSERT_TRUE(sets_drop_to(0));
 	EXPECT_AT_MOST(accesses_of_switch(MODEL_PLAIN_NAME, "perf"),
@@ -216,6 +225,7 @@ TEST_F(budget, switch_costs_the_same_among_many_threads)
 {
 	uint64_t among_two;
 
+	NEED("follows");
 	NEED_INSTRUCTION_CLOCK();
 	among_two = added_to_switch(2);
 	EXPECT_AT_MOST(among_two + among_two / 10, added_to_switch(100));

@@ -45,11 +45,20 @@
 		ASSERT_TRUE(load_module()); \
 	} while (0)
 
-#define NEED_SETS()                  \
-	do {                         \
-		NEED("no-frozen");   \
-		NEED("tracepoints"); \
-		NEED_MODULE();       \
+#define NEED_SETS()                \
+	do {                       \
+		NEED("no-frozen"); \
+		NEED_MODULE();     \
+	} while (0)
+
+/* Where the module cannot follow a thread, only an open policy lets a set read its registers. */
+#define NEED_REGISTER_READS()                                             \
+	do {                                                              \
+		NEED_SETS();                                              \
+		if (has_feature("follows"))                               \
+			NEED("direct-reads");                             \
+		else                                                      \
+			ASSERT_OK(rawpmu_set_access(RAWPMU_ACCESS_READ)); \
 	} while (0)
 
 /* For a slow test of code that is the same everywhere. */
@@ -64,18 +73,23 @@
 	} while (0)
 
 /* For a fixture whose variants name a back end. Where it may, it lets perf give register reads. */
-#define NEED_BACKEND(name)                                             \
-	do {                                                           \
-		NEED("no-frozen");                                     \
-		if (!strcmp(name, "perf"))                             \
-			NEED("perf");                                  \
-		else                                                   \
-			NEED_SETS();                                   \
-		if (has_feature("disposable"))                         \
-			put("/proc/sys/kernel/perf_user_access", "1"); \
-		else                                                   \
-			NEED("host-counters");                         \
-		ASSERT_EQ(0, setenv("RAWPMU_BACKEND", name, 1));       \
+#define NEED_BACKEND(name)                                                      \
+	do {                                                                    \
+		NEED("no-frozen");                                              \
+		if (!strcmp(name, "perf"))                                      \
+			NEED("perf");                                           \
+		else                                                            \
+			NEED_SETS();                                            \
+		if (!strcmp(name, "perf") && !strcmp(work_event(), "cycles")) { \
+			/* These drivers count cycles on one counter only. */   \
+			NEED("no-early-driver");                                \
+			NEED("no-armv7");                                       \
+		}                                                               \
+		if (has_feature("disposable"))                                  \
+			put("/proc/sys/kernel/perf_user_access", "1");          \
+		else                                                            \
+			NEED("host-counters");                                  \
+		ASSERT_EQ(0, setenv("RAWPMU_BACKEND", name, 1));                \
 	} while (0)
 
 static inline bool insert(const char *module, const char *parameters)
@@ -241,9 +255,7 @@ static inline struct rawpmu_cpu_status cpu_status(unsigned int cpu)
 /* Where the module cannot, it yields to perf and marks its counts. */
 static inline bool keeps_perf_out(void)
 {
-	if (has_feature("x86"))
-		return cpu_status(0).version < 6;
-	return has_feature("kprobes") || !has_feature("perf");
+	return !has_feature("x86") || cpu_status(0).version < 6;
 }
 
 /* The module ends a dead task's set a moment later. */

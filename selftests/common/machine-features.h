@@ -286,15 +286,59 @@ static inline bool feature_kprobes(void)
 	return feature_path("/sys/kernel/debug/kprobes");
 }
 
-/* Unless the module can probe it, PMUv3's perf driver may close the registers at any time. */
+static inline bool feature_namespaces(void)
+{
+	return feature_path("/proc/self/ns/user");
+}
+
+static inline bool feature_kvm(void)
+{
+	return feature_arm64() && feature_path("/dev/kvm");
+}
+
+static inline bool feature_follows(void)
+{
+	return feature_tracepoints() || feature_perf_events() || !feature_arm64();
+}
+
+static inline bool feature_open_policies(void)
+{
+	return feature_tracepoints() || feature_arm();
+}
+
 static inline bool feature_direct_reads(void)
 {
-	return !feature_armv8() || !feature_perf() || feature_kprobes();
+	return feature_follows() && feature_open_policies();
+}
+
+static inline bool feature_linux_since(int major, int minor)
+{
+	struct utsname system;
+	int found[2] = { 0 };
+
+	uname(&system);
+	sscanf(system.release, "%d.%d", &found[0], &found[1]);
+	return found[0] > major || (found[0] == major && found[1] >= minor);
+}
+
+static inline bool feature_old_perf(void)
+{
+	return !feature_linux_since(5, 2);
+}
+
+static inline bool feature_early_driver(void)
+{
+	return feature_arm64() && !feature_linux_since(4, 14);
+}
+
+static inline bool feature_old_times(void)
+{
+	return !feature_linux_since(4, 15);
 }
 
 static inline bool feature_deadline(void)
 {
-	return !feature_line("/proc/sys/kernel/osrelease", "5.10.", "");
+	return feature_linux_since(5, 14);
 }
 
 static inline bool feature_faults(void)
@@ -332,13 +376,22 @@ static const struct feature {
 	{ "perf-events", feature_perf_events },
 	{ "tracepoints", feature_tracepoints },
 	{ "kprobes", feature_kprobes },
-	{ "direct-reads", feature_direct_reads }, /* the module's sets can read registers */
+	{ "namespaces", feature_namespaces },
+	{ "kvm", feature_kvm }, /* on arm64 */
+	{ "follows", feature_follows }, /* the module can follow a task from switch to switch */
+	{ "direct-reads", feature_direct_reads }, /* its sets read registers under any policy */
+	{ "open-policies", feature_open_policies }, /* the kernel allows access=all */
+	{ "old-perf", feature_old_perf }, /* Arm's driver ignores :G, and has no terms of its own */
+	{ "early-driver",
+	  feature_early_driver }, /* one counter for cycles, and only listed events */
+	{ "old-times", feature_old_times }, /* perf's times cannot scale a task's count */
 	{ "deadline", feature_deadline }, /* a module can make a thread SCHED_DEADLINE */
 	{ "faults", feature_faults }, /* the kernel's allocations can be made to fail */
 	{ "disposable", feature_disposable }, /* tests may load modules and change settings */
 	{ "host-counters", feature_host_counters }, /* they may not, but perf counts for them */
 	{ "privileged", feature_privileged }, /* they may count CPUs and the kernel */
 	{ "emulated", NULL },
+	{ "deniable", NULL }, /* perf is absent, or perf_event_paranoid=4 denies it, as in Debian */
 	{ "exact", NULL }, /* the same code always counts the same instructions */
 	{ "frozen", NULL }, /* the PMU has registers but never counts */
 	{ "model", NULL }, /* the x86 PMU of selftests/vm/x86-pmu, with its event rates */

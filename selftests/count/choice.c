@@ -44,8 +44,7 @@ TEST(the_cheapest_read_wins)
 	bool perf_reads = has_feature("perf-reads") && !has_feature("hybrid") && sizeof(long) == 8;
 	struct rawpmu_set *set;
 
-	NEED("direct-reads");
-	NEED_SETS();
+	NEED_REGISTER_READS();
 	for (int open = 0; open < 2; open++) {
 		put(USER_ACCESS, open ? "1" : "0");
 		ASSERT_OK(start_set(&set, work_event(), 0));
@@ -110,16 +109,6 @@ TEST(frozen_counters_are_never_zero)
 	EXPECT_EQ(RAWPMU_NOT_COUNTED, count_of(set, 0).quality);
 }
 
-TEST(without_tracepoints_the_option_is_named)
-{
-	struct rawpmu_set *set;
-
-	NEED("no-tracepoints");
-	NEED_MODULE();
-	EXPECT_REFUSAL(EOPNOTSUPP, "CONFIG_TRACEPOINTS", rawpmu_open(&set, "cycles", NULL));
-	EXPECT_STREQ("none", machine_status().holder);
-}
-
 TEST(an_event_that_this_core_lacks_is_refused_or_marked)
 {
 	const char *events = has_feature("x86") ? "cycles,rffffffffffff" : "cycles,ref-cycles";
@@ -152,6 +141,7 @@ TEST(nor_is_its_raw_code_through_perf)
 {
 	struct rawpmu_set *set;
 
+	NEED("no-early-driver");
 	NEED("emulated");
 	NEED("arm64");
 	NEED_BACKEND("perf");

@@ -56,17 +56,21 @@ static uint64_t run_once(struct rawpmu_set *set)
 	return value_of(set, 0);
 }
 
-/* A read by system call varies by a few kernel instructions, so its least takes many tries to find. */
+static int by_value(const void *a, const void *b)
+{
+	return (*(const uint64_t *)a > *(const uint64_t *)b) -
+	       (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* A read by system call varies by a few kernel instructions, and now and then takes a short cut. */
 static uint64_t floor_of(const struct rawpmu_set *set, unsigned long turns)
 {
-	uint64_t least = UINT64_MAX;
+	uint64_t counts[31];
 
-	for (int i = 0; i < 30; i++) {
-		uint64_t counted = least_spin(rawpmu_counter(set, 0), turns);
-
-		least = counted < least ? counted : least;
-	}
-	return least;
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		counts[i] = least_spin(rawpmu_counter(set, 0), turns);
+	qsort(counts, ARRAY_SIZE(counts), sizeof(*counts), by_value);
+	return counts[ARRAY_SIZE(counts) / 2];
 }
 
 /* One set goes through all six, as opening one is slow under emulation. */
@@ -116,8 +120,8 @@ TEST_F(flow, six_ways)
 	work();
 	EXPECT_WITHIN(least, most, value_of(set, 0));
 
-	/* Kernel mode leaves the loop out. */
-	if (exact)
+	/* Kernel mode leaves the loop out. A count that is marked halfway takes longer to read. */
+	if (exact && (has_feature("follows") || mode != (RAWPMU_USER | RAWPMU_KERNEL)))
 		EXPECT_EQ(mode & RAWPMU_USER ? 1000 * SPIN_INSTRUCTIONS : 0,
 			  floor_of(set, 1001) - floor_of(set, 1));
 }

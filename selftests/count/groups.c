@@ -83,6 +83,8 @@ TEST_F(group, takes_turns_and_says_so)
 	const int count = 3 * self->room, rate = has_feature("x86") ? MODEL_PLAIN_EVENT : 1;
 	uint64_t last = 0, turns = 0;
 
+	if (!strcmp(variant->backend, "perf"))
+		NEED("no-old-times");
 	ASSERT_OK(start_set(&self->set, many_events(count), RAWPMU_MULTIPLEX));
 	while (count_of(self->set, 0).time_enabled < 100000000) {
 		ASSERT_GE(value_of(self->set, count - 1), last);
@@ -112,6 +114,8 @@ TEST_F(group, shows_an_event_that_never_had_its_turn_as_not_counted)
 	const int count = 30 * self->room > 250 ? 250 : 30 * self->room;
 	int missed = 0;
 
+	if (!strcmp(variant->backend, "perf"))
+		NEED("no-old-times");
 	/* By a real clock, a slow kernel starts perf's groups more slowly than it rotates them. */
 	if (!strcmp(variant->backend, "perf")) {
 		NEED("arm");
@@ -290,7 +294,7 @@ TEST(a_slow_start_on_a_hybrid_is_not_taken_for_multiplexing)
 	dawdle = true;
 	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
 		ASSERT_TRUE(pin(cpu));
-		ASSERT_OK(start_set(&set, "instructions", 0));
+		ASSERT_OK(start_set(&set, work_event(), 0));
 		EXPECT_EQ(RAWPMU_EXACT, count_of(set, 0).quality);
 		rawpmu_close(set);
 	}
@@ -300,6 +304,7 @@ TEST(a_set_maps_one_page)
 {
 	struct rawpmu_set *set;
 
+	NEED("direct-reads");
 	NEED_BACKEND("direct");
 	NEED("x86");
 	ASSERT_OK(start_set(&set, many_events(16), RAWPMU_MULTIPLEX));

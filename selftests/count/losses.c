@@ -233,6 +233,9 @@ TEST_F(loss, short_threads_give_every_group_its_turn)
 {
 	const uint64_t work = (uint64_t)SHORT_THREADS * BRIEF_TURNS * SPIN_INSTRUCTIONS;
 
+	if (!strcmp(variant->backend, "perf"))
+		NEED("no-old-times");
+	NEED("follows");
 	NEED("arm");
 	ASSERT_OK(start_set(&self->set, many_events(8), RAWPMU_MULTIPLEX | RAWPMU_INHERIT));
 	for (int i = 0; i < SHORT_THREADS; i++) {
@@ -255,6 +258,7 @@ TEST_F(loss, a_privileged_program_is_missed_for_as_long_as_it_lives)
 {
 	pid_t child;
 
+	NEED("follows");
 	ASSERT_TRUE(shell("cp /proc/%d/exe %s", getpid(), PRIVILEGED));
 	ASSERT_EQ(0, chown(PRIVILEGED, 0, 900) || chmod(PRIVILEGED, 02755));
 	chmod("/dev/rawpmu", 0666);
@@ -379,6 +383,8 @@ TEST(without_perf_a_child_must_be_waited_for)
 	const uint32_t command = RAWPMU_INHERIT | RAWPMU_FROM_EXEC;
 	struct rawpmu_set *set;
 
+	NEED("deniable");
+	NEED("follows");
 	DENY_PERF();
 	ASSERT_OK(start_set(&set, "task-clock,instructions", command));
 	ASSERT_TRUE(run_program("/proc/self/exe", "spin"));
@@ -429,6 +435,7 @@ TEST_F(loss, threads_that_are_born_while_the_set_opens)
 	struct rawpmu_plan *plan;
 	pthread_t parent;
 
+	NEED("follows");
 	pthread_barrier_init(&late.go, NULL, LATECOMERS + 1);
 	ASSERT_OK(rawpmu_plan_new(&plan, &options) ||
 		  rawpmu_plan_add(plan, "instructions,cycles", RAWPMU_APPEND));

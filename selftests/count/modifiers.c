@@ -36,7 +36,8 @@ static const struct row rows[] = {
 	{ "instructions:k=0:hv=0", NULL, 1, 1 },
 	/* Guest, host and idle. */
 	{ "instructions:G", "intel", REFUSED, 0 },
-	{ "instructions:G", "arm64", REFUSED, 0 },
+	{ "instructions:G", "arm64 no-old-perf", REFUSED, 0 },
+	{ "instructions:G", "arm64 old-perf", REFUSED, REFUSED },
 	{ "instructions:H", NULL, REFUSED, 1 },
 	{ "instructions:I", "x86", REFUSED, 1 },
 	{ "instructions:I", "arm", REFUSED, REFUSED },
@@ -81,7 +82,7 @@ static const struct row rows[] = {
 	{ "cpu/event=0xcd,umask=1,ldlat=4/", "skylake no-msr-faults", 0xd2, 0xd2 },
 	{ "cpu/event=0xc6,umask=1,frontend=0x11/", "skylake no-msr-faults", 0xd8, 0xd8 },
 	{ "cpu/event=0x11,offcore_rsp=1/", "intel", REFUSED, REFUSED },
-	{ "cpu/event=8,long/", "arm64", 1, 1 },
+	{ "cpu/event=8,long/", "arm64 no-old-perf", 1, 1 },
 	{ "cpu/event=8,rdpmc/", "arm64 perf-reads", 1, 1 },
 	{ "cpu/event=8,rdpmc/", "arm64 no-perf-reads", 1, REFUSED },
 	{ "cpu/event=8,threshold=1/", "arm64", REFUSED, REFUSED },
@@ -172,6 +173,9 @@ static const char *fault_of(const struct row *row, double wanted, struct rawpmu_
 		return "has lost bits of its select";
 	if (count_of(*set, 0).mode != (row->mode ? row->mode : RAWPMU_USER))
 		return "shows another mode";
+	/* Where the whole CPU is counted, a kernel thread may get into that. */
+	if (row->mode & RAWPMU_KERNEL && !has_feature("follows"))
+		return NULL;
 	return count_of(*set, 0).reason;
 }
 
@@ -209,6 +213,7 @@ TEST(an_exclusive_event_has_the_pmu_to_itself)
 {
 	struct rawpmu_set *set;
 
+	NEED("no-old-perf");
 	NEED("exact");
 	NEED_BACKEND("perf");
 	ASSERT_OK(start_set(&set, "instructions,cycles:e", RAWPMU_MULTIPLEX));

@@ -36,7 +36,7 @@ static bool has_registers(const char *backend)
 {
 	if (!strcmp(backend, "direct"))
 		return has_feature("direct-reads");
-	return has_feature("perf-reads") && !has_feature("hybrid") && sizeof(long) == 8;
+	return has_feature("perf-reads") && sizeof(long) == 8;
 }
 
 TEST_F(own, counts_the_loop_on_every_cpu)
@@ -44,6 +44,8 @@ TEST_F(own, counts_the_loop_on_every_cpu)
 	EXPECT_STREQ(variant->backend, rawpmu_backend(self->set));
 	EXPECT_STREQ(has_registers(variant->backend) ? "register" : "system call",
 		     rawpmu_read_path(self->set, 0));
+	if (has_feature("smp"))
+		NEED("follows");
 	for (int cpu = 0; cpu < nr_cpus(); cpu++) {
 		ASSERT_TRUE(pin(cpu));
 		EXPECT_TRUE(follows_work(self->set));
@@ -110,6 +112,7 @@ TEST_F(own, leaves_out_other_threads)
 	pthread_t thread;
 	uint64_t before;
 
+	NEED("follows");
 	NEED("exact");
 	ASSERT_TRUE(pin(0));
 	before = value_of(self->set, 0);
@@ -123,6 +126,7 @@ TEST_F(own, follows_the_thread_across_cpus)
 {
 	uint64_t before = value_of(self->set, 0), start = now();
 
+	NEED("follows");
 	NEED("smp");
 	for (int i = 0; i < 20; i++) {
 		ASSERT_TRUE(pin(i % 2));
@@ -193,10 +197,9 @@ TEST_F(own, reads_with_no_system_call)
 {
 	if (!strcmp(variant->backend, "perf")) {
 		NEED("perf-reads");
-		NEED("no-hybrid");
 		NEED("no-compat");
 	} else {
-		NEED("direct-reads");
+		NEED_REGISTER_READS();
 	}
 	rawpmu_close(self->set);
 	self->set = NULL;

@@ -84,6 +84,7 @@ TEST_F(target, threads_count_apart_and_together)
 	struct rawpmu_set *set;
 	pthread_t threads[2];
 
+	NEED("follows");
 	ASSERT_OK(plan_work(&self->plan, 0));
 	pthread_barrier_init(&self->barrier, NULL, 2);
 	for (int i = 0; i < 2; i++) {
@@ -117,6 +118,7 @@ TEST_F(target, a_process_counts_with_its_children)
 {
 	pid_t child = fork();
 
+	NEED("follows");
 	if (!child)
 		_exit(spin_with_a_child());
 	ASSERT_EQ(child, waitpid(child, NULL, WUNTRACED));
@@ -138,6 +140,7 @@ TEST_F(target, a_command_counts_from_its_exec)
 	EXPECT_EQ(0, IN_CHILD(spin_and_exec()));
 	EXPECT_LOOPS(1, value_of(self->set, 0));
 
+	NEED("follows");
 	ASSERT_OK(rawpmu_stop(self->set));
 	EXPECT_EQ(0, IN_CHILD(spin_and_exec()));
 	ASSERT_OK(rawpmu_start(self->set) || rawpmu_reset(self->set));
@@ -186,6 +189,7 @@ TEST(counting_stops_where_a_child_gains_privilege)
 {
 	struct rawpmu_set *set;
 
+	NEED("follows");
 	NEED_BACKEND("direct");
 	ASSERT_TRUE(shell("cp /proc/%d/exe /tmp/setuid && chmod 4755 /tmp/setuid", getpid()));
 	ASSERT_EQ(0, chmod("/dev/rawpmu", 0666));

@@ -45,10 +45,15 @@ afresh() {
 	"$@"
 }
 
+load() {
+	insmod "$module"
+	has follows || rawpmu access read
+}
+
 not_loaded() {
-	need exact tracepoints no-perf
+	need exact no-perf
 	examine
-	finds fault module-not-loaded "make dkms-install"
+	finds fault module-not-loaded "make modules KDIR="
 	finds note no-event-files "rawpmu events update"
 	if has compat; then
 		finds fault kernel-is-64-bit CROSS_COMPILE
@@ -59,11 +64,12 @@ not_loaded() {
 	cp "$module" "$installed"
 	exits 1 rawpmu doctor
 	contains "$output" "The module is not loaded.
-       sudo modprobe rawpmu"
-	insmod "$module"
+       modprobe rawpmu"
+	load
 	examine
 	works direct register
 	lacks module-not-loaded
+	lacks reads-by-system-call
 	has x86 || contains "$output" '"increment": "passed"'
 	cost=${output#*\"read_instructions\": }
 	[ "${cost%%,*}" -le 40 ]
@@ -71,7 +77,8 @@ not_loaded() {
 
 built_for_another_kernel() {
 	need pmu no-perf
-	mkdir -p /lib/modules/5.0.0-old/extra "$installed"
+	mkdir -p /lib/modules/5.0.0-old/extra "$installed" "/lib/modules/$(uname -r)/build"
+	: >"/lib/modules/$(uname -r)/build/Makefile"
 	: >/lib/modules/5.0.0-old/extra/rawpmu.ko.xz
 	examine
 	finds fault module-for-other-kernel "dkms autoinstall"
@@ -98,8 +105,8 @@ unsigned_where_signatures_are_required() {
 }
 
 no_permission() {
-	need exact tracepoints no-perf
-	insmod "$module"
+	need exact no-perf
+	load
 	user=nobody
 	examine
 	finds fault no-permission "usermod -aG rawpmu"
@@ -110,7 +117,7 @@ no_permission() {
 }
 
 no_device() {
-	need exact tracepoints no-perf
+	need exact no-perf
 	insmod "$module"
 	mv /dev/rawpmu /dev/elsewhere
 	trap 'mv /dev/elsewhere /dev/rawpmu' EXIT
@@ -118,11 +125,38 @@ no_device() {
 	finds fault no-device /dev/rawpmu
 }
 
-no_tracepoints() {
-	need no-tracepoints pmu no-perf
+following() {
+	need exact
+	if has tracepoints; then
+		way=tracepoints
+	elif has arm no-arm64; then
+		way=notifier
+	elif has perf-events; then
+		way=perf
+	else
+		way=none
+	fi
 	insmod "$module"
 	examine
-	finds fault no-tracepoints "access all"
+	equal "$status" 0
+	contains "$output" "\"follows_by\": \"$way\""
+	contains "$(rawpmu doctor)" "Tasks are "
+	case $output in
+	*modprobe* | *insmod* | *"load the module"*) fail "it advises what has been done: $output" ;;
+	esac
+}
+
+cannot_follow() {
+	need exact no-follows
+	insmod "$module"
+	examine
+	works direct "system call"
+	finds note no-tracepoints CONFIG_PERF_EVENTS
+	finds note reads-by-system-call "'rawpmu access read'"
+	rawpmu access read
+	examine
+	works direct register
+	lacks reads-by-system-call
 }
 
 damaged_event_files() {
@@ -143,7 +177,7 @@ held_by_perf() {
 }
 
 programmed() {
-	need exact tracepoints
+	need exact
 	insmod "$module"
 	rawpmu program -e instructions
 	examine
@@ -213,12 +247,12 @@ virtual_machine_without_a_pmu() {
 
 # QEMU gives its 32-bit virt machine no such node.
 no_pmu_node() {
-	need armv7 no-perf exact tracepoints
+	need armv7 no-perf exact perf-events
 	examine
-	finds fault no-pmu-node "modprobe rawpmu"
+	finds fault no-pmu-node "load the module"
 	insmod "$module"
 	examine
-	finds note no-pmu-node
+	finds note no-pmu-node "add a pmu node"
 	works direct register
 }
 
@@ -233,7 +267,7 @@ present_but_not_counting() {
 }
 
 for case in not_loaded built_for_another_kernel unsigned_where_signatures_are_required \
-	no_permission no_device no_tracepoints damaged_event_files held_by_perf programmed watchdog \
+	no_permission no_device following cannot_follow damaged_event_files held_by_perf programmed watchdog \
 	paranoid user_access rdpmc_switch virtual_machine_without_a_pmu no_pmu_node \
 	present_but_not_counting; do
 	check "$case" afresh "$case"

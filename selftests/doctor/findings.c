@@ -15,7 +15,9 @@ FIXTURE_SETUP(board)
 		.facts = { .module_loaded = true,
 			   .module_answers = true,
 			   .imported = 1,
-			   .status = { .holder = "none", .flags = RAWPMU_STATUS_SETS } },
+			   .has_apt = true,
+			   .takes_modules = true,
+			   .status = { .holder = "none", .follows_by = "tracepoints" } },
 		.trials = self->trials,
 		.nr_trials = 2,
 	};
@@ -69,6 +71,35 @@ TEST_F(board, that_fails_for_another_reason_says_it)
 {
 	self->trials[1] = (struct trial){ .cpu = 1, .error = "out of luck" };
 	EXPECT_ONLY_FAULT("cannot-open", "out of luck");
+}
+
+TEST_F(board, that_cannot_have_the_module_is_not_told_to_build_it)
+{
+	struct facts *facts = &self->examination.facts;
+
+	facts->module_loaded = facts->module_answers = false;
+	facts->oldest_kernel = "4.9";
+	EXPECT_ONLY_FAULT("kernel-too-old", "Linux 4.9 or later");
+	self->examination.nr_findings = 0;
+	facts->oldest_kernel = NULL;
+	facts->takes_modules = false;
+	EXPECT_ONLY_FAULT("no-modules", "cannot load modules");
+}
+
+TEST_F(board, is_told_of_sudo_unless_it_has_only_root)
+{
+	struct facts *facts = &self->examination.facts;
+
+	facts->module_loaded = facts->module_answers = false;
+	facts->module_file = MODULE_INSTALLED;
+	for (int i = 0; i < 4; i++) {
+		facts->is_root = i & 1;
+		facts->has_sudo = i & 2;
+		self->examination.nr_findings = 0;
+		diagnose(&self->examination);
+		EXPECT_STREQ(i == 1 ? "modprobe rawpmu" : "sudo modprobe rawpmu",
+			     self->examination.findings->cure);
+	}
 }
 
 TEST_F(board, is_told_its_own_headers_package)

@@ -10,7 +10,7 @@ here=$PWD
 example() {
 	program=$1
 	shift
-	need pmu exact tracepoints no-compat "$@"
+	need pmu exact no-compat "$@"
 	folder=$scratch/${program%:*}
 	if [ ! -d "$folder" ]; then
 		mkdir "$folder"
@@ -22,6 +22,25 @@ example() {
 	"$here/manual/$program" </dev/null
 }
 
+# Each turn of its loop is the same few instructions, whichever the compiler chose.
+the_readmes_program_counts_exactly() {
+	need pmu exact no-compat
+	program=$(grep -l 'instructions, by the' "$here"/manual/README.md:*)
+	[ ! -d /sys/module/rawpmu ] || rmmod rawpmu
+	insmod "$RAWPMU_MODULES/rawpmu.ko"
+	first=$(RAWPMU_BACKEND=direct "$program")
+	echo "$first" >"$scratch/readme"
+	contains "$first" "instructions, by the direct back end"
+	count=${first%% *}
+	[ $((count >= 4000 && count <= 9000)) = 1 ] || fail "$first"
+	! has direct-reads || [ $((count % 1000)) -le 40 ] || fail "$first"
+	for _ in 1 2 3; do
+		RAWPMU_BACKEND=direct "$program"
+	done | grep -qxF "$first"
+}
+
+check "the README's program counts exactly" the_readmes_program_counts_exactly
+[ ! -f "$scratch/readme" ] || sed 's/^/# /' "$scratch/readme"
 insmod "$RAWPMU_MODULES/rawpmu_addr.ko"
 while read -r name features; do
 	# shellcheck disable=SC2086

@@ -18,7 +18,7 @@ bare() {
 }
 
 harness() {
-	need exact tracepoints
+	need exact
 	exits 0 ./harness
 	holds "n[1] == 0 && n[2] == 2001 && n[3] > 0"
 	./harness --json >"$scratch/old.json"
@@ -27,14 +27,14 @@ harness() {
 }
 
 threads() {
-	need exact tracepoints
+	need exact perf-events
 	exits 0 ./threads
 	holds "n[1] >= 2e6 && n[4] >= 8e6 && n[4] < 8.001e6 && n[5] >= 2e7 && n[5] < 2.1e7"
 }
 
 # An emulator has no caches, so only the instructions tell anything. It is slow to shuffle, too.
 access() {
-	need exact tracepoints
+	need exact
 	exits 0 ./access "$(has amd perf && echo 256 || echo 4)"
 	holds "count == 2 && n[1] > 3 && n[1] < 10 && n[1] < n[2] * 1.01 && n[2] < n[1] * 1.01"
 }

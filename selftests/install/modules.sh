@@ -13,18 +13,41 @@ one_line() {
 	equal "$(echo "$said" | wc -l)" 1
 }
 
-a_kernel_that_is_too_old() {
-	mkdir "$scratch/linux"
-	# As much of Linux 4.4's build as it takes to reach our Kbuild.
-	cat >"$scratch/linux/Makefile" <<-'END'
-		VERSION = 4
-		PATCHLEVEL = 4
+# unfit_kernel MAJOR MINOR TEXT OPTION...: make says TEXT of such a kernel, and builds user space
+unfit_kernel() {
+	linux=$scratch/linux
+	mkdir -p "$linux/include/config" "$linux/include/generated/uapi/linux"
+	echo "#define LINUX_VERSION_CODE $(($1 << 16 | $2 << 8 | 9))" >"$linux/include/generated/uapi/linux/version.h"
+	text=$3
+	shift 3
+	printf 'CONFIG_%s=y\n' "$@" >"$linux/include/config/auto.conf"
+	# As much of Linux's build as it takes to reach our Kbuild.
+	cat >"$linux/Makefile" <<-'END'
+		objtree = .
 		src = $(M)/kmod
 		include $(src)/Kbuild
 	END
-	exits 2 build KDIR="$scratch/linux"
-	one_line "needs Linux 5.10 or later, and this is 4.4"
+
+	rm -f "$scratch/build/librawpmu.so.0"
+	exits 0 build KDIR="$linux"
+	one_line "$text"
 	[ -e "$scratch/build/librawpmu.so" ]
+	exits 2 build modules KDIR="$linux"
+	one_line "$text"
+	# DKMS and the boards' build systems start from the kernel's side.
+	exits 2 make -s -C "$linux" M="$RAWPMU_SOURCE"
+	one_line "$text"
+}
+
+a_kernel_that_is_too_old() {
+	unfit_kernel 4 4 "needs Linux 4.9 or later, and this is 4.4" ARM64 MODULES MMU NET
+	unfit_kernel 5 4 "needs Linux 5.10 or later, and this is 5.4" X86_64 MODULES MMU NET
+}
+
+a_kernel_that_lacks_something() {
+	unfit_kernel 6 1 CONFIG_NET CPU_V7 MODULES MMU
+	unfit_kernel 6 1 CONFIG_MODULES ARM64 MMU NET
+	unfit_kernel 6 1 "x86-64, ARMv7 or ARMv8" CPU_V6 MODULES MMU NET
 }
 
 no_headers() {
@@ -45,6 +68,7 @@ dkms_gets_only_sources() {
 }
 
 check "a kernel that is too old" a_kernel_that_is_too_old
+check "a kernel that lacks something" a_kernel_that_lacks_something
 check "no kernel headers" no_headers
 check "DKMS gets the sources, under this version" dkms_gets_only_sources
 finish

@@ -14,7 +14,6 @@
 #define NEED_COUNTERS()                                                           \
 	do {                                                                      \
 		NEED("exact");                                                    \
-		NEED("tracepoints");                                              \
 		if (has_feature("no-perf") && access("/dev/rawpmu", F_OK))        \
 			ASSERT_EQ(0, system("insmod $RAWPMU_MODULES/rawpmu.ko")); \
 	} while (0)

@@ -42,7 +42,6 @@ counts() {
 need_backend() {
 	need pmu exact
 	[ "$1" = direct ] || need perf
-	[ "$1" = perf ] || need tracepoints
 }
 
 three_instructions_measure_3() {
@@ -120,10 +119,14 @@ loads_and_branches_are_exact_events() {
 a_suite_gets_its_counters() {
 	need_backend "$1"
 	export RAWPMU_BACKEND="$1" RAWPMU_EVENTS=instructions,node-prefetches
-	exits 0 ./suite --benchmark_out="$scratch/old"
+	rows=4
+	# Where a whole CPU is counted, the second thread would get into the counts.
+	has follows || { export BENCHMARK_FILTER=-threads && rows=3; }
+	./suite --benchmark_out="$scratch/old" >"$scratch/output" 2>&1
+	output=$(cat "$scratch/output")
 	contains "$output" "rawpmu: left out: node-prefetches"
 	awk '/"instructions"/ { print $2 + 0 }' "$scratch/old" >"$scratch/counts"
-	equal "$(awk '$1 >= 2000 && $1 < 2060' "$scratch/counts" | wc -l)" 4 || fail "$output"
+	equal "$(awk '$1 >= 2000 && $1 < 2060' "$scratch/counts" | wc -l)" "$rows" || fail "$output"
 	TURNS=1050 ./suite --benchmark_out="$scratch/new"
 	exits 1 rawpmu compare -e instructions "$scratch/old" "$scratch/new"
 	exits 0 rawpmu compare -e instructions "$scratch/old" "$scratch/old"

@@ -120,6 +120,7 @@ TEST_F(policy, takes_root_in_a_user_namespace_for_an_outsider)
 	struct rawpmu_plan *plan;
 	struct rawpmu_set *set;
 
+	NEED("namespaces");
 	NEED_SETS();
 	ASSERT_EQ(0, unshare(CLONE_NEWUSER));
 	EXPECT_EQ(0, tries_changes());
@@ -165,6 +166,7 @@ TEST_F(policy, never_pulls_the_registers_from_under_a_set)
 {
 	struct rawpmu_set *set;
 
+	NEED("follows");
 	NEED_SETS();
 	ASSERT_OK(rawpmu_set_access(RAWPMU_ACCESS_ALL));
 	ASSERT_OK(start_set(&set, work_event(), 0));
@@ -183,9 +185,6 @@ static int sees_leftovers(void)
 
 	if (rawpmu_open(&set, "cycles", NULL))
 		return 99;
-	/* This one keeps perf out, and stands still at perf's starting value. */
-	if (has_feature("arm") && has_feature("perf"))
-		counters &= ~1;
 	for (int slot = 0; slot < RPMU_SLOT_EXTRA; slot++)
 		if (counters >> slot & 1 &&
 		    (has_feature("armv7") || sizeof(long) == 8 || slot == 31))
@@ -209,9 +208,11 @@ TEST_F(policy, lets_an_ordinary_user_with_the_device_count)
 {
 	struct rawpmu_set *set;
 
+	NEED("follows");
 	NEED_SETS();
-	unsetenv("RAWPMU_BACKEND");
 	put("/proc/sys/kernel/perf_event_paranoid", "4");
+	if (has_feature("deniable"))
+		unsetenv("RAWPMU_BACKEND");
 	EXPECT_EQ(0, IN_CHILD(!become_nobody() || rawpmu_open(&set, "cycles", NULL) != -EACCES ||
 			      !strstr(rawpmu_last_error(), "group rawpmu")));
 	ASSERT_EQ(0, chmod(RPMU_DEVICE, 0666));
@@ -225,6 +226,7 @@ TEST_F(policy, keeps_kernel_mode_for_the_privileged)
 	const int refusal = has_feature("armv7") ? 0 : EACCES;
 	struct rawpmu_set *set;
 
+	NEED("follows");
 	NEED_SETS();
 	ASSERT_EQ(0, chmod(RPMU_DEVICE, 0666));
 	EXPECT_EQ(refusal, IN_CHILD(become_nobody() ? -rawpmu_open(&set, "cycles:k", NULL) : 99));

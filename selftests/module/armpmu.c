@@ -149,7 +149,6 @@ TEST_F(all, marks_a_set_whose_registers_it_rewrites)
 	uint64_t before;
 
 	NEED("no-frozen");
-	NEED("tracepoints");
 	setenv("RAWPMU_BACKEND", "direct", 1);
 	ASSERT_OK(start_set(&set, "cycles", 0));
 	spin(1000);

@@ -72,7 +72,6 @@ TEST_F(bare, excludes_sets_and_is_excluded_by_them)
 {
 	struct rawpmu_set *set;
 
-	NEED("tracepoints");
 	ASSERT_OK(program("cycles", NULL, self->registers));
 	EXPECT_REFUSAL(EBUSY, "program --clear", rawpmu_open(&set, "cycles", NULL));
 	ASSERT_OK(rawpmu_program_clear(NULL) || rawpmu_open(&set, "cycles", NULL));

@@ -328,6 +328,7 @@ TEST_F(uapi, bounds_sets_and_charges_for_them)
 	bool charged;
 	long before;
 
+	NEED("direct-reads");
 	NEED_ONLY_ONE_GUEST();
 	ASSERT_EQ(0, setrlimit(RLIMIT_NOFILE, &files));
 	charged = put("/sys/fs/cgroup/cgroup.subtree_control", "+memory") &&

@@ -11,10 +11,11 @@ insmod "$RAWPMU_MODULES/rawpmu.ko"
 # on BACKEND CASE [ARGUMENT]...
 on() {
 	if [ "$1" = direct ]; then
-		need exact tracepoints
+		need exact
 	else
 		need exact perf
 	fi
+	case $2 in threads | children) need follows ;; esac
 	export RAWPMU_BACKEND="$1"
 	shift
 	"$@"

@@ -31,7 +31,7 @@ bare() {
 }
 
 harness() {
-	need exact tracepoints
+	need exact
 	for backend in $(backends); do
 		export RAWPMU_BACKEND="$backend"
 		exits 0 "$old/harness"
@@ -41,7 +41,7 @@ harness() {
 }
 
 threads() {
-	need exact tracepoints
+	need exact
 	for backend in $(backends); do
 		exits 0 env RAWPMU_BACKEND="$backend" "$old/threads"
 		holds "n[1] >= 2e6 && n[4] >= 8e6 && n[4] < 8.001e6 && n[5] >= 2e7 && n[5] < 2.1e7"
@@ -49,14 +49,14 @@ threads() {
 }
 
 wrapper() {
-	need exact tracepoints
+	need exact
 	exits 0 "$old/access" 4
 	holds "count == 2 && n[1] > 3 && n[1] < 10"
 }
 
 # The examples count themselves, so what is counted here is the shell's loop.
 command_counts_as_todays() {
-	need exact tracepoints
+	need exact
 	for backend in $(backends); do
 		output=$(for command in rawpmu "$old/rawpmu" "$old/rawpmu-static"; do
 			# shellcheck disable=SC2016 # for the inner shell
@@ -79,7 +79,7 @@ command_controls_the_module() {
 
 # Counts from the release's own library, against today's.
 results_compare_both_ways() {
-	need exact tracepoints
+	need exact
 	"$old/rawpmu-static" stat -r 3 -e instructions:u --json -o "$scratch/old.json" /bin/true
 	rawpmu stat -r 3 -e instructions:u --json -o "$scratch/new.json" /bin/true
 	rawpmu compare "$scratch/old.json" "$scratch/new.json"

@@ -32,7 +32,6 @@ FIXTURE_SETUP(harness)
 {
 	if (!strcmp(variant->backend, "perf"))
 		NEED("perf");
-	NEED("tracepoints");
 	ASSERT_EQ(0, system("[ -d /sys/module/rawpmu ] || insmod $RAWPMU_MODULES/rawpmu.ko"));
 	self->set = (struct rawpmu_options){ sizeof(self->set), variant->backend };
 	self->options = (struct rawpmu_harness_options){ sizeof(self->options), .set = &self->set,
@@ -153,9 +152,9 @@ TEST_F(harness, calls_that_sleep_are_dropped)
 		EXPECT_GE(row->nr_dropped, 5);
 		EXPECT_EQ(21, row->nr_samples);
 	}
-	/* User-mode instructions keep them. */
+	/* User-mode instructions keep them, unless another task's could be among them. */
 	row = rawpmu_results_at(self->results, 2);
-	EXPECT_GT(row->max, row->min + 20);
+	EXPECT_EQ(has_feature("follows"), row->max > row->min + 20);
 }
 
 /* Each call outlasts a time slice, and so has a switch in it. */
@@ -167,6 +166,7 @@ TEST_F(harness, instructions_stay_exact_beside_a_busy_task)
 	pid_t busy;
 	int err;
 
+	NEED("follows");
 	NEED("exact");
 	CPU_ZERO(&here);
 	CPU_SET(sched_getcpu(), &here);

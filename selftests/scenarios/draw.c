@@ -95,10 +95,14 @@ static void draw_events(struct scenario *scenario)
 {
 	unsigned int mix = below(8);
 
+	/* Without perf, only a thread's own faults are known while it runs. */
+	if (!has_feature("perf-events") && scenario->target != THREAD)
+		mix = 7;
 	if (mix)
 		draw_hardware_events(scenario);
 	if (mix < 5)
-		add(scenario, "page-faults:u", (struct event){ UNIT_FAULTS, .software = true });
+		add(scenario, has_feature("perf-events") ? "page-faults:u" : "page-faults",
+		    (struct event){ UNIT_FAULTS, .software = true });
 	scenario->multiplexed |= !below(3);
 }
 
@@ -150,6 +154,8 @@ void draw(struct scenario *scenario, unsigned int seed)
 	scenario->resets = !below(4);
 	draw_events(scenario);
 	draw_upsets(scenario);
+	if (!has_feature("follows") && (scenario->unprivileged || below(2)))
+		scenario->access = RAWPMU_ACCESS_READ;
 }
 
 void describe(const struct scenario *scenario)

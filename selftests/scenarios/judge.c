@@ -9,6 +9,18 @@ static bool says(const struct rawpmu_count *count, const char *words)
 	return strstr(count->reason, words);
 }
 
+/* Where a whole CPU is counted for a task. A kernel thread may run there at any time. */
+static bool may_have_had_company(const struct scenario *scenario, const struct truth *truth)
+{
+	bool sees_kernel_threads = false;
+
+	for (size_t i = 0; i < scenario->nr_events; i++)
+		sees_kernel_threads |= scenario->events[i].with_kernel;
+	if (has_feature("follows") || scenario->target == CPUS)
+		return false;
+	return scenario->target != THREAD || truth->befell[SHORT_THREADS] || sees_kernel_threads;
+}
+
 static bool is_true(const struct scenario *scenario, const struct truth *truth,
 		    const struct event *event, const struct rawpmu_count *count)
 {
@@ -17,6 +29,8 @@ static bool is_true(const struct scenario *scenario, const struct truth *truth,
 	bool lacked_core = event->small_core_only &&
 			   (truth->ran_on_big_core || scenario->target == CPUS);
 
+	if (says(count, "other tasks may have run"))
+		return !event->software && may_have_had_company(scenario, truth);
 	if (says(count, "went offline"))
 		return through_perf && scenario->target == CPUS &&
 		       (truth->befell[HOTPLUG] || truth->befell[SUSPEND]);
@@ -34,6 +48,9 @@ static bool is_true(const struct scenario *scenario, const struct truth *truth,
 		return lacked_core;
 	if (says(count, "on every core"))
 		return lacked_core || (event->small_core_only && evicted);
+	if (says(count, "before Linux 4.15"))
+		return through_perf && has_feature("old-times") && !event->software &&
+		       (event->takes_turns || evicted || scenario->resets);
 	if (says(count, "took turns") || says(count, "never had a turn"))
 		return (event->takes_turns || evicted) && !lacked_core;
 	return false;

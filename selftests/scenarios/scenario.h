@@ -4,6 +4,7 @@
 #define SELFTESTS_SCENARIO_H
 
 #include <rawpmu.h>
+#include <rawpmu/control.h>
 
 #include "system.h"
 
@@ -54,6 +55,7 @@ struct scenario {
 	size_t nr_upsets;
 	enum upset upsets[MAX_UPSETS];
 	int first_cpu;
+	enum rawpmu_access access; /* where the module cannot follow tasks */
 	bool multiplexed;
 	bool unprivileged; /* the set is opened by an ordinary user */
 	bool resumes; /* rawpmu_start() is called again after each upset */

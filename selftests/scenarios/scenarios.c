@@ -141,6 +141,12 @@ static bool begin(struct run *run)
 {
 	enum target target = run->scenario->target;
 
+	if (!has_feature("follows")) {
+		if (rawpmu_set_access(run->scenario->access))
+			return fail("choose the policy");
+		/* Our parent must not run in what counts the whole CPU. */
+		usleep(10000);
+	}
 	if (!move(run, run->scenario->first_cpu))
 		return fail("choose a CPU");
 	if (target == THREAD)
@@ -207,7 +213,7 @@ static bool play(const struct scenario *scenario)
 
 static void prepare(void)
 {
-	static const char *const needs[] = { "pmu", "exact", "tracepoints", "perf-events" };
+	static const char *const needs[] = { "pmu", "exact" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(needs); i++)
 		if (!has_feature(needs[i]))

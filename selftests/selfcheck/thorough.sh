@@ -38,7 +38,7 @@ changes_nothing() {
 }
 
 sound() {
-	need pmu no-frozen no-stuck no-unknown-constraints tracepoints
+	need pmu no-frozen no-stuck no-unknown-constraints
 	# Without -icount an emulated ARMv7 core counts no instructions, and cannot say so.
 	has no-armv7 || need exact
 	equal "$(rows | grep failed || true)" ""
@@ -46,7 +46,7 @@ sound() {
 }
 
 every_counter() {
-	need exact tracepoints no-stuck no-hybrid
+	need exact no-stuck no-hybrid
 	free=$(rawpmu info --json | sed -n 's/.*"free_mask": *"\(.*\)".*/\1/p' | head -n 1)
 	wanted=
 	for counter in $(seq 0 30) 32; do
@@ -57,7 +57,7 @@ every_counter() {
 }
 
 real_events() {
-	need model tracepoints no-smt no-stuck skylake
+	need model no-smt no-stuck skylake
 	for name in branches loads stores; do
 		contains "$(counters direct "$name" passed)" "0 1 2 3"
 		has no-perf || equal "$(counters perf "$name" passed)" null
@@ -65,14 +65,15 @@ real_events() {
 }
 
 advice_never_fails() {
-	need model tracepoints no-stuck
+	need model no-stuck
 	contains "$(counters direct mispredictions unexpected)" 0
 	contains "$(counters direct chain-cycles unexpected)" 0
 	equal "$(rows | grep -E 'mispredictions|misses|cycles' | grep failed || true)" ""
 }
 
 read_cost() {
-	need model tracepoints
+	need model
+	need direct-reads
 	cycles=$(sed -n 's/.*"read_cycles": *\([0-9]*\).*/\1/p' "$tap_folder/report" | head -n 1)
 	# The model takes two cycles for each instruction.
 	[ "$cycles" -ge 20 ] && [ "$cycles" -le 50 ] && return
@@ -80,7 +81,7 @@ read_cost() {
 }
 
 each_type() {
-	need hybrid tracepoints
+	need hybrid
 	equal "$(rows | cut -d ' ' -f 1,2 | sort -u | wc -l)" 4
 	has no-model || equal "$(rows | grep -c 'perf instructions null passed')" 2
 }
@@ -122,7 +123,7 @@ no_pmu() {
 }
 
 extra_registers() {
-	need intel model tracepoints
+	need intel model
 	if has msr-faults || has msr-ignored; then
 		finds no-extra-registers
 	else

@@ -160,7 +160,7 @@ TEST_F(span, passes_2_to_the_32)
 	ASSERT_OK(start_set(&fast, "rfe", 0));
 	rawpmu_span_begin(&span, rawpmu_counter(fast, 0));
 	spin(turns);
-	EXPECT_WITHIN(expected, expected + CHECKED_SLACK * MODEL_FAST_RATE, rawpmu_span_end(&span));
+	EXPECT_WITHIN(expected, expected + self->slack * MODEL_FAST_RATE, rawpmu_span_end(&span));
 	rawpmu_close(fast);
 }
 
@@ -196,7 +196,8 @@ TEST_F(span, another_thread_and_a_forked_child_do_not_trap)
 
 	ASSERT_EQ(0, pthread_create(&thread, NULL, span_the_owner, (void *)self->counter));
 	pthread_join(thread, &count);
-	EXPECT_EQ(NULL, count);
+	if (has_feature("follows"))
+		EXPECT_EQ(NULL, count);
 
 	if (!fork()) {
 		rawpmu_span_begin(&span, self->counter);

@@ -13,7 +13,7 @@ insmod "$RAWPMU_MODULES/rawpmu.ko"
 # A 32-bit stat on a 64-bit kernel has nothing of its own to test.
 use() {
 	if [ "$1" = direct ]; then
-		need exact no-compat tracepoints
+		need exact no-compat follows
 	else
 		need exact no-compat perf
 	fi

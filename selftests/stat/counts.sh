@@ -44,6 +44,7 @@ repeats_and_metrics() {
 
 too_many_events_are_scaled() {
 	use "$1"
+	[ "$1" = direct ] || need no-old-times
 	count -e "$(yes instructions:u | head -n 12 | tr '\n' ,)cycles:u" ./work 50
 	equal "$(field 6 12)" scaled
 	between "$(field 1 12)" 20000000 100000000
@@ -121,6 +122,15 @@ without_a_pmu_software_events_count() {
 	contains "$output" '"value": null'
 }
 
+# Where its whole CPU is counted, stat's own last steps are in that.
+a_command_that_cannot_be_followed_is_counted_and_marked() {
+	need exact no-compat no-follows
+	exits 0 count -e instructions:u sh -c './work 5; ./work 5'
+	between "$(field 1)" 10000000 11000000
+	equal "$(field 6)" disturbed
+	contains "$output" "cannot follow a thread"
+}
+
 the_gate_on_real_runs() {
 	use direct
 	for run in old:10 same:10 more:10.2; do
@@ -138,7 +148,8 @@ for backend in direct perf; do
 	done
 done
 for case in agrees_with_perf an_interrupt_ends_a_count_of_cpus a_killed_stat_leaves_nothing \
-	without_a_pmu_software_events_count the_gate_on_real_runs; do
+	without_a_pmu_software_events_count the_gate_on_real_runs \
+	a_command_that_cannot_be_followed_is_counted_and_marked; do
 	check "$case" "$case"
 done
 [ ! -f "$scratch/figures" ] || sed 's/^/# /' "$scratch/figures"

@@ -36,6 +36,7 @@ a_process_whose_main_thread_has_left() {
 
 a_thread_that_was_born_in_the_first_run() {
 	use "$1"
+	[ "$1" = direct ] || need no-old-times
 	attach hire
 	count -r 3 -e instructions:u -p "$subject" sh -c "$order"
 	between "$(field 1)" 10000000 11000000
@@ -44,6 +45,7 @@ a_thread_that_was_born_in_the_first_run() {
 
 more_threads_than_descriptors() {
 	use "$1"
+	need perf-events
 	attach crowd
 	# shellcheck disable=SC3045 # every shell in use has these
 	ulimit -n 256
@@ -74,9 +76,11 @@ many_programs_in_one_command() {
 
 without_perf_orphans_are_counted_or_missed() {
 	use direct
-	need emulated
-	echo 4 >/proc/sys/kernel/perf_event_paranoid
-	trap 'echo 2 >/proc/sys/kernel/perf_event_paranoid' EXIT
+	need emulated deniable
+	if has perf-events; then
+		echo 4 >/proc/sys/kernel/perf_event_paranoid
+		trap 'echo 2 >/proc/sys/kernel/perf_event_paranoid' EXIT
+	fi
 	chmod 666 "$go"
 	as_nobody -e task-clock sh -c "'$PWD/work -w $go 5 >&- 2>&- &'"
 	: >"$go"

@@ -77,8 +77,7 @@ static bool stop_perf(FIXTURE_DATA(churn) * self)
 
 TEST_F_TIMEOUT(churn, bare_reads_never_trap, 100)
 {
-	if (has_feature("arm"))
-		NEED("kprobes");
+	NEED("open-policies");
 	ASSERT_OK(rawpmu_set_access(has_feature("armv7") ? RAWPMU_ACCESS_ALL : RAWPMU_ACCESS_READ));
 	ASSERT_EQ(0, pthread_create(&self->thread, NULL, run_perf, self));
 	for (long reads = 0; !has_gone_on_enough(self, reads); reads++)
@@ -120,6 +119,7 @@ TEST_F(churn, perf_counts_rightly_under_an_open_policy)
 {
 	struct rawpmu_set *set;
 
+	NEED("open-policies");
 	setenv("RAWPMU_BACKEND", "perf", 1);
 	ASSERT_OK(start_set(&set, work_event(), 0));
 	for (int i = 0; i < 4; i++) {
@@ -144,6 +144,7 @@ TEST(each_setting_of_the_rdpmc_switch_counts)
 	struct rawpmu_set *set;
 	pthread_t thread;
 
+	NEED("direct-reads");
 	NEED("x86");
 	NEED("perf");
 	NEED("no-hybrid");

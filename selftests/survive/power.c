@@ -57,6 +57,7 @@ TEST_F(power, keeps_access_and_programmed_counters)
 {
 	uint32_t reg, before[2];
 
+	NEED("open-policies");
 	ASSERT_OK(rawpmu_set_access(RAWPMU_ACCESS_ALL) || program(work_event(), NULL, &reg));
 	for (int cpu = 0; cpu <= self->cpu; cpu++) {
 		ASSERT_TRUE(pin(cpu));
@@ -102,7 +103,12 @@ TEST_F(power, keeps_sets)
 	struct rawpmu_set *sets[2];
 	uint64_t before[2];
 
-	NEED("tracepoints");
+	/* boards/kept has what becomes of a thread that cannot be followed off its CPU. */
+	if (variant->upheaval == HOTPLUG)
+		NEED("follows");
+	/* This loads the meddler, and lets the threads that it needs be born. */
+	if (!has_feature("follows"))
+		ASSERT_TRUE(upheave(POWER_DOWN, self->cpu) && !usleep(20000));
 	ASSERT_OK(start_set(&sets[0], work_event(), 0) || start_on_cpus(&sets[1], work_event()));
 	spin(1000000);
 	for (int i = 0; i < 2; i++)
@@ -122,6 +128,7 @@ TEST(a_cpu_that_was_offline_throughout_joins_in)
 {
 	uint32_t reg;
 
+	NEED("open-policies");
 	NEED("smp");
 	NEED("pmu");
 	ASSERT_TRUE(unload_module() && set_second_cpu(false) && insert("rawpmu", "access=all"));
@@ -133,6 +140,7 @@ TEST(a_cpu_that_was_offline_throughout_joins_in)
 
 TEST(a_cpu_that_is_offline_at_unload_comes_back_closed)
 {
+	NEED("open-policies");
 	NEED("smp");
 	NEED_MODULE();
 	ASSERT_OK(rawpmu_set_access(RAWPMU_ACCESS_ALL));
@@ -162,6 +170,7 @@ TEST(a_thread_passes_2_to_the_33_unread)
 	struct rawpmu_set *set;
 	uint64_t start = now();
 
+	NEED("follows");
 	NEED("arm");
 	NEED("emulated");
 	NEED("no-exact");

@@ -38,7 +38,8 @@ static struct shared {
 	pid_t readers[READERS];
 } * shared;
 
-static bool exact, possible[DEEDS];
+static bool exact, follows, possible[DEEDS];
+static uint64_t slack;
 static const char *event;
 static long threads = 4, seed = 20261225;
 
@@ -59,11 +60,11 @@ static void check_region(struct rawpmu_set *set, uint64_t *last, unsigned int *s
 	const uint64_t turns = 1 + rand_r(state) % 200000, start = now();
 	uint64_t counted = count_spin(rawpmu_counter(set, 0), turns), values[2];
 	uint64_t least = exact ? turns * SPIN_INSTRUCTIONS : 0;
-	uint64_t most = exact ? least + RETRY_SLACK : 8 * (now() - start) + 1000;
+	uint64_t most = exact ? least + slack : 8 * (now() - start) + 1000;
 	bool fell = rawpmu_read_all(set, values) || values[0] < *last;
 	struct rawpmu_count count = count_of(set, 0);
 
-	if (count.quality == RAWPMU_DISTURBED && !keeps_perf_out()) {
+	if (count.quality == RAWPMU_DISTURBED && (!follows || !keeps_perf_out())) {
 		ADD(disturbed, 1);
 		return;
 	}
@@ -85,8 +86,8 @@ static void use_set(unsigned int *state)
 	long open;
 
 	if (err) {
-		/* The module may be gone, or someone else may hold the PMU. */
-		if (err != -ENODEV && err != -EBUSY)
+		/* The module may be gone, or someone else may hold the PMU, or this CPU's counters. */
+		if (err != -ENODEV && err != -EBUSY && (follows || err != -ENOSPC))
 			complain(rawpmu_last_error(), -err, 0);
 		usleep(5000 * threads);
 		return;
@@ -285,13 +286,12 @@ static void stress(long seconds)
 
 int main(int argc, char **argv)
 {
-	static const char *const needs[] = { "pmu", "no-frozen", "tracepoints", "smp",
-					     "no-compat" };
+	static const char *const needs[] = { "pmu", "no-frozen", "smp", "no-compat" };
 	const struct rlimit files = { 8192, 8192 };
 
 	ksft_print_header();
 	/* A short run is worth its time only where things really happen at once. */
-	for (int i = 0; i < (argc > 1 ? 3 : 5); i++)
+	for (int i = 0; i < (argc > 1 ? 2 : 4); i++)
 		if (!has_feature(needs[i]))
 			ksft_exit_skip("needs %s\n", needs[i]);
 	ksft_set_plan(1);
@@ -299,6 +299,8 @@ int main(int argc, char **argv)
 	seed = argc > 3 ? strtol(argv[3], NULL, 10) : seed;
 
 	exact = has_feature("exact");
+	follows = has_feature("follows");
+	slack = has_feature("direct-reads") ? RETRY_SLACK : 10 * RETRY_SLACK;
 	event = exact ? "instructions,cycles" : "cycles,cycles";
 	memset(possible, true, sizeof(possible));
 	possible[HOTPLUG] = has_feature("smp");

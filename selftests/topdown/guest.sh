@@ -15,7 +15,6 @@ insmod "$RAWPMU_MODULES/rawpmu.ko"
 on() {
 	need exact no-compat
 	[ "$1" = direct ] || need perf
-	[ "$1" = perf ] || need tracepoints
 	export RAWPMU_BACKEND="$1"
 	taskset -p 1 "$(sh -c 'echo $PPID')" >/dev/null
 	"$2"

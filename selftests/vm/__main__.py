@@ -17,7 +17,7 @@ import sysroot
 from arch import ARCHES, HOST
 from guests import GUESTS
 from host import CPUS, HERE, SOURCE, Failure, say
-from kernels import DEFAULT, KERNELS, linux_source
+from kernels import DEFAULT, KERNELS, Kernel, Local, linux_source
 from lint import lint
 from report import Report
 from session import Job, Session
@@ -31,6 +31,20 @@ def choose(kind: str, table: Mapping[str, Row], names: list[str]) -> list[Row]:
     return [table[name] for name in names]
 
 
+def choose_kernels(options: argparse.Namespace) -> list[Kernel]:
+    """A name with a slash is a kernel's build tree."""
+    return [Local.at(Path(name), options.image, options.cross_compile) if "/" in name
+            else choose("kernel", KERNELS, [name])[0] for name in options.kernel]
+
+
+def build_modules(options: argparse.Namespace) -> bool:
+    for kernel in choose_kernels(options):
+        for arch in kernel.arches:
+            build.modules(kernel, arch)
+            print(f"the modules build for {kernel.name} on {arch.name}")
+    return True
+
+
 def test(options: argparse.Namespace) -> bool:
     names = options.guest or (suite.QUICK_PLACES if options.share == "quick" else ["host", *GUESTS])
     # A guest or a test that is asked for by name is never left out.
@@ -38,7 +52,7 @@ def test(options: argparse.Namespace) -> bool:
     selection = suite.Selection(options.test, options.args, options.timeout, share=share)
     guests = [replace(guest, parallel=options.parallel)
               for guest in choose("guest", GUESTS, [name for name in names if name != "host"])]
-    kernels = choose("kernel", KERNELS, options.kernel)
+    kernels = choose_kernels(options)
     report = Report(build.OUTPUT / "logs", options.verbose)
     # Naming both a guest and a test overrides the row's own choice of topics.
     limited = not (options.guest and options.test)
@@ -56,7 +70,7 @@ def test(options: argparse.Namespace) -> bool:
 
 def run_command(options: argparse.Namespace) -> bool:
     guest, = choose("guest", GUESTS, options.guest[:1] or ["armv7"])
-    kernel, = choose("kernel", KERNELS, options.kernel[:1])
+    kernel, = choose_kernels(options)[:1]
     session = Session(replace(guest, parallel=options.parallel), kernel)
     folder = "/root"
     # The guest's own architecture comes last, and the command starts in its last folder.
@@ -78,7 +92,7 @@ def run_bench(options: argparse.Namespace) -> bool:
     guests = choose("guest", GUESTS, [name for name in names if name != "host"])
     results = [bench.on_host(selection)] if "host" in names else []
     results += [bench.in_guest(guest, kernel, selection)
-                for kernel in choose("kernel", KERNELS, options.kernel) for guest in guests]
+                for kernel in choose_kernels(options) for guest in guests if guest.runs(kernel)]
     return all(results)
 
 
@@ -110,7 +124,7 @@ def print_path(options: argparse.Namespace) -> bool:
     if not options.guest:
         print(linux_source())
     for guest in choose("guest", GUESTS, options.guest):
-        for kernel in choose("kernel", KERNELS, options.kernel):
+        for kernel in choose_kernels(options):
             print(kernel.headers(guest.arch))
     return True
 
@@ -123,14 +137,17 @@ def print_libraries(options: argparse.Namespace) -> bool:
 def parse() -> argparse.Namespace:
     verbs = {"test": test, "run": run_command, "bench": run_bench, "demo": demo,
              "board": for_board, "guests": list_guests, "path": print_path,
-             "libraries": print_libraries,
+             "libraries": print_libraries, "modules": build_modules,
              "lint": lambda options: lint(options.files)}
     parser = argparse.ArgumentParser(prog="selftests/vm", description=__doc__)
     parser.add_argument("verb", choices=verbs)
     parser.add_argument("command", nargs="?", default="", help="for run: a shell command")
     add = parser.add_argument
     add("-g", "--guest", type=str.split, default=[], help="guests, or host")
-    add("-k", "--kernel", type=str.split, default=[DEFAULT.name], help=", ".join(KERNELS))
+    add("-k", "--kernel", type=str.split, default=[DEFAULT.name],
+        help=f"{', '.join(KERNELS)}, or the path of a build tree")
+    add("--image", type=Path, help="for a build tree: what to boot, if that lies elsewhere")
+    add("--cross-compile", default="", help="for a build tree: the prefix of its compiler")
     add("-t", "--test", type=str.split, default=[], help="each a TOPIC or TOPIC/PROGRAM")
     # Guests spend part of their time asleep, so one more than there are CPUs keeps these busy.
     add("-j", "--jobs", type=int, default=min(CPUS + 1, 8), help="guests at a time")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import sysroot
-from arch import HOST, Arch
+from arch import ARM, HOST, Arch
 from host import JOBS, SOURCE, Failure, digest, locked, need, run
 from kernels import Kernel, linux_source
 
@@ -82,7 +82,8 @@ class UserSpace:
 
 
 def _is_source(path: Path) -> bool:
-    return path.name == "Kbuild" or path.suffix in (".c", ".h", ".mk") and ".mod." not in path.name
+    return path.name == "Kbuild" or (path.suffix in (".c", ".h", ".mk", ".sh")
+                                     and ".mod." not in path.name)
 
 
 def mirror_module_sources(tree: Path) -> list[Path]:
@@ -116,9 +117,11 @@ def check_modules(kernel: Kernel, arch: Arch) -> None:
     tree = _module_tree(kernel, arch)
     with locked(tree), tempfile.NamedTemporaryFile("r") as log:
         mirror_module_sources(tree)
-        # sparse does not know -iquote.
-        kernel.make(arch, tree, "KCFLAGS=-Werror", "C=2", f"CHECK=sparse 2>>{log.name}",
-                    f"CF=-I{tree}/rawpmu/kmod", "modules")
+        # A build has one way to follow tasks, so the others are named. sparse does not know -iquote.
+        others = ["exec", "census", "none", "notifier" if arch == ARM else "perf"]
+        for goals in (["modules"], [f"rawpmu/kmod/follow/{name}.o" for name in others]):
+            kernel.make(arch, tree, "KCFLAGS=-Werror", "C=2", f"CHECK=sparse 2>>{log.name}",
+                        f"CF=-I{tree}/rawpmu/kmod", *goals)
         if found := [line.removeprefix(f"{tree}/rawpmu/") for line in log
                      if line.startswith(str(tree)) and ": note: " not in line]:
             raise Failure(f"sparse, on {arch.name}:\n{''.join(dict.fromkeys(found))}")
@@ -133,7 +136,8 @@ def modules(kernel: Kernel, arch: Arch) -> list[Path]:
         state = digest(*(f"{path} {path.stat().st_mtime_ns}" for path in inputs))
         stamp = tree / "built"
         if not stamp.exists() or stamp.read_text() != state:
-            kernel.make(arch, tree, "KCFLAGS=-Werror -g0", "modules")
+            kernel.make(arch, tree, f"KCFLAGS={kernel.warnings} -g0", "modules")
             stamp.write_text(state)
-    return [tree / Path(name).with_suffix(".ko")
+    # Older kernels put a folder of their own before each absolute path.
+    return [tree / Path(name.removeprefix("kernel/")).with_suffix(".ko")
             for name in (tree / "modules.order").read_text().split()]

@@ -6,12 +6,48 @@ from dataclasses import dataclass
 from arch import ARM, ARM64, X86_64, Arch
 from kernels import Kernel
 
-# What every guest has, unless its kernel lacks it.
-COMMON = "emulated disposable privileged perf-events tracepoints kprobes direct-reads deadline"
+COMMON = "emulated disposable privileged"
+
+# The features that follow from one of the kernel's options.
+OPTIONS = {"perf-events": "PERF_EVENTS", "tracepoints": "TRACEPOINTS", "kprobes": "KPROBES",
+           "faults": "FAULT_INJECTION", "namespaces": "USER_NS"}
 
 # What a program cannot find out by itself, and is told in $RAWPMU_FEATURES.
-DECLARED = {"emulated", "exact", "frozen", "lax-driver", "model", "msr-faults", "msr-ignored",
-            "stuck", "unknown-constraints", "watchpoints"}
+DECLARED = {"deniable", "emulated", "exact", "frozen", "lax-driver", "model", "msr-faults",
+            "msr-ignored", "stuck", "unknown-constraints", "watchpoints"}
+
+
+def _kernel_features(kernel: Kernel, arch: Arch) -> set[str]:
+    features = {name for name, option in OPTIONS.items() if kernel.has(arch, option)}
+    if arch == ARM or features & {"tracepoints", "perf-events"}:
+        features.add("follows")
+    if "tracepoints" in features or arch != X86_64:
+        features.add("open-policies")
+    if features >= {"follows", "open-policies"}:
+        features.add("direct-reads")
+    if kernel.is_debians or "perf-events" not in features:
+        features.add("deniable")
+    if kernel.version(arch) >= (5, 14):
+        features.add("deadline")
+    if kernel.version(arch) < (5, 2):
+        features.add("old-perf")
+    if kernel.version(arch) < (4, 15):
+        features.add("old-times")
+    if kernel.version(arch) < (4, 14) and arch == ARM64:
+        features.add("early-driver")
+    return features
+
+
+def _hidden_by(kernel: Kernel, arch: Arch) -> set[str]:
+    """Return the features of a machine that a kernel makes nothing of."""
+    hidden = {
+        "compat": not kernel.has(arch, "COMPAT") or kernel.has(arch, "ARM64_64K_PAGES"),
+        "watchpoints": not kernel.has(arch, "HAVE_HW_BREAKPOINT"),
+        "perf-reads": arch == ARM64 and kernel.version(arch) < (5, 17),
+        "kvm": not kernel.has(arch, "KVM"),
+        "lax-driver": kernel.version(arch) < (5, 19),
+    }
+    return {name for name, is_hidden in hidden.items() if is_hidden}
 
 
 @dataclass(frozen=True)
@@ -32,13 +68,10 @@ class Guest:
 
     def features_under(self, kernel: Kernel, programs: Arch) -> set[str]:
         """Return what programs of one architecture must find here."""
-        features = set(f"{COMMON} {self.features} {kernel.adds}".split())
+        features = set(f"{COMMON} {self.features}".split()) | _kernel_features(kernel, self.arch)
         if programs == self.arch:
             features.discard("compat")
-        features -= {name.removeprefix(f"{self.arch.name}:") for name in kernel.lacks.split()}
-        if {"armv8", "perf"} <= features and "kprobes" not in features:
-            features.discard("direct-reads")
-        return features
+        return features - _hidden_by(kernel, self.arch)
 
     def topics_for(self, programs: Arch) -> str:
         return self.topics if programs == self.arch else self.compat_topics
@@ -47,7 +80,10 @@ class Guest:
         return [self.arch, ARM] if "compat" in self.features_under(kernel, ARM) else [self.arch]
 
     def runs(self, kernel: Kernel) -> bool:
-        return kernel.boots(self.arch, self.device_tree) and not self.has(kernel.not_for)
+        if not kernel.boots(self.arch, self.device_tree):
+            return False
+        needs = {"smp": "SMP", "perf": "PERF_EVENTS" if self.arch == X86_64 else "ARM_PMU"}
+        return all(kernel.has(self.arch, option) for name, option in needs.items() if self.has(name))
 
 
 ARMV7 = "arm armv7 pmu"
@@ -98,13 +134,15 @@ GUESTS = {guest.name: guest for guest in (
           tree_changes="cortex-a5"),
     Guest("armv7-perf-cpu0", ARM, "cortex-a7", f"{ARMV7} perf smp perf-cpu0", TRAP,
           tree_changes="one-interrupt"),
+    Guest("orangepi", ARM, "cortex-a7", f"{ARMV7} perf smp", f"{CORE} survive", "orangepi-pc",
+          "sun8i-h3-orangepi-pc.dtb", "two-of-four-cpus"),
     Guest("aarch32", ARM, "max", "arm armv8 pmu exact", CORE),
     Guest("arm64", ARM64, "cortex-a53", f"{ARMV8} exact compat",
           compat_topics=f"{CORE} budget regions sample span"),
     Guest("arm64-smp", ARM64, "cortex-a72", f"{ARMV8} smp compat", f"{CORE} survive"),
     Guest("arm64-perf", ARM64, "cortex-a53", f"{ARMV8} {PERF} exact compat"),
     Guest("arm64-perf-smp", ARM64, "cortex-a72", f"{ARMV8} {PERF} smp", f"{CORE} survive"),
-    Guest("arm64-el2", ARM64, "neoverse-n1", f"{ARMV8} {PERF} exact", f"{CORE} topdown",
+    Guest("arm64-el2", ARM64, "neoverse-n1", f"{ARMV8} {PERF} exact kvm", f"{CORE} topdown",
           "virt,virtualization=on"),
     Guest("arm64-one-pmu", ARM64, A55_AND_A76, f"{ARMV8} {PERF} smp hybrid one-pmu", TRAP),
     Guest("arm64-two-pmus", ARM64, A53_AND_A72, f"{ARMV8} {PERF} smp hybrid", TRAP,

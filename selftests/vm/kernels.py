@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0-only
 """The kernels that guests boot, and the trees that modules are built against."""
 
+import functools
 import re
 import shutil
 from dataclasses import dataclass
@@ -26,15 +27,29 @@ def linux_source() -> Path:
     return cached("linux-source-6.12", fill)
 
 
+@functools.cache
+def _options(tree: Path) -> set[str]:
+    """Return the options that are built in, without their prefix."""
+    config = tree / "include/config/auto.conf"
+    if not config.exists():
+        raise Failure(f"{tree} is no kernel's build tree; name the folder that has its .config")
+    return set(re.findall(r"^CONFIG_(\w+)=y", config.read_text(), re.M))
+
+
+def _kernel_make(arch: Arch, tree: Path) -> list[Word]:
+    need(["bc", "bison", "flex", "libelf-dev", "make", *HOST.compilers, *arch.compilers])
+    return ["make", "-s", JOBS, "-C", linux_source(), f"O={tree}", f"ARCH={arch.name}",
+            f"CROSS_COMPILE={arch.cross_compile}"]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Kernel:
     """A folder of the cache with `image` to boot and `build` to compile modules against."""
 
     name: str
     arches: tuple[Arch, ...] = ARCHES
-    adds: str = ""  # features, beside the guest's own
-    lacks: str = ""  # each a FEATURE or ARCH:FEATURE
-    not_for: str = ""  # a feature of the guests that it makes no sense on
+    is_debians: bool = True
+    warnings: str = "-Werror"
     finds_leaks: bool = False
     slowness: int = 1  # multiplies time limits
 
@@ -44,16 +59,34 @@ class Kernel:
     def headers(self, arch: Arch) -> Path:
         return self.folder(arch) / "build"
 
+    def image(self, arch: Arch) -> Path:
+        return self.folder(arch) / "image"
+
+    def device_tree(self, arch: Arch, name: str) -> Path:
+        return self.folder(arch) / name
+
+    def cross_compile(self, arch: Arch) -> str:
+        return arch.cross_compile
+
+    def has(self, arch: Arch, option: str) -> bool:
+        return option in _options(self.headers(arch))
+
+    def version(self, arch: Arch) -> tuple[int, int]:
+        header = (self.headers(arch) / "include/generated/uapi/linux/version.h").read_text()
+        code = int(header.partition("LINUX_VERSION_CODE")[2].split()[0])
+        return code >> 16, code >> 8 & 0xff
+
     def boots(self, arch: Arch, device_tree: str) -> bool:
-        return arch in self.arches
+        return arch in self.arches and (not device_tree
+                                        or self.device_tree(arch, device_tree).exists())
 
     def make(self, arch: Arch, modules: Path, *words: Word) -> str:
         return run(*self._make_command(arch, modules), *words)
 
     def _make_command(self, arch: Arch, modules: Path) -> list[Word]:
         return ["make", "-s", JOBS, "-C", self.headers(arch), f"M={modules}",
-                f"ARCH={arch.name}", f"CROSS_COMPILE={arch.cross_compile}",
-                f"CC={arch.cross_compile}gcc", "CONFIG_DEBUG_INFO_BTF_MODULES="]
+                f"ARCH={arch.name}", f"CROSS_COMPILE={self.cross_compile(arch)}",
+                f"CC={self.cross_compile(arch)}gcc", "CONFIG_DEBUG_INFO_BTF_MODULES="]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,9 +162,6 @@ class Configured(Kernel):
 
     starts_from: tuple[str, ...] = ("profiling",)  # files of config/, which its own overrides
 
-    def boots(self, arch: Arch, device_tree: str) -> bool:
-        return arch in self.arches and not device_tree
-
     def folder(self, arch: Arch) -> Path:
         shared = [f"{name}{suffix}" for name in self.starts_from for suffix in ("", f"-{arch.name}")]
         files = [HERE / "config" / name for name in ("base", arch.name, *shared, self.name)]
@@ -142,11 +172,9 @@ class Configured(Kernel):
                       lambda folder: self._build(arch, options, folder))
 
     def _build(self, arch: Arch, options: list[str], folder: Path) -> None:
-        need(["bc", "bison", "flex", "libelf-dev", "make", *HOST.compilers, *arch.compilers])
         tree, wanted = folder / "build", folder / "wanted.config"
         wanted.write_text("\n".join([*options, ""]))
-        make: list[Word] = ["make", "-s", JOBS, "-C", linux_source(), f"O={tree}",
-                            f"ARCH={arch.name}", f"CROSS_COMPILE={arch.cross_compile}"]
+        make = _kernel_make(arch, tree)
         run(*make, f"KCONFIG_ALLCONFIG={wanted}", "allnoconfig")
         # Kconfig silently drops an option whose dependencies are not met.
         chosen = (tree / ".config").read_text().splitlines()
@@ -159,30 +187,82 @@ class Configured(Kernel):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Stock(Kernel):
+    """One of Linux's own configurations as it is, without its modules."""
+
+    config: str
+    board: str = ""  # its device tree; without one the kernel is only for building against
+
+    def boots(self, arch: Arch, device_tree: str) -> bool:
+        return arch in self.arches and bool(self.board) and device_tree == Path(self.board).name
+
+    def folder(self, arch: Arch) -> Path:
+        return cached(f"linux-{self.name}-{digest(self.config, self.board)}",
+                      lambda folder: self._build(arch, folder))
+
+    def _build(self, arch: Arch, folder: Path) -> None:
+        need(["libssl-dev"])
+        tree = folder / "build"
+        make = [*_kernel_make(arch, tree), "KCFLAGS=-g0"]
+        run(*make, self.config)
+        say(f"compiling {self.config} for {arch.name}, which can take half an hour")
+        run(*make, "vmlinux", "modules_prepare")
+        shutil.copy(tree / "vmlinux.symvers", tree / "Module.symvers")
+        if self.board:
+            run(*make, Path(arch.image).name, self.board)
+            shutil.copy(tree / arch.image, folder / "image")
+            shutil.copy(tree / "arch" / arch.name / "boot/dts" / self.board, folder)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Local(Kernel):
-    """A real machine's headers, with nothing to boot."""
+    """Somebody's own build tree or headers."""
 
     tree: Path
+    own_image: Path | None = None
+    own_compiler: str = ""  # as CROSS_COMPILE
 
     @staticmethod
-    def at(tree: Path) -> "Local":
-        return Local(name=f"local-{digest(str(tree.resolve()))}", tree=tree.resolve())
+    def at(tree: Path, image: Path | None = None, compiler: str = "") -> "Local":
+        tree = tree.resolve()
+        arches = tuple(arch for arch in ARCHES if arch.name.upper() in _options(tree))
+        # An old kernel's own headers make a new compiler warn.
+        return Local(name=f"{tree.name}-{digest(str(tree))}", arches=arches, warnings="",
+                     is_debians=False, tree=tree, own_image=image, own_compiler=compiler)
 
     def headers(self, arch: Arch) -> Path:
         return self.tree
 
+    def image(self, arch: Arch) -> Path:
+        image = self.own_image or self.tree / arch.image
+        if not image.exists():
+            raise Failure(f"there is no {image} to boot; build it, or name the image in IMAGE")
+        return image
+
+    def device_tree(self, arch: Arch, name: str) -> Path:
+        trees = self.tree / "arch" / arch.name / "boot/dts"
+        return next(trees.rglob(name), trees / name)
+
+    def cross_compile(self, arch: Arch) -> str:
+        return self.own_compiler or arch.cross_compile
+
 
 KERNELS: dict[str, Kernel] = {kernel.name: kernel for kernel in (
-    Packaged(name="5.10", suite="bullseye", lacks="arm64:perf-reads deadline lax-driver"),
+    Packaged(name="5.10", suite="bullseye"),
     Packaged(name="6.1", suite="bookworm"),
     Packaged(name="6.12", suite="bookworm", series="6.12-"),
     Unstable(name="sid", suite="sid"),
-    Configured(name="vendor", arches=(ARM,), starts_from=(), not_for="perf",
-               lacks="perf-events tracepoints kprobes"),
-    Configured(name="thumb", arches=(ARM,), not_for="smp"),
-    Configured(name="64k", arches=(ARM64,), lacks="compat"),
-    Configured(name="no-kprobes", arches=(ARM, ARM64), lacks="kprobes"),
+    Configured(name="vendor", arches=(ARM, ARM64)),
+    Configured(name="no-tracing"),
+    Configured(name="no-kprobes", arches=(ARM, ARM64)),
+    Configured(name="thumb", arches=(ARM,)),
+    Configured(name="64k", arches=(ARM64,)),
     Configured(name="rt", arches=(X86_64,), slowness=3),
-    Configured(name="debug", adds="faults", finds_leaks=True, slowness=20),
+    Configured(name="debug", finds_leaks=True, slowness=20),
+    Stock(name="sunxi", arches=(ARM,), config="sunxi_defconfig",
+          board="allwinner/sun8i-h3-orangepi-pc.dtb"),
+    Stock(name="sama5", arches=(ARM,), config="sama5_defconfig"),
+    Stock(name="imx", arches=(ARM,), config="imx_v6_v7_defconfig"),
+    Stock(name="arm64-defconfig", arches=(ARM64,), config="defconfig"),
 )}
 DEFAULT = KERNELS["6.12"]

@@ -44,7 +44,8 @@ NOT_CODE = re.compile(r"""/\*.*?\*/|//[^\n]*|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'
 # Only these may name a vendor or an architecture. The importer reads each vendor's own files.
 NAMES_VENDOR = re.compile(r"\b(__(x86_64|aarch64|arm)__|CONFIG_(X86_64|ARM|ARM64)|"
                           r"(RP_VENDOR|RPMU_PMU|RP_CPU)_(INTEL|AMD|ARM))\b")
-SEAMS = ("kmod/pmu kmod/pmu_table.c kmod/compat.h kmod/uapi lib/include lib/compat/perf-page.h "
+SEAMS = ("kmod/pmu kmod/pmu_table.c kmod/compat.h kmod/compat kmod/uapi lib/include "
+         "lib/compat/perf-page.h "
          "lib/events/x86 lib/events/arm lib/events/import lib/events/vendor.c lib/events/resolve.h "
          "lib/count/arch lib/count/arch.h lib/count/numbering.c tools/arch util/cpu-id.c "
          "util/cpu-id.h").split()

@@ -15,7 +15,9 @@ from kernels import Kernel
 
 MACHINES = {X86_64: "pc", ARM64: "virt", ARM: "virt,highmem=off"}
 SLOW_TO_START = ("jent_mod_init", "init_blk_tracer", "bpf_tcp_ca_kfunc_init")
-PERF_DRIVERS = ("init_hw_perf_events", "armv8_pmu_driver_init", "armv7_pmu_driver_init")
+PERF_DRIVERS = ("init_hw_perf_events", "armv8_pmu_driver_init", "armv7_pmu_driver_init",
+                "register_armv7_pmu_driver")
+ORANGE_PI = "orangepi-pc"  # it always has four CPUs, and a serial port of its own
 
 
 def emulator(guest: Guest) -> list[Word]:
@@ -30,14 +32,17 @@ def emulator(guest: Guest) -> list[Word]:
 
 def _kernel_arguments(guest: Guest) -> str:
     skipped = SLOW_TO_START + (() if guest.has("perf") else PERF_DRIVERS)
+    console = "ttyS0" if guest.machine == ORANGE_PI else guest.arch.console
     # The log stays off the console, where it would break lines of TAP: init prints it later.
-    return (f"console={guest.arch.console} loglevel=3 panic=-1 oops=panic sysrq_always_enabled "
+    return (f"console={console} loglevel=3 panic=-1 oops=panic sysrq_always_enabled "
             "cryptomgr.notests nokaslr mitigations=off no_timer_check log_buf_len=1M printk.time=1 "
             f"initcall_blacklist={','.join(skipped)}")
 
 
 def _machine(guest: Guest) -> list[Word]:
     cpus = "2" if guest.has("smp") else "1"
+    if guest.machine == ORANGE_PI:
+        cpus = "4"
     if guest.has("smt"):
         cpus += ",threads=2"
     return [*emulator(guest), "-nodefaults", "-display", "none", "-m", "1G", "-smp", cpus,
@@ -46,7 +51,7 @@ def _machine(guest: Guest) -> list[Word]:
 
 def _device_tree(guest: Guest, kernel: Kernel) -> Path:
     """Return the kernel's tree for the board, or else QEMU's, with the guest's changes."""
-    packaged = kernel.folder(guest.arch) / guest.device_tree
+    packaged = kernel.device_tree(guest.arch, guest.device_tree or "none")
     if not guest.tree_changes:
         return packaged
     changes = "".join((HERE / "trees" / f"{name}.dtsi").read_text()
@@ -66,7 +71,7 @@ def _device_tree(guest: Guest, kernel: Kernel) -> Path:
 def command(guest: Guest, kernel: Kernel, initramfs: Path) -> list[Word]:
     words: list[Word] = [
         *_machine(guest), "-no-reboot", "-serial", "mon:stdio",
-        "-kernel", kernel.folder(guest.arch) / "image", "-initrd", initramfs,
+        "-kernel", kernel.image(guest.arch), "-initrd", initramfs,
         "-append", _kernel_arguments(guest)]
     # With a thread for each CPU, QEMU 7.2 can go on running code that another CPU has just patched:
     # on arm64, one tracepoint in fifty stays silent after it is switched on. A 32-bit Arm kernel

@@ -15,6 +15,8 @@
 #include <linux/module.h>
 #include <linux/smp.h>
 
+#include "compat.h"
+
 struct dump {
 	char *at, *end;
 };
