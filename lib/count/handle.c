@@ -100,21 +100,27 @@ void rp_mapping_attach(struct rp_mapping *mapping, size_t position, struct rp_ev
 	};
 }
 
-uint64_t rp_parked_count(const struct rp_evsel *evsel)
+uint64_t rp_parked_in(const volatile struct rpmu_page_entry *entry)
 {
-	const volatile struct rpmu_page_entry *entry;
-	uint32_t sequence;
+	uint32_t sequence = entry->lock;
 	uint64_t count;
 
-	if (!evsel->sequence)
-		return 0;
-	entry = rp_page_entry_of(evsel);
-	sequence = entry->lock;
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	count = entry->index ? 0 : entry->offset;
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	if (sequence % 2 || sequence != entry->lock)
 		return 0;
+	return count;
+}
+
+uint64_t rp_parked_count(const struct rp_evsel *evsel)
+{
+	uint64_t count = 0;
+
+	if (evsel->sequence)
+		return rp_parked_in(rp_page_entry_of(evsel));
+	for (size_t i = 0; evsel->pages && i < evsel->pages->count; i++)
+		count += rp_parked_in(evsel->pages->page[i]);
 	return count;
 }
 

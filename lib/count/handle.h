@@ -38,7 +38,8 @@ void rp_mappings_free(struct rp_mapping *mappings, bool forked);
 void rp_mapping_attach(struct rp_mapping *mapping, size_t position, struct rp_evsel *evsel,
 		       uintptr_t stub);
 
-/* The count in an evsel's page while it is off its register; else 0. */
+/* The count in a page, or in an evsel's pages, while it is off its register; else 0. */
+uint64_t rp_parked_in(const volatile struct rpmu_page_entry *entry);
 uint64_t rp_parked_count(const struct rp_evsel *evsel);
 
 /* Makes the calling thread the one that may read a set's registers, until it exits. */

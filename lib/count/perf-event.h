@@ -16,6 +16,7 @@ struct rp_perf_event {
 	struct perf_event_attr attr;
 	size_t evsel; /* its index */
 	int core; /* its position in rp_cores(), or -1 */
+	const volatile struct rpmu_page_entry *page; /* where it is read by register; or NULL */
 	bool readable; /* its register holds its count */
 	uint32_t options; /* as in struct rp_event */
 	bool has_cpus;

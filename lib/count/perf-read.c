@@ -207,11 +207,10 @@ static struct rp_reading *reading_for(const struct call *call, int perf_event)
 }
 
 /* Its count is in its page, if it has one. */
-static void take_evicted(const struct call *call, struct rp_reading *reading)
+static void take_evicted(const struct rp_perf_event *perf_event, struct rp_reading *reading)
 {
-	size_t evsel = call->first + (reading - call->readings);
-
-	reading->value += rp_parked_count(call->subset->evsels[evsel]);
+	if (perf_event->page)
+		reading->value += rp_parked_in(perf_event->page);
 	reading->evidence.proofs &= ~RP_PROOF_WHOLE;
 	reading->evidence.losses |= RP_LOSS_EVICTED;
 }
@@ -253,7 +252,7 @@ static int read_group(const struct call *call, int leader)
 		if (size < 0)
 			return (int)size;
 		if (!size)
-			take_evicted(call, reading);
+			take_evicted(&perf->events.all[i], reading);
 		else if (values.count != perf->events.all[leader].group_size)
 			err = read_alone(call, i, reading);
 		else

@@ -247,6 +247,7 @@ static struct rp_mapping *map_page(struct rp_subset *subset, size_t perf_event)
 	page = mapping->page;
 	if (!page->cap_user_rdpmc || page->pmc_width != RP_PERF_READ_WIDTH)
 		return NULL;
+	perf->events.all[perf_event].page = mapping->page;
 	return mapping;
 }
 

@@ -120,6 +120,7 @@ static int exec_beside_a_twin(void)
 
 TEST_F(follow, related_tasks_that_take_turns_keep_their_own_state)
 {
+	NEED("no-unfiltered");
 	NEED("exact");
 	ASSERT_TRUE(pin(0));
 	EXPECT_EQ(0, IN_CHILD(exec_beside_a_twin()));
@@ -137,6 +138,7 @@ TEST_F(follow, a_task_is_counted_to_the_end_of_its_exit)
 {
 	uint64_t counts[2];
 
+	NEED("no-secure");
 	NEED("exact");
 	ASSERT_TRUE(pin(0));
 	for (int crowded = 0; crowded < 2; crowded++) {
