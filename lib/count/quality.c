@@ -111,7 +111,9 @@ struct rp_verdict rp_judge(const struct rp_reading *reading, enum rp_counter_tru
 		return verdict(
 			RAWPMU_NOT_COUNTED,
 			"it never had a turn on a counter; measure for longer, or count fewer events");
-	if (!reading->value && reading->running && trust != RP_MOVES)
+	/* A coarse clock may show no time for a short run, so that alone cannot clear a missing event. */
+	if (!reading->value &&
+	    (trust == RP_UNADVERTISED || (reading->running && trust != RP_MOVES)))
 		return weigh_zero(trust);
 	if (has_gap)
 		return verdict(

@@ -49,6 +49,7 @@ TEST(a_zero_needs_a_counter_that_is_known_to_move)
 	EXPECT_EQ(RAWPMU_NOT_COUNTED, rp_judge(&reading, RP_UNADVERTISED, 0).quality);
 	reading.enabled = reading.running = 0;
 	EXPECT_EQ(RAWPMU_EXACT, rp_judge(&reading, RP_UNTRIED, 0).quality);
+	EXPECT_EQ(RAWPMU_NOT_COUNTED, rp_judge(&reading, RP_UNADVERTISED, 0).quality);
 }
 
 TEST(one_nanosecond_without_a_counter_shows)
