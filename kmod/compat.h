@@ -121,6 +121,15 @@ static inline void hrtimer_setup(struct hrtimer *timer,
 #endif
 #endif
 
+/*
+ * Linux 6.13 stopped waiting for SRCU here. Probes run where RCU sees them too, and an SRCU grace
+ * period stalls if its worker lands on a CPU that a real-time task never leaves.
+ */
+#ifdef HAVE_RCUIDLE_PROBES
+#include <linux/tracepoint.h>
+#define tracepoint_synchronize_unregister synchronize_rcu
+#endif
+
 /* Options whose functions have no stubs. */
 #ifndef CONFIG_TRACEPOINTS
 #include <linux/tracepoint.h>

@@ -17,6 +17,7 @@ rawpmu-features := \
 	$(call rawpmu-has,HAVE_LEAVE_MM_VOID,leave_mm.void,arch/x86/include/asm/mmu.h) \
 	$(call rawpmu-has,HAVE_CPUID_API,cpuid_count,arch/x86/include/asm/cpuid/api.h) \
 	$(call rawpmu-has,HAVE_HRTIMER_SETUP,void hrtimer_setup\b,include/linux/hrtimer.h) \
+	$(call rawpmu-has,HAVE_RCUIDLE_PROBES,ct_irq_enter_irqson,include/linux/tracepoint.h) \
 	$(shell grep -sqw sched_setattr_nocheck $(objtree)/Module.symvers && echo -DHAVE_SCHED_SETATTR) \
 	$(call rawpmu-has,HAVE_STRUCT_SYSCORE,struct syscore\b,include/linux/syscore_ops.h)
 

@@ -18,8 +18,23 @@ struct spinner {
 FIXTURE(spinner)
 {
 	struct spinner shared;
-	pthread_t thread;
+	pthread_t thread, idler;
 };
+
+/*
+ * An idle CPU hands its timers to a busy one, and delayed work then waits for that CPU's worker.
+ * SRCU stalls in that way with the module or without.
+ */
+static void *keep_the_first_cpu_busy(void *arg)
+{
+	struct spinner *spinner = arg;
+
+	if (sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){ 0 }))
+		abort();
+	while (!spinner->told_to_stop)
+		spin(100000);
+	return NULL;
+}
 
 static void *hog_the_second_cpu(void *arg)
 {
@@ -85,6 +100,7 @@ FIXTURE_SETUP(spinner)
 		ASSERT_TRUE(schedule_second_ksoftirqd(SCHED_FIFO));
 		self->shared.priority--;
 	}
+	ASSERT_EQ(0, pthread_create(&self->idler, NULL, keep_the_first_cpu_busy, &self->shared));
 	/* SRCU stalls on any kernel, if one of its grace periods is still using that CPU's worker. */
 	usleep(500000);
 	ASSERT_EQ(0, pthread_create(&self->thread, NULL, hog_the_second_cpu, &self->shared));
@@ -99,6 +115,7 @@ FIXTURE_TEARDOWN(spinner)
 	EXPECT_FALSE(self->shared.gave_up);
 	self->shared.told_to_stop = true;
 	pthread_join(self->thread, NULL);
+	pthread_join(self->idler, NULL);
 	put(RT_RUNTIME, "950000");
 	schedule_second_ksoftirqd(SCHED_OTHER);
 }
