@@ -96,6 +96,29 @@ int rp_thread_id(void)
 	return (int)syscall(SYS_gettid);
 }
 
+uint64_t rp_nanoseconds(clockid_t clock)
+{
+	struct timespec now = { 0 };
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
+}
+
+uint64_t rp_time_in(const struct rusage *account)
+{
+	uint64_t seconds = account->ru_utime.tv_sec + account->ru_stime.tv_sec;
+
+	return (seconds * 1000000 + account->ru_utime.tv_usec + account->ru_stime.tv_usec) * 1000;
+}
+
+uint64_t rp_time_of_process(void)
+{
+	struct rusage children = { 0 };
+
+	getrusage(RUSAGE_CHILDREN, &children);
+	return rp_time_in(&children) + rp_nanoseconds(CLOCK_PROCESS_CPUTIME_ID);
+}
+
 bool rp_linux_is_before(const char *version)
 {
 	struct utsname system;

@@ -5,6 +5,9 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <sys/resource.h>
+#include <time.h>
 
 /* Reads the first line of a small file, as in sysfs. Gives 0 or -errno. */
 int rp_read_line(const char *path, char *line, size_t size);
@@ -31,6 +34,13 @@ int rp_thread_id(void);
 
 /* Seconds on the monotonic clock. */
 double rp_now(void);
+
+/* Nanoseconds of CPU time: those in an account; those of this process and the children it has waited for. */
+uint64_t rp_time_in(const struct rusage *account);
+uint64_t rp_time_of_process(void);
+
+/* Nanoseconds on any clock, or 0 if it cannot be read. */
+uint64_t rp_nanoseconds(clockid_t clock);
 
 /* Whether the running kernel is older than a release such as "4.13". */
 bool rp_linux_is_before(const char *version);

@@ -145,10 +145,13 @@ void rp_put_csv(FILE *file, const char *text, const char *delimiter)
 		fputc('"', file);
 	if (first && strchr("=+-@\t\r", first))
 		fputc('\'', file);
-	for (; *text; text++) {
+	while (*text) {
+		size_t length = character_length(text, false);
+
 		if (*text == '"')
 			fputc('"', file);
-		fputc(*text, file);
+		fwrite(length ? text : "?", 1, length ?: 1, file);
+		text += length ?: 1;
 	}
 	if (quoted)
 		fputc('"', file);

@@ -29,7 +29,7 @@ char *rp_printable(char *text);
 /* Writes @text as rp_printable() would leave it, padded with spaces to @width characters. */
 void rp_put_padded(FILE *file, const char *text, int width);
 
-/* Writes one CSV field, quoted if need be, that no spreadsheet takes for a formula. */
+/* Writes one CSV field, quoted if need be, that no spreadsheet takes for a formula. It is UTF-8. */
 void rp_put_csv(FILE *file, const char *text, const char *delimiter);
 
 #endif

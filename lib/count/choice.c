@@ -45,7 +45,7 @@ static bool is_off_core(const struct rp_evsel *evsel)
 
 static bool suits_usage(const struct rp_evsel *evsel)
 {
-	return rp_usage_offers(evsel->set, evsel);
+	return evsel->is_accounted;
 }
 
 /* Whether a back end is absent, forbidden or busy, whatever the events. */
@@ -177,10 +177,55 @@ static int open_software(struct rawpmu_set *set)
 		err = give_up(set, err, is_off_core);
 	if (err)
 		return err;
+	for (size_t i = 0; i < set->size; i++)
+		rp_usage_prepare(&set->evsels[i]);
 	err = rp_subset_open(&set->subsets[RP_SUBSET_USAGE], &rp_usage_backend, false, suits_usage);
 	if (err)
 		return err;
 	return explain_missing_times(set);
+}
+
+static const struct rp_evsel *model_of(const struct rp_evsel *evsel)
+{
+	return &evsel->set->model->evsels[evsel - evsel->set->evsels];
+}
+
+static bool was_on_core(const struct rp_evsel *evsel)
+{
+	return model_of(evsel)->subset == &evsel->set->model->subsets[RP_SUBSET_ON_CORE];
+}
+
+static bool was_off_core(const struct rp_evsel *evsel)
+{
+	return model_of(evsel)->subset == &evsel->set->model->subsets[RP_SUBSET_OFF_CORE];
+}
+
+static int open_as_in_model(struct rp_subset *subset, bool (*wanted)(const struct rp_evsel *evsel),
+			    const char *refusal)
+{
+	struct rawpmu_set *set = subset->set;
+	int err;
+
+	if (refusal)
+		err = rp_fail(EMFILE, "%s", refusal);
+	else
+		err = rp_subset_open(subset, rp_model_of(subset)->backend, false, wanted);
+	for (struct rp_evsel *evsel = set->evsels; err && evsel < set->evsels + set->size; evsel++)
+		if (wanted(evsel) && rp_evsel_give_up(evsel, err))
+			return -ENOMEM;
+	return 0;
+}
+
+int rp_copy_backends(struct rawpmu_set *set, const char *refusal)
+{
+	int err = open_as_in_model(&set->subsets[RP_SUBSET_ON_CORE], was_on_core, refusal);
+
+	if (!err)
+		err = open_as_in_model(&set->subsets[RP_SUBSET_OFF_CORE], was_off_core, refusal);
+	if (err)
+		return err;
+	return rp_subset_open(&set->subsets[RP_SUBSET_USAGE], &rp_usage_backend, false,
+			      suits_usage);
 }
 
 int rp_choose_backends(struct rawpmu_set *set)

@@ -13,6 +13,7 @@
 #include "count/assign.h"
 #include "count/device.h"
 #include "count/handle.h"
+#include "count/memory.h"
 #include "count/schedule.h"
 #include "count/subset.h"
 #include "events/vendor.h"
@@ -24,8 +25,8 @@
 
 struct direct {
 	struct rpmu_info info; /* with the slots that are free on every target */
-	struct rp_constraint *constraints; /* by evsel, while opening */
-	struct rpmu_event *events; /* in the module's order, which is by group; likewise */
+	struct rp_constraint *constraints; /* by evsel */
+	struct rpmu_event *events; /* in the module's order, which is by group */
 	uint8_t position[RAWPMU_MAX_EVENTS]; /* in that order, by evsel */
 	bool tries_each_alone; /* the module has refused some event, and the set can do without it */
 	char why_unreadable[sizeof(((struct rpmu_open *)0)->error)];
@@ -157,8 +158,13 @@ static int prepare(struct rp_subset *subset, struct rp_evsel *evsel)
 	struct rp_constraint *constraint = &direct->constraints[evsel->index];
 	/* On a shared CPU, kernel mode would take in the idle loop and every kernel thread. */
 	bool both_modes = rp_set_has(subset->set, RAWPMU_PERF_MODES) && !subset->shares_cpu;
-	int err = rp_constraint_init(constraint, evsel, &direct->info, both_modes);
+	const struct rp_subset *model = rp_model_of(subset);
+	int err = 0;
 
+	if (model)
+		*constraint = ((const struct direct *)model->state)->constraints[evsel->index];
+	else
+		err = rp_constraint_init(constraint, evsel, &direct->info, both_modes);
 	evsel->mode = constraint->mode;
 	if (constraint->names_hypervisor && constraint->mode != RP_BOTH_MODES)
 		evsel->mode |= RAWPMU_HYPERVISOR;
@@ -417,14 +423,16 @@ static int direct_control(struct rp_subset *subset, enum rp_op op)
 static int direct_open(struct rp_subset *subset)
 {
 	struct direct *direct =
-		calloc(1, sizeof(*direct) + subset->set->nr_targets * sizeof(struct rp_device));
+		rp_set_alloc(subset->set, 1,
+			     sizeof(*direct) + subset->set->nr_targets * sizeof(struct rp_device));
 	int err = -EAGAIN;
 
 	subset->state = direct;
 	if (!direct)
 		return rp_no_memory();
-	direct->constraints = calloc(subset->nr_evsels, sizeof(*direct->constraints));
-	direct->events = calloc(subset->nr_evsels, sizeof(*direct->events));
+	direct->constraints = rp_set_alloc(subset->set, subset->nr_evsels,
+					   sizeof(*direct->constraints));
+	direct->events = rp_set_alloc(subset->set, subset->nr_evsels, sizeof(*direct->events));
 	if (!direct->constraints || !direct->events)
 		err = rp_no_memory();
 	for (int attempt = 0; err == -EAGAIN && attempt < OPEN_ATTEMPTS; attempt++)
@@ -432,8 +440,6 @@ static int direct_open(struct rp_subset *subset)
 	direct->tries_each_alone = err == -EOPNOTSUPP && subset->tolerant && subset->nr_evsels > 1;
 	if (direct->tries_each_alone)
 		err = try_to_open(subset);
-	free(direct->constraints);
-	free(direct->events);
 
 	if (err == -EAGAIN)
 		return rp_fail(EBUSY, "other sets keep taking the free counters; try again");
@@ -507,10 +513,26 @@ static int direct_read(const struct rp_subset *subset, size_t target, size_t fir
 	return 0;
 }
 
-static void direct_close(struct rp_subset *subset, bool forked)
+static void direct_each_fd(struct rp_subset *subset, rp_fd_fn *visit, void *arg)
+{
+	struct direct *direct = subset->state;
+
+	for (size_t target = 0; target < direct->nr_devices; target++)
+		if (direct->devices[target].fd != RP_NO_DEVICE)
+			visit(&direct->devices[target].fd, arg);
+}
+
+static void direct_release(struct rp_subset *subset, bool forked)
 {
 	close_devices(subset->state, forked);
-	free(subset->state);
+}
+
+static void direct_free(struct rp_subset *subset)
+{
+	struct direct *direct = subset->state;
+
+	rp_set_free(subset->set, direct->constraints);
+	rp_set_free(subset->set, direct->events);
 }
 
 const struct rp_backend rp_direct_backend = {
@@ -519,5 +541,7 @@ const struct rp_backend rp_direct_backend = {
 	.open = direct_open,
 	.control = direct_control,
 	.read = direct_read,
-	.close = direct_close,
+	.each_fd = direct_each_fd,
+	.release = direct_release,
+	.free = direct_free,
 };

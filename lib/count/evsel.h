@@ -47,6 +47,9 @@ struct rp_evsel {
 	char *reason; /* why it is not counted, or NULL */
 	int error; /* that goes with @reason */
 
+	bool is_accounted; /* the usage back end can count it, as @account */
+	uint64_t account;
+
 	/* Its back end fills these in. */
 	struct rp_subset *subset; /* or NULL if it is not counted */
 	size_t index; /* in its subset */
@@ -62,6 +65,18 @@ struct rp_evsel {
 static inline bool rp_evsel_has_register(const struct rp_evsel *evsel)
 {
 	return evsel->sequence || evsel->pages;
+}
+
+/* What a back end has found out about the same event in another set. */
+static inline void rp_evsel_copy_findings(struct rp_evsel *evsel, const struct rp_evsel *known)
+{
+	evsel->index = known->index;
+	evsel->mode = known->mode;
+	evsel->group = known->group;
+	evsel->trust = known->trust;
+	evsel->gap = known->gap;
+	evsel->losses = known->losses;
+	evsel->caveat = known->caveat;
 }
 
 /* As rp_event_resolve(). */

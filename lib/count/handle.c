@@ -6,13 +6,13 @@
  * memory that fork() wipes, and an exiting thread gives its own up before its pointer is reused.
  */
 #include <pthread.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/fork.h"
 #include "count/handle.h"
+#include "count/memory.h"
 #include "count/perf-pages.h"
 
 /* Guards the list of sets that have registers, and each one's thread. */
@@ -58,13 +58,13 @@ static void *map_below_kernel_page(int fd)
 
 struct rp_mapping *rp_mapping_new(struct rp_subset *subset, int fd)
 {
-	struct rp_mapping *mapping = malloc(sizeof(*mapping));
+	struct rp_mapping *mapping = rp_set_alloc(subset->set, 1, sizeof(*mapping));
 
 	if (!mapping)
 		return NULL;
 	mapping->handles = map_below_kernel_page(fd);
 	if (!mapping->handles) {
-		free(mapping);
+		rp_set_free(subset->set, mapping);
 		return NULL;
 	}
 	mapping->page = (char *)mapping->handles + getpagesize();
@@ -73,15 +73,15 @@ struct rp_mapping *rp_mapping_new(struct rp_subset *subset, int fd)
 	return mapping;
 }
 
-void rp_mappings_free(struct rp_mapping *mappings, bool forked)
+void rp_mappings_free(struct rp_subset *subset, bool forked)
 {
-	while (mappings) {
-		struct rp_mapping *mapping = mappings;
+	while (subset->mappings) {
+		struct rp_mapping *mapping = subset->mappings;
 
-		mappings = mapping->next;
+		subset->mappings = mapping->next;
 		/* A child has a hole for the kernel's page, which it may have filled since. */
 		rp_unmap_wiped(mapping->handles, (size_t)getpagesize() * (forked ? 1 : 2));
-		free(mapping);
+		rp_set_free(subset->set, mapping);
 	}
 }
 
@@ -205,5 +205,6 @@ void rp_owner_release(struct rawpmu_set *set)
 	*set->link = set->next;
 	if (set->next)
 		set->next->link = set->link;
+	set->link = NULL;
 	drop_lock();
 }

@@ -32,7 +32,7 @@ void rp_plain_handles_free(struct rawpmu_set *set);
 
 /* Maps the first page of @fd for a subset. Returns NULL, with errno, if it cannot. */
 struct rp_mapping *rp_mapping_new(struct rp_subset *subset, int fd);
-void rp_mappings_free(struct rp_mapping *mappings, bool forked);
+void rp_mappings_free(struct rp_subset *subset, bool forked);
 
 /* Moves an evsel to the handle in @position of a mapping. On Arm, it reads through @stub. */
 void rp_mapping_attach(struct rp_mapping *mapping, size_t position, struct rp_evsel *evsel,

@@ -3,12 +3,12 @@
  * Keeps each count's history, whatever its back end. That supplies the stops and resets that a back
  * end lacks, keeps a count from falling, and keeps a loss until the next reset.
  */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/cancel.h"
 #include "base/error.h"
 #include "count/history.h"
+#include "count/memory.h"
 
 #define LOAD(word) __atomic_load_n(&(word), __ATOMIC_RELAXED)
 #define STORE(word, value) __atomic_store_n(&(word), value, __ATOMIC_RELAXED)
@@ -233,8 +233,8 @@ int rp_history_open(struct rp_subset *subset)
 {
 	int err;
 
-	subset->history = calloc(subset->set->nr_targets * subset->nr_evsels,
-				 sizeof(*subset->history));
+	subset->history = rp_set_alloc(subset->set, subset->set->nr_targets * subset->nr_evsels,
+				       sizeof(*subset->history));
 	if (!subset->history)
 		return rp_no_memory();
 	forget(subset);

@@ -48,7 +48,9 @@ int rp_hotplug_open(struct rp_hotplug **opened, const struct rawpmu_set *set, si
 
 void rp_hotplug_close(struct rp_hotplug *hotplug)
 {
-	for (size_t target = 0; hotplug && target < hotplug->nr_targets; target++)
+	if (!hotplug)
+		return;
+	for (size_t target = 0; target < hotplug->nr_targets; target++)
 		rp_perf_fds_close(hotplug->pairs[target], 2);
 	free(hotplug);
 }

@@ -11,28 +11,31 @@
 #include "count/execs.h"
 #include "count/handle.h"
 #include "count/hotplug.h"
+#include "count/memory.h"
+#include "count/model.h"
 #include "count/read.h"
 #include "count/subset.h"
+#include "count/work.h"
 #include "util/system.h"
 
 /* How long, and how often at least, to try to attach to a process that keeps starting threads. */
 #define ATTACH_SECONDS 2.0
 #define ATTACH_ATTEMPTS 8
 
-static int open_subsets(struct rawpmu_set *set)
+/* Once the back ends are open. */
+static int complete(struct rawpmu_set *set)
 {
 	bool has_registers = false, uses_perf = false;
-	int err = rp_choose_backends(set);
 
-	if (err)
-		return err;
 	for (struct rp_evsel *evsel = set->evsels; evsel < set->evsels + set->size; evsel++) {
 		if (!evsel->subset && !rp_set_has(set, RAWPMU_TOLERANT))
 			return rp_fail(-evsel->error, "%s", evsel->reason);
+		if (!set->model)
+			evsel->facts.is_repeatable = rp_is_repeatable(evsel);
 		evsel->text = evsel->filter = NULL;
 		if (!evsel->subset)
 			continue;
-		free(evsel->reason);
+		rp_set_free(set, evsel->reason);
 		evsel->reason = NULL;
 		has_registers |= rp_evsel_has_register(evsel);
 		uses_perf |= evsel->subset->backend == &rp_perf_backend;
@@ -56,7 +59,7 @@ static int copy_targets(struct rawpmu_set *set, const struct rawpmu_plan *plan)
 		set->nr_targets = 1;
 		targets = &self;
 	}
-	set->targets = calloc(set->nr_targets, sizeof(self));
+	set->targets = rp_set_alloc(set, set->nr_targets, sizeof(self));
 	if (!set->targets)
 		return rp_no_memory();
 	memcpy(set->targets, targets, set->nr_targets * sizeof(self));
@@ -84,11 +87,12 @@ static int copy_plan(struct rawpmu_set *set, const struct rawpmu_plan *plan)
 
 		*evsel = *planned;
 		evsel->set = set;
+		evsel->subset = NULL;
 		evsel->mode = RAWPMU_USER;
 		evsel->group = RP_NO_GROUP;
-		evsel->name = strdup(evsel->name);
+		evsel->name = rp_set_copy(set, evsel->name);
 		if (planned->facts.metric)
-			evsel->facts.metric = strdup(planned->facts.metric);
+			evsel->facts.metric = rp_set_copy(set, planned->facts.metric);
 		if (!evsel->name || (planned->facts.metric && !evsel->facts.metric))
 			return rp_no_memory();
 	}
@@ -110,12 +114,12 @@ void rawpmu_close(struct rawpmu_set *set)
 		rp_plain_handles_free(set);
 	}
 	for (size_t i = 0; i < set->size; i++) {
-		free(set->evsels[i].name);
-		free(set->evsels[i].facts.metric);
-		free(set->evsels[i].reason);
+		rp_set_free(set, set->evsels[i].name);
+		rp_set_free(set, set->evsels[i].facts.metric);
+		rp_set_free(set, set->evsels[i].reason);
 	}
-	free(set->targets);
-	free(set);
+	rp_set_free(set, set->targets);
+	rp_set_delete(set);
 }
 
 static int close_if_failed(struct rawpmu_set **set, int err)
@@ -132,13 +136,53 @@ static int open_once(const struct rawpmu_plan *plan, struct rawpmu_set **set)
 	unsigned int mark = rp_shortage_mark();
 	int err;
 
-	*set = calloc(1, sizeof(**set) + plan->nr_evsels * sizeof(struct rp_evsel));
+	*set = rp_set_new(plan->nr_evsels, NULL);
 	if (!*set)
 		return rp_no_memory();
 	err = copy_plan(*set, plan);
 	if (!err)
-		err = open_subsets(*set);
+		err = rp_choose_backends(*set);
+	if (!err)
+		err = complete(*set);
 	return close_if_failed(set, rp_unless_short(mark, err));
+}
+
+void rp_model_make(struct rawpmu_set *set)
+{
+	rp_owner_release(set);
+	for (int i = RP_SUBSETS - 1; i >= 0; i--)
+		rp_subset_release(&set->subsets[i], false);
+	for (struct rp_evsel *evsel = set->evsels; evsel < set->evsels + set->size; evsel++) {
+		rp_set_free(set, evsel->pages);
+		evsel->pages = NULL;
+		evsel->sequence = NULL;
+	}
+}
+
+int rp_model_open(const struct rawpmu_set *model, struct rawpmu_set **set, const char *refusal)
+{
+	RP_DEFER_CANCELLATION;
+	const struct rawpmu_plan plan = { .options = model->options,
+					  .nr_evsels = model->size,
+					  .evsels = (struct rp_evsel *)model->evsels };
+	int err;
+
+	*set = rp_set_new(model->size, model);
+	if (!*set)
+		return rp_no_memory();
+	err = copy_plan(*set, &plan);
+	if (!err)
+		err = rp_copy_backends(*set, refusal);
+	if (!err)
+		err = complete(*set);
+	return close_if_failed(set, err);
+}
+
+void rp_set_each_fd(struct rawpmu_set *set, rp_fd_fn *visit, void *arg)
+{
+	for (struct rp_subset *subset = set->subsets; subset < set->subsets + RP_SUBSETS; subset++)
+		if (subset->backend && subset->backend->each_fd)
+			subset->backend->each_fd(subset, visit, arg);
 }
 
 /* perf cannot read a group of which a child has inherited only the first events. */

@@ -3,9 +3,8 @@
  * Reads an event of a hybrid or big.LITTLE through perf, with no system call. Its count is the sum
  * of its pages' offsets, and of the register that the live page names.
  */
-#include <stdlib.h>
-
 #include "count/arch.h"
+#include "count/memory.h"
 #include "count/perf-pages.h"
 
 /* A read is spoilt only by an interrupt within its few instructions. */
@@ -14,7 +13,7 @@
 bool rp_pages_add(struct rp_evsel *evsel, struct rp_mapping *mapping)
 {
 	if (!evsel->pages) {
-		evsel->pages = calloc(1, sizeof(*evsel->pages));
+		evsel->pages = rp_set_alloc(evsel->set, 1, sizeof(*evsel->pages));
 		if (!evsel->pages)
 			return false;
 		evsel->pages->handle = mapping->handles;

@@ -7,29 +7,21 @@
  */
 #include <errno.h>
 #include <sys/ioctl.h>
-#include <time.h>
 
 #include "count/execs.h"
 #include "count/handle.h"
 #include "count/hotplug.h"
 #include "count/perf.h"
+#include "util/system.h"
 
 /* A group cannot be read while a child that has inherited it is halfway through its exit. */
 #define READ_ATTEMPTS 1000
 
-static int64_t nanoseconds(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 struct rp_sleep rp_sleep_so_far(void)
 {
-	int64_t before = nanoseconds(CLOCK_MONOTONIC);
-	int64_t with_sleep = nanoseconds(CLOCK_BOOTTIME);
-	int64_t after = nanoseconds(CLOCK_MONOTONIC);
+	int64_t before = (int64_t)rp_nanoseconds(CLOCK_MONOTONIC);
+	int64_t with_sleep = (int64_t)rp_nanoseconds(CLOCK_BOOTTIME);
+	int64_t after = (int64_t)rp_nanoseconds(CLOCK_MONOTONIC);
 
 	return (struct rp_sleep){ with_sleep - after, with_sleep - before };
 }

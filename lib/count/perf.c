@@ -9,6 +9,7 @@
 #include "count/arch.h"
 #include "count/handle.h"
 #include "count/hotplug.h"
+#include "count/memory.h"
 #include "count/perf-pages.h"
 #include "count/perf-shares.h"
 #include "count/perf.h"
@@ -269,7 +270,7 @@ static void map_pages(struct rp_subset *subset, struct rp_evsel *evsel)
 			continue;
 		mapping = map_page(subset, i);
 		if (!mapping || !rp_pages_add(evsel, mapping)) {
-			free(evsel->pages);
+			rp_set_free(subset->set, evsel->pages);
 			evsel->pages = NULL;
 			return;
 		}
@@ -325,12 +326,12 @@ static int watch_hotplug(struct rp_subset *subset)
 
 static int open_targets(struct rp_subset *subset, int nr_groups)
 {
-	const struct rawpmu_set *set = subset->set;
+	struct rawpmu_set *set = subset->set;
 	struct rp_perf *perf = subset->state;
 	const struct rp_perf_event *timed;
 	int err;
 
-	perf->fds = calloc(set->nr_targets * perf->events.count, sizeof(*perf->fds));
+	perf->fds = rp_set_alloc(set, set->nr_targets * perf->events.count, sizeof(*perf->fds));
 	if (!perf->fds)
 		return rp_no_memory();
 	link_groups(subset, nr_groups);
@@ -338,7 +339,7 @@ static int open_targets(struct rp_subset *subset, int nr_groups)
 	if (timed && has_old_timekeeping())
 		distrust_old_times(subset, nr_groups);
 	if (timed) {
-		perf->stopwatches = calloc(set->nr_targets, sizeof(*perf->stopwatches));
+		perf->stopwatches = rp_set_alloc(set, set->nr_targets, sizeof(*perf->stopwatches));
 		if (!perf->stopwatches)
 			return rp_no_memory();
 	}
@@ -377,22 +378,44 @@ static int perf_check(const struct rawpmu_set *set)
 	return rp_perf_need_driver();
 }
 
+/* A model has at most one group, and starting the set will show if that no longer fits. */
+static int open_as_in_model(struct rp_subset *subset)
+{
+	const struct rp_subset *model = rp_model_of(subset);
+	const struct rp_perf_events *known = &((const struct rp_perf *)model->state)->events;
+	struct rp_perf_events *events = &((struct rp_perf *)subset->state)->events;
+
+	events->all = rp_set_alloc(subset->set, known->count, sizeof(*events->all));
+	if (!events->all)
+		return rp_no_memory();
+	for (; events->count < known->count; events->count++) {
+		events->all[events->count] = known->all[events->count];
+		events->all[events->count].page = NULL;
+		events->all[events->count].group_size = 0;
+	}
+	for (size_t i = 0; i < subset->nr_evsels; i++)
+		rp_evsel_copy_findings(subset->evsels[i], model->evsels[i]);
+	return open_targets(subset, subset->evsels[0]->kind == RP_ON_CORE);
+}
+
 static int perf_open(struct rp_subset *subset)
 {
 	bool on_core = subset->evsels[0]->kind == RP_ON_CORE;
-	struct rp_perf *perf = calloc(1, sizeof(*perf));
+	struct rp_perf *perf = rp_set_alloc(subset->set, 1, sizeof(*perf));
 	int err, nr_groups = 0;
 
 	subset->state = perf;
 	if (!perf)
 		return rp_no_memory();
-	perf->events.every_cpu = on_core && rp_perf_covers_every_cpu();
 	perf->sleep_at_start = rp_sleep_so_far();
 	/* perf resets neither times nor the counts of dead children. */
 	subset->keeps_history = true;
 	/* Enabling such events by hand would count the tasks that have not yet called exec. */
 	subset->runs_freely = rp_set_has(subset->set, RAWPMU_FROM_EXEC);
+	if (subset->set->model)
+		return open_as_in_model(subset);
 
+	perf->events.every_cpu = on_core && rp_perf_covers_every_cpu();
 	err = check_cpus(subset->set);
 	if (!err)
 		err = rp_subset_prepare(subset, prepare);
@@ -408,7 +431,19 @@ static int perf_open(struct rp_subset *subset)
 	return err;
 }
 
-static void perf_close(struct rp_subset *subset, bool forked)
+/* For a set on its own thread, which has one target and no anchor. */
+static void perf_each_fd(struct rp_subset *subset, rp_fd_fn *visit, void *arg)
+{
+	struct rp_perf *perf = subset->state;
+
+	for (size_t i = 0; i < perf->events.count; i++)
+		if (rp_perf_fd_is_open(&perf->fds[i]))
+			visit(&perf->fds[i].number, arg);
+	if (perf->stopwatches)
+		visit(&perf->stopwatches->number, arg);
+}
+
+static void perf_release(struct rp_subset *subset, bool forked)
 {
 	struct rp_perf *perf = subset->state;
 	size_t nr_targets = subset->set->nr_targets;
@@ -423,10 +458,15 @@ static void perf_close(struct rp_subset *subset, bool forked)
 		rp_perf_fds_close(perf->stopwatches, nr_targets);
 	rp_perf_fds_close(&perf->anchor, 1);
 	rp_perf_end_trials(&perf->events, 0);
-	free(perf->events.all);
-	free(perf->fds);
-	free(perf->stopwatches);
-	free(perf);
+}
+
+static void perf_free(struct rp_subset *subset)
+{
+	struct rp_perf *perf = subset->state;
+
+	rp_set_free(subset->set, perf->events.all);
+	rp_set_free(subset->set, perf->fds);
+	rp_set_free(subset->set, perf->stopwatches);
 }
 
 const struct rp_backend rp_perf_backend = {
@@ -436,5 +476,7 @@ const struct rp_backend rp_perf_backend = {
 	.control = rp_perf_control,
 	.read = rp_perf_read,
 	.audit = rp_perf_audit,
-	.close = perf_close,
+	.each_fd = perf_each_fd,
+	.release = perf_release,
+	.free = perf_free,
 };

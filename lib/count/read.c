@@ -159,9 +159,9 @@ static __attribute__((noinline)) int read_subsets(const struct rawpmu_set *set, 
 		values[i] = forked ? RAWPMU_FORKED : 0;
 	if (forked)
 		return rp_fail_forked();
-	for (int subset = RP_SUBSETS - 1; !err && subset >= 0; subset--)
+	for (int subset = RP_SUBSETS - 1; subset >= 0; subset--)
 		if (set->subsets[subset].backend)
-			err = read_subset(&set->subsets[subset], values);
+			err = read_subset(&set->subsets[subset], values) ?: err;
 	if (err)
 		return rp_fail_to("read", err);
 	return 0;

@@ -15,11 +15,16 @@ enum rp_op {
 	RP_RESUME, /* of a started set: take back any counter that was lost */
 };
 
+typedef void rp_fd_fn(int *fd, void *arg);
+
 struct rp_backend {
 	const char *name;
 	/* Optional: fails unless it can have the core's counters at all, whatever the events. */
 	int (*check)(const struct rawpmu_set *set);
-	/* Counts the subset's evsels, less those that it drops. On failure, close() follows. */
+	/*
+	 * Counts the subset's evsels, less those that it drops. On failure, release() follows. In a
+	 * set that has a model, it copies what it has worked out there.
+	 */
 	int (*open)(struct rp_subset *subset);
 	/* Optional. Records no error. */
 	int (*control)(struct rp_subset *subset, enum rp_op op);
@@ -29,8 +34,12 @@ struct rp_backend {
 	/* Optional: adds to zeroed @evidence what is too slow to find in every read. Likewise. */
 	int (*audit)(const struct rp_subset *subset, size_t target, size_t evsel,
 		     struct rp_evidence *evidence);
-	/* In a forked child, which shares the descriptors, it must only free memory and close them. */
-	void (*close)(struct rp_subset *subset, bool forked);
+	/* Optional: shows each descriptor that is open to @visit, which may renumber it. */
+	void (*each_fd)(struct rp_subset *subset, rp_fd_fn *visit, void *arg);
+	/* Optional: gives up the counters. In a forked child it must only close the descriptors. */
+	void (*release)(struct rp_subset *subset, bool forked);
+	/* Optional: frees what the state points to. */
+	void (*free)(struct rp_subset *subset);
 };
 
 /* What is remembered of one evsel on one target. */
@@ -77,6 +86,10 @@ typedef int rp_reader_fn(const struct rawpmu_set *set, uint64_t *values);
 struct rawpmu_set {
 	rp_reader_fn *read_all;
 
+	/* Only in a set that rp_model_open() has made. */
+	const struct rawpmu_set *model;
+	size_t used; /* bytes of the mapping that starts with the set, and has all its memory */
+
 	struct rawpmu_options options;
 	bool own; /* it counts the thread that opened it, and nothing else */
 	bool on_cpus;
@@ -120,6 +133,14 @@ static inline bool rp_set_has(const struct rawpmu_set *set, uint32_t flag)
 	return set->options.flags & flag;
 }
 
+/* The subset that does the same job in the set's model, or NULL. */
+static inline const struct rp_subset *rp_model_of(const struct rp_subset *subset)
+{
+	const struct rawpmu_set *set = subset->set;
+
+	return set->model ? &set->model->subsets[subset - set->subsets] : NULL;
+}
+
 extern const struct rp_backend rp_direct_backend, rp_perf_backend, rp_usage_backend;
 
 /* Whether perf has a driver for every CPU that is online. */
@@ -128,7 +149,8 @@ bool rp_perf_covers_every_cpu(void);
 /* Whether perf could give inline register reads here, as far as can be told without opening an event. */
 bool rp_perf_offers_registers(void);
 
-/* Whether the usage back end can count an event in place of perf. */
-bool rp_usage_offers(const struct rawpmu_set *set, const struct rp_evsel *evsel);
+/* Finds out whether the usage back end can count an event in place of perf, for its @is_accounted. */
+void rp_usage_prepare(struct rp_evsel *evsel);
+bool rp_is_elapsed_time(const struct rp_evsel *evsel);
 
 #endif

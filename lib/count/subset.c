@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "count/handle.h"
 #include "count/history.h"
+#include "count/memory.h"
 #include "count/subset.h"
 
 bool rp_is_tolerable(int err)
@@ -16,8 +17,8 @@ bool rp_is_tolerable(int err)
 int rp_evsel_give_up(struct rp_evsel *evsel, int err)
 {
 	evsel->error = err;
-	free(evsel->reason);
-	evsel->reason = strdup(rawpmu_last_error());
+	rp_set_free(evsel->set, evsel->reason);
+	evsel->reason = rp_set_copy(evsel->set, rawpmu_last_error());
 	if (!evsel->reason)
 		return rp_no_memory();
 	return 0;
@@ -40,7 +41,7 @@ static void leave(struct rp_evsel *evsel)
 	evsel->losses = 0;
 	evsel->caveat = NULL;
 	evsel->sequence = NULL;
-	free(evsel->pages);
+	rp_set_free(evsel->set, evsel->pages);
 	evsel->pages = NULL;
 	evsel->handle = &evsel->set->plain[evsel - evsel->set->evsels];
 }
@@ -79,7 +80,7 @@ int rp_subset_open(struct rp_subset *subset, const struct rp_backend *backend, b
 	struct rawpmu_set *set = subset->set;
 	int err;
 
-	subset->evsels = calloc(set->size, sizeof(struct rp_evsel *));
+	subset->evsels = rp_set_alloc(set, set->size, sizeof(struct rp_evsel *));
 	if (!subset->evsels)
 		return rp_no_memory();
 	for (struct rp_evsel *evsel = set->evsels; evsel < set->evsels + set->size; evsel++) {
@@ -103,14 +104,22 @@ int rp_subset_open(struct rp_subset *subset, const struct rp_backend *backend, b
 	return err;
 }
 
+void rp_subset_release(struct rp_subset *subset, bool forked)
+{
+	rp_mappings_free(subset, forked);
+	if (subset->state && subset->backend->release)
+		subset->backend->release(subset, forked);
+}
+
 void rp_subset_close(struct rp_subset *subset, bool forked)
 {
 	for (size_t i = 0; i < subset->nr_evsels; i++)
 		leave(subset->evsels[i]);
-	rp_mappings_free(subset->mappings, forked);
-	if (subset->state)
-		subset->backend->close(subset, forked);
-	free(subset->evsels);
-	free(subset->history);
+	rp_subset_release(subset, forked);
+	if (subset->state && subset->backend->free)
+		subset->backend->free(subset);
+	rp_set_free(subset->set, subset->state);
+	rp_set_free(subset->set, subset->evsels);
+	rp_set_free(subset->set, subset->history);
 	*subset = (struct rp_subset){ .set = subset->set };
 }

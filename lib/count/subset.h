@@ -10,6 +10,9 @@ int rp_subset_open(struct rp_subset *subset, const struct rp_backend *backend, b
 		   bool (*wanted)(const struct rp_evsel *evsel));
 void rp_subset_close(struct rp_subset *subset, bool forked);
 
+/* The first half of closing: gives up all but its memory. */
+void rp_subset_release(struct rp_subset *subset, bool forked);
+
 /*
  * For a back end's open(): calls @prepare for each evsel, with the position that it will have.
  * Where that fails because of the event, a tolerant subset drops the evsel.

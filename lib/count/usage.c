@@ -13,9 +13,10 @@
 
 #include "base/error.h"
 #include "count/history.h"
+#include "count/memory.h"
 #include "util/system.h"
 
-/* Beside the configs of perf's software events. */
+/* An evsel's account is the config of one of perf's software events, or one of these. */
 #define TIME(config) (UINT64_MAX - (config))
 #define ELAPSED TIME(RP_DURATION_TIME)
 #define USER_TIME TIME(RP_USER_TIME)
@@ -27,7 +28,6 @@ struct usage {
 	clockid_t clock;
 	char stat_path[48], status_path[48];
 	uint64_t children_time; /* in their accounts at the last reset */
-	uint64_t configs[]; /* PERF_COUNT_SW_*, or TIME() */
 };
 
 static bool counts_only_children(const struct rawpmu_set *set)
@@ -64,12 +64,11 @@ static bool is_cpu_time(uint64_t config)
 	return config == USER_TIME || config == SYSTEM_TIME;
 }
 
-bool rp_usage_offers(const struct rawpmu_set *set, const struct rp_evsel *evsel)
+static bool is_offered(const struct rp_evsel *evsel)
 {
-	uint64_t config;
+	const struct rawpmu_set *set = evsel->set;
+	uint64_t config = evsel->account;
 
-	if (evsel->kind == RP_ON_CORE || !software_config(evsel, &config))
-		return false;
 	if (evsel->kind == RP_TIME)
 		return config == ELAPSED || set->own || rp_set_has(set, RAWPMU_FROM_EXEC);
 	if (!set->own && !counts_only_children(set))
@@ -77,6 +76,17 @@ bool rp_usage_offers(const struct rawpmu_set *set, const struct rp_evsel *evsel)
 	return is_clock(config) || config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
 	       config == PERF_COUNT_SW_PAGE_FAULTS || config == PERF_COUNT_SW_PAGE_FAULTS_MIN ||
 	       config == PERF_COUNT_SW_PAGE_FAULTS_MAJ;
+}
+
+void rp_usage_prepare(struct rp_evsel *evsel)
+{
+	evsel->is_accounted = evsel->kind != RP_ON_CORE &&
+			      software_config(evsel, &evsel->account) && is_offered(evsel);
+}
+
+bool rp_is_elapsed_time(const struct rp_evsel *evsel)
+{
+	return evsel->is_accounted && evsel->account == ELAPSED;
 }
 
 static bool read_clock(clockid_t clock, uint64_t *nanoseconds)
@@ -163,7 +173,7 @@ static bool read_event(const struct usage *usage, uint64_t config, uint64_t *val
 	if (!read_account(usage, &account))
 		return false;
 	if (is_clock(config))
-		*value = nanoseconds_of(&account.ru_utime) + nanoseconds_of(&account.ru_stime);
+		*value = rp_time_in(&account);
 	else if (config == PERF_COUNT_SW_CONTEXT_SWITCHES)
 		*value = account.ru_nvcsw + account.ru_nivcsw;
 	else if (config == PERF_COUNT_SW_PAGE_FAULTS_MAJ)
@@ -206,7 +216,7 @@ static int usage_read(const struct rp_subset *subset, size_t target, size_t firs
 
 	read_clock(CLOCK_MONOTONIC, &now);
 	for (size_t i = 0; i < count; i++) {
-		uint64_t config = usage->configs[first + i];
+		uint64_t config = subset->evsels[first + i]->account;
 
 		readings[i] = rp_empty_sum();
 		/* Time passes once, however many targets there are. */
@@ -254,8 +264,7 @@ static int usage_audit(const struct rp_subset *subset, size_t target, size_t evs
 
 static int usage_open(struct rp_subset *subset)
 {
-	struct usage *usage =
-		calloc(1, sizeof(*usage) + subset->nr_evsels * sizeof(usage->configs[0]));
+	struct usage *usage = rp_set_alloc(subset->set, 1, sizeof(*usage));
 
 	subset->state = usage;
 	if (!usage)
@@ -271,15 +280,14 @@ static int usage_open(struct rp_subset *subset)
 
 	for (size_t i = 0; i < subset->nr_evsels; i++) {
 		struct rp_evsel *evsel = subset->evsels[i];
-		uint64_t *config = &usage->configs[i];
+		uint64_t config = evsel->account;
 
-		software_config(evsel, config);
 		evsel->index = i;
 		evsel->mode = RP_BOTH_MODES;
 		evsel->trust = RP_MOVES;
-		if (is_cpu_time(*config))
-			evsel->mode = *config == USER_TIME ? RAWPMU_USER : RAWPMU_KERNEL;
-		if (evsel->kind == RP_TIME || is_clock(*config))
+		if (is_cpu_time(config))
+			evsel->mode = config == USER_TIME ? RAWPMU_USER : RAWPMU_KERNEL;
+		if (evsel->kind == RP_TIME || is_clock(config))
 			evsel->scale = (struct rp_scale){ 1, "ns" };
 		if (rp_set_has(subset->set, RAWPMU_DEBUG))
 			fprintf(stderr, "rawpmu: %s: from %s\n", evsel->name,
@@ -288,16 +296,10 @@ static int usage_open(struct rp_subset *subset)
 	return usage_control(subset, RP_RESET);
 }
 
-static void usage_close(struct rp_subset *subset, bool forked)
-{
-	free(subset->state);
-}
-
 const struct rp_backend rp_usage_backend = {
 	.name = "software",
 	.open = usage_open,
 	.control = usage_control,
 	.read = usage_read,
 	.audit = usage_audit,
-	.close = usage_close,
 };

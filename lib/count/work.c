@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Tells by an event's code, not by its name, whether it counts only a program's own work. */
-#include "count/plan.h"
 #include "count/work.h"
 #include "events/vendor.h"
 
@@ -27,7 +26,7 @@ static bool is_work_on(const struct rp_event *event, const struct rp_core *core)
 	return false;
 }
 
-bool rp_plan_counts_work(const struct rawpmu_plan *plan, size_t event)
+bool rp_is_repeatable(const struct rp_evsel *evsel)
 {
 	unsigned int nr_cores;
 	const struct rp_core *cores = rp_cores(&nr_cores);
@@ -36,7 +35,7 @@ bool rp_plan_counts_work(const struct rawpmu_plan *plan, size_t event)
 	for (unsigned int i = 0; i < nr_cores; i++) {
 		struct rp_event resolved;
 
-		if (rp_evsel_resolve(&resolved, &plan->evsels[event], &cores[i]))
+		if (rp_evsel_resolve(&resolved, evsel, &cores[i]))
 			continue;
 		if (!is_work_on(&resolved, &cores[i]))
 			return false;

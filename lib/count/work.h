@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: MIT */
-/* Which events count only a program's own work, so that the same code and input give the same count. */
+/* Which events count only a program's own work. */
 #ifndef RP_COUNT_WORK_H
 #define RP_COUNT_WORK_H
 
-#include <rawpmu/plan.h>
-#include <stdbool.h>
+#include "count/evsel.h"
 
-/* True of retired instructions, branches, loads and stores, and of page faults. */
-bool rp_plan_counts_work(const struct rawpmu_plan *plan, size_t event);
+/*
+ * Whether the same code on the same input gives the same count, interrupts aside. That holds for page
+ * faults, and for retired instructions, branches, loads and stores.
+ */
+bool rp_is_repeatable(const struct rp_evsel *evsel);
 
 #endif
