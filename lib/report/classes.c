@@ -44,18 +44,21 @@ static size_t count_both_below(const struct rp_class *classes, uint64_t bound)
 	return count_below(&classes[0], bound) + count_below(&classes[1], bound);
 }
 
-/* How unlike the classes' shares of samples below @bound are, in standard errors. */
+/* How much greater the share @part_0 is of @size_0 than @part_1 of @size_1, in standard errors. */
+static double difference_of_shares(size_t part_0, size_t size_0, size_t part_1, size_t size_1)
+{
+	double share = (double)(part_0 + part_1) / (double)(size_0 + size_1);
+
+	if (!size_0 || !size_1 || share <= 0 || share >= 1)
+		return 0;
+	return ((double)part_0 / (double)size_0 - (double)part_1 / (double)size_1) /
+	       sqrt(share * (1 - share) * (1 / (double)size_0 + 1 / (double)size_1));
+}
+
 static double difference_below(const struct rp_class *classes, uint64_t bound)
 {
-	double size_0 = (double)classes[0].count, size_1 = (double)classes[1].count;
-	double below_0 = (double)count_below(&classes[0], bound);
-	double below_1 = (double)count_below(&classes[1], bound);
-	double share = (below_0 + below_1) / (size_0 + size_1);
-
-	if (share <= 0 || share >= 1)
-		return 0;
-	return (below_0 / size_0 - below_1 / size_1) /
-	       sqrt(share * (1 - share) * (1 / size_0 + 1 / size_1));
+	return difference_of_shares(count_below(&classes[0], bound), classes[0].count,
+				    count_below(&classes[1], bound), classes[1].count);
 }
 
 static void consider(struct rawpmu_leak *leak, const char *test, double statistic, uint64_t crop)
@@ -169,6 +172,18 @@ struct rawpmu_leak rp_cannot_tell(const char *reason, bool is_exact)
 static uint64_t median_of(const struct rp_class *class)
 {
 	return class->sorted[class->count / 2];
+}
+
+struct rawpmu_leak rp_compare_dropping(const struct rp_class classes[static 2], bool is_exact)
+{
+	struct rawpmu_leak leak = { .test = "", .threshold = THRESHOLD, .is_exact = is_exact };
+	const struct rp_class *zero = &classes[0], *one = &classes[1];
+
+	consider(&leak, "dropped",
+		 difference_of_shares(one->nr_dropped, one->count + one->nr_dropped,
+				      zero->nr_dropped, zero->count + zero->nr_dropped),
+		 UINT64_MAX);
+	return leak;
 }
 
 struct rawpmu_leak rp_compare_classes(const struct rp_class classes[static 2], bool is_exact)

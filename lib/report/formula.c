@@ -27,7 +27,7 @@ struct parser {
 
 static const struct binary {
 	const char *symbol;
-	enum rp_op op;
+	enum rp_node_op op;
 	int precedence;
 	bool negated; /* a <= b is computed as not (a > b) */
 } binaries[] = {
@@ -202,7 +202,7 @@ static int parse_source_count(struct parser *parser)
 	return parser->formula->count_sources(parser->formula, node);
 }
 
-static int parse_two_arguments(struct parser *parser, enum rp_op op)
+static int parse_two_arguments(struct parser *parser, enum rp_node_op op)
 {
 	int left = parse_expression(parser);
 	int right;

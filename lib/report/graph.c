@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "report/graph.h"
 
-static int nr_operands(enum rp_op op)
+static int nr_operands(enum rp_node_op op)
 {
 	if (op == RP_CHOOSE)
 		return 3;
@@ -44,7 +44,7 @@ static int append(struct rp_graph *graph, struct rp_node node)
 	return graph->nr_nodes++;
 }
 
-static double compute(enum rp_op op, double left, double right)
+static double compute(enum rp_node_op op, double left, double right)
 {
 	if (isnan(left) || isnan(right))
 		return NAN;
@@ -87,7 +87,7 @@ int rp_graph_number(struct rp_graph *graph, double value)
 	return append(graph, (struct rp_node){ .op = RP_NUMBER, .value = value });
 }
 
-int rp_graph_leaf(struct rp_graph *graph, enum rp_op op, const char *text)
+int rp_graph_leaf(struct rp_graph *graph, enum rp_node_op op, const char *text)
 {
 	int node = append(graph, (struct rp_node){ .op = op, .value = NAN });
 
@@ -144,7 +144,7 @@ int rp_graph_scale(struct rp_graph *graph, int node, double factor)
 	return rp_graph_apply(graph, RP_MULTIPLY, node, rp_graph_number(graph, factor));
 }
 
-int rp_graph_apply(struct rp_graph *graph, enum rp_op op, int left, int right)
+int rp_graph_apply(struct rp_graph *graph, enum rp_node_op op, int left, int right)
 {
 	const struct rp_node *nodes = graph->nodes;
 

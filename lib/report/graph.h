@@ -14,7 +14,7 @@
 #define RP_ESTIMATE_CAVEAT \
 	"it takes the vendor's typical retire latencies, which were not measured here"
 
-enum rp_op {
+enum rp_node_op {
 	RP_NUMBER,
 	RP_EVENT,
 	RP_EXTENT, /* how much of the machine a row of results covers */
@@ -37,7 +37,7 @@ enum rp_op {
 };
 
 struct rp_node {
-	enum rp_op op;
+	enum rp_node_op op;
 	int operands[3];
 	char *text; /* an event's name, or why a name is missing */
 	enum rp_coverage extent;
@@ -60,13 +60,13 @@ struct rp_graph {
  * errno, which is then returned, so calls can be nested.
  */
 int rp_graph_number(struct rp_graph *graph, double value);
-int rp_graph_leaf(struct rp_graph *graph, enum rp_op op, const char *text);
+int rp_graph_leaf(struct rp_graph *graph, enum rp_node_op op, const char *text);
 int rp_graph_event(struct rp_graph *graph, const char *name, uint32_t traits);
 int rp_graph_extent(struct rp_graph *graph, enum rp_coverage extent);
 int rp_graph_estimate(struct rp_graph *graph, double value);
 int rp_graph_add_traits(struct rp_graph *graph, int node, uint32_t traits);
 int rp_graph_scale(struct rp_graph *graph, int node, double factor);
-int rp_graph_apply(struct rp_graph *graph, enum rp_op op, int left, int right);
+int rp_graph_apply(struct rp_graph *graph, enum rp_node_op op, int left, int right);
 int rp_graph_choose(struct rp_graph *graph, int then, int otherwise, int condition);
 
 /* Adds a copy of @node, with each operand n replaced by @copies[n]. */

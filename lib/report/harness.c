@@ -7,13 +7,15 @@
 #include "base/error.h"
 #include "base/sized.h"
 #include "base/targets.h"
-#include "count/plan.h"
-#include "count/work.h"
+#include "count/set.h"
 #include "report/harness.h"
 #include "report/machine.h"
 
 /* Software events are read by system call, which would disturb the others. */
 #define SOFTWARE_GROUP (-ENOENT)
+
+/* The share of the CPU time that other threads may take, unremarked: a tenth of this one's. */
+#define MOST_HELP (1.0 / 11)
 
 struct harness {
 	const struct rp_job *job;
@@ -88,18 +90,25 @@ static int plan_passes(struct harness *harness)
 	err = rp_results_new(&harness->results, set, &layout);
 	if (err)
 		goto out;
-	for (size_t i = 0; i < harness->nr_events; i++) {
+	for (size_t i = 0; i < harness->nr_events; i++)
 		harness->groups[i] = rawpmu_group(set, i);
-		row_of(harness, i)->is_work = rp_plan_counts_work(plan, i);
-	}
 out:
 	rawpmu_close(set);
 	rawpmu_plan_free(plan);
 	return err;
 }
 
-static int record(struct rp_row *row, const struct rp_pass *pass, size_t event)
+static bool has_helpers(const struct harness *harness, size_t event)
 {
+	return harness->pass.helpers_share > MOST_HELP &&
+	       !(harness->job->options.flags & RAWPMU_HARNESS_UNRELATED_THREADS) &&
+	       !rp_is_elapsed_time(&harness->pass.set->evsels[event]);
+}
+
+static int record(const struct harness *harness, struct rp_row *row, size_t event)
+{
+	const struct rp_pass *pass = &harness->pass;
+	char reason[256];
 	struct rawpmu_count count = { .size = sizeof(count) };
 	struct rp_series *series = &pass->series[event];
 	int err = rawpmu_get_count(pass->set, event, &count);
@@ -116,6 +125,15 @@ static int record(struct rp_row *row, const struct rp_pass *pass, size_t event)
 		count.quality = RAWPMU_DISTURBED;
 		count.reason =
 			"something else had its counter during some of the calls; stop perf's other users";
+	}
+	if (count.quality == RAWPMU_EXACT && has_helpers(harness, event)) {
+		snprintf(
+			reason, sizeof(reason),
+			"other threads or processes took %.0f%% of the CPU time meanwhile, and only the calling thread is counted; count them all with 'rawpmu stat', or an inherited set",
+			100 * pass->helpers_share);
+		count.quality = RAWPMU_PARTIAL;
+		count.reason = reason;
+		row->has_helpers = true;
 	}
 	rp_row_adopt(row, series->samples, series->calls, series->nr_samples);
 	*series = (struct rp_series){ 0 };
@@ -139,7 +157,8 @@ static int start_group(const struct harness *harness, int group, struct rawpmu_s
 /* A switch adds only the kernel's work, and no page fault. */
 static bool survives_switch(const struct rp_row *row, int group)
 {
-	return row->is_work && (row->shown.mode == RAWPMU_USER || group == SOFTWARE_GROUP);
+	return row->shown.is_repeatable &&
+	       (row->shown.mode == RAWPMU_USER || group == SOFTWARE_GROUP);
 }
 
 static bool counts_anything(const struct rawpmu_set *set)
@@ -163,7 +182,7 @@ static int run_pass(struct harness *harness, int group)
 		err = rp_pass_run(pass);
 	for (size_t i = 0, event = 0; i < harness->nr_events && !err; i++)
 		if (harness->groups[i] == group)
-			err = record(row_of(harness, i), pass, event++);
+			err = record(harness, row_of(harness, i), event++);
 	return err;
 }
 
@@ -272,6 +291,9 @@ static int take_job(struct harness *harness, const struct rp_job *job)
 	if (job->options.samples > job->most_samples)
 		return rp_fail(E2BIG, "%u samples are too many; the limit is %zu",
 			       job->options.samples, job->most_samples);
+	if (job->options.flags & ~(uint64_t)RAWPMU_HARNESS_UNRELATED_THREADS)
+		return rp_fail(EINVAL,
+			       "a flag of the harness is unknown; zero it, or upgrade the library");
 	if (set->flags & (RAWPMU_INHERIT | RAWPMU_FROM_EXEC))
 		return rp_fail(EINVAL, "the harness counts only its own thread; use a set instead");
 	set->size = sizeof(*set);

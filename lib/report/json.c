@@ -132,6 +132,7 @@ static void put_row(const struct rawpmu_results *results, const struct rp_row *s
 		put_text(object, "mode", rp_mode_name(row));
 	if (row->is_metric)
 		return;
+	put(object, "repeatable", json_object_new_boolean(!!row->is_repeatable));
 	if (row->scale != 1)
 		put_real(object, "scale", row->scale);
 	if (rp_is_counted(row))
@@ -172,6 +173,11 @@ static void put_results(const struct rawpmu_results *results, struct object top)
 		put_text(top, "compiler", results->compiler);
 	if (*results->name)
 		put_text(top, "name", results->name);
+	put_real(top, "recorded", results->recorded);
+	if (*results->ended_by) {
+		put_text(top, "ended_by", results->ended_by);
+		put(top, "exit_status", json_object_new_int(results->exit_status));
+	}
 	if (results->seconds > 0)
 		put_real(top, "time", results->seconds);
 	if (results->operations > 1)

@@ -193,6 +193,7 @@ static int init_event_row(const struct layout *layout, struct rp_row *row, size_
 		return err;
 	row->shown.mode = row->raw.mode;
 	row->shown.scale = row->raw.scale;
+	row->shown.is_repeatable = rp_set_event_facts(layout->set, event)->is_repeatable;
 	/* An exact count has a reason only if the event itself falls short. */
 	if (row->raw.quality == RAWPMU_EXACT && rp_copy_text(&row->caveat, row->raw.reason))
 		return -ENOMEM;

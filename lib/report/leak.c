@@ -32,6 +32,8 @@ static void prepare_next(void *arg)
 	struct draw *draw = arg;
 
 	draw->prepare(draw->arg, class_of(draw, draw->next_call++));
+	/* Stores that are still on their way to the cache would hold the call up. */
+	__atomic_thread_fence(__ATOMIC_SEQ_CST);
 }
 
 static size_t calls_of_class_1(const struct draw *draw, uint32_t first, size_t count)
@@ -106,20 +108,34 @@ static int compare_rows(struct rp_row rows[static RP_NR_CLASSES])
 		rp_sort(next, classes[i].count);
 		next += classes[i].count;
 	}
-	rows[0].leak = rp_compare_classes(classes, rows[0].is_work);
+	rows[0].leak = rp_compare_classes(classes, rows[0].shown.is_repeatable);
 	free(sorted);
 	return 0;
 }
 
+/* What the calling thread shows of a leak stands, whatever other threads did. */
 static int judge(struct rp_row rows[static RP_NR_CLASSES])
 {
 	const char *reason = rows[0].reason ?: rows[1].reason;
+	bool is_exact = rows[0].shown.is_repeatable;
+	struct rp_class classes[RP_NR_CLASSES];
+	struct rawpmu_leak dropping;
+	int err = 0;
 
-	rows[0].shown.leak = &rows[0].leak;
-	rows[1].shown.leak = &rows[0].leak;
-	if (!reason)
-		return compare_rows(rows);
-	rows[0].leak = rp_cannot_tell(reason, rows[0].is_work);
+	for (int i = 0; i < RP_NR_CLASSES; i++) {
+		rows[i].shown.leak = &rows[0].leak;
+		classes[i] = (struct rp_class){ NULL, rows[i].shown.nr_samples,
+						rows[i].shown.nr_dropped };
+	}
+	if (!reason || rows[0].has_helpers)
+		err = compare_rows(rows);
+	if (err || rows[0].leak.verdict == RAWPMU_LEAK_FOUND)
+		return err;
+	dropping = rp_compare_dropping(classes, is_exact);
+	if (dropping.verdict == RAWPMU_LEAK_FOUND)
+		rows[0].leak = dropping;
+	else if (reason)
+		rows[0].leak = rp_cannot_tell(reason, is_exact);
 	return 0;
 }
 

@@ -253,6 +253,16 @@ static void run_loop(struct rp_pass *pass, struct reading *readings, uint32_t sk
 	collect(&loop);
 }
 
+static void run_watched(struct rp_pass *pass, struct reading *readings)
+{
+	uint64_t own = rp_nanoseconds(CLOCK_THREAD_CPUTIME_ID), all = rp_time_of_process();
+
+	run_loop(pass, readings, 0);
+	all = rp_time_of_process() - all;
+	own = rp_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - own;
+	pass->helpers_share = all > own ? (double)(all - own) / (double)all : 0;
+}
+
 /* Gives how many of @series have the mark @kind, and moves those to the front without it. */
 static size_t select_kind(struct rp_series *series, uint64_t kind)
 {
@@ -360,7 +370,7 @@ int rp_pass_run(struct rp_pass *pass)
 			err = allocate(&baselines[i], BASELINE_SAMPLES);
 	}
 	if (!err) {
-		run_loop(pass, readings, 0);
+		run_watched(pass, readings);
 		subtract_overhead(pass, baselines, readings);
 	}
 	for (size_t i = 0; i < nr_events; i++) {

@@ -42,6 +42,7 @@ struct rp_pass {
 	struct rp_series *series; /* for each of the set's events */
 	uint32_t next_call; /* its number; the calls of all passes are numbered together */
 	uint32_t first_call; /* receives the number of the first after the warm-up */
+	double helpers_share; /* receives that of other threads and children in the CPU time */
 };
 
 /* Fills in @pass->series. The caller frees their samples and calls, even on failure. */

@@ -9,6 +9,7 @@
 #include "count/targets.h"
 #include "report/machine.h"
 #include "report/results.h"
+#include "util/system.h"
 
 #define PER_TARGET (RAWPMU_PER_CPU | RAWPMU_PER_THREAD)
 #define KNOWN_FLAGS                                                                       \
@@ -61,6 +62,9 @@ int rp_results_new(struct rawpmu_results **made, const struct rawpmu_set *set,
 	results->flags = options->flags;
 	results->operations = options->operations ?: 1;
 	results->seconds = options->seconds;
+	results->recorded = (double)rp_nanoseconds(CLOCK_REALTIME) / 1e9;
+	snprintf(results->ended_by, sizeof(results->ended_by), "%s", options->ended_by ?: "");
+	results->exit_status = (int)options->exit_status;
 	results->backend = rawpmu_backend(set);
 	rp_machine_cores(NULL, results->core, sizeof(results->core));
 	rp_machine_governor(results->governor, sizeof(results->governor));
@@ -281,6 +285,11 @@ int rawpmu_results_merge(struct rawpmu_results *results, const struct rawpmu_res
 			       "tests for leaks cannot be merged; make one with more calls");
 	if (results == run || results->operations != run->operations)
 		return rp_fail(EINVAL, "only another run of as many operations can be merged");
+	/* The first run that went wrong speaks for all. */
+	if (!results->exit_status && run->exit_status) {
+		memcpy(results->ended_by, run->ended_by, sizeof(run->ended_by));
+		results->exit_status = run->exit_status;
+	}
 	for (size_t i = 0; i < results->nr_events * results->nr_targets; i++) {
 		err = merge_row(&results->rows[i], &run->rows[i]);
 		if (err)

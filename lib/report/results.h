@@ -28,7 +28,7 @@ struct rp_row {
 	/* From the harness. */
 	uint32_t *calls;
 	uint32_t first_call; /* that was kept or dropped */
-	bool is_work; /* as for rp_plan_counts_work() */
+	bool has_helpers; /* other threads or processes worked during its calls */
 	struct rawpmu_leak leak;
 };
 
@@ -40,6 +40,9 @@ struct rawpmu_results {
 	uint32_t flags;
 	uint64_t operations;
 	double seconds;
+	double recorded; /* when, in seconds since 1970 */
+	char ended_by[16]; /* or "" */
+	int exit_status;
 	unsigned int passes; /* that the harness made; 0 for a set's results */
 	const char *backend;
 	char core[128];

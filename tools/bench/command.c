@@ -8,6 +8,7 @@
 #include "command.h"
 #include "measure/worker.h"
 #include "option-values.h"
+#include "output-claims.h"
 #include "support.h"
 #include "topdown.h"
 #include "util/text.h"
@@ -196,8 +197,11 @@ static int measure(struct bench *bench)
 	struct worker worker = { .subject = bench->function ?: "the snippet",
 				 .work = measure_in_child,
 				 .arg = bench };
-	int status = worker_init(&worker, &bench->request);
+	int status;
 
+	protect_input(bench->library ?: bench->path);
+	protect_input(bench->path ? bench->init : NULL);
+	status = worker_init(&worker, &bench->request, bench->separator ? OUTPUT_HEADED : 0);
 	if (!status && !bench->library)
 		status = prepare_snippet(bench, &worker.supervisor);
 	if (!status)

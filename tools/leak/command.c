@@ -3,12 +3,16 @@
 #include <err.h>
 #include <locale.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "command.h"
 #include "leak/report.h"
 #include "measure/worker.h"
 #include "option-values.h"
+#include "output-claims.h"
 #include "support.h"
+
+#define DEFAULT_EVENTS "cycles,instructions,branches,branch-misses"
 
 enum {
 	SVG = MEASURE_OWN_OPTIONS
@@ -32,7 +36,7 @@ static void prepare_call(void *arg, int input_class)
 
 static bool draw(struct test *test, const struct rawpmu_results *results)
 {
-	FILE *out = output_file_stream(&test->picture);
+	FILE *out = output_file_or_standard(&test->picture, test->svg);
 
 	setlocale(LC_NUMERIC, "C");
 	write_leak_picture(out, results, test->request.name);
@@ -77,16 +81,20 @@ static int test_in_child(void *arg, FILE *out)
 static int run_test(struct test *test)
 {
 	struct worker worker = { .subject = test->library, .work = test_in_child, .arg = test };
-	int verdict = NO_RESULT;
+	int status, verdict = NO_RESULT;
 
-	if (!worker_init(&worker, &test->request) &&
-	    (!test->svg || !output_file_open(&test->picture, test->svg, 0)) &&
-	    !choose_events(&test->request, "cycles,instructions,branches"))
+	protect_input(test->library);
+	status = worker_init(&worker, &test->request, 0);
+	if (!status)
+		status = output_file_open_option(&test->picture, test->svg, 0);
+	if (!status && !choose_events(&test->request, DEFAULT_EVENTS))
 		verdict = worker_run(&worker);
 	if (verdict != NO_RESULT && output_file_commit(&test->picture))
 		verdict = NO_RESULT;
 	output_file_discard(&test->picture);
 	worker_free(&worker);
+	if (status == EXIT_USAGE)
+		return status;
 	if (verdict == NO_RESULT)
 		return RAWPMU_LEAK_CANNOT_TELL;
 	return verdict;
@@ -113,6 +121,8 @@ static int read_options(struct test *test, int argc, char **argv)
 	}
 	if (argc - optind != 1)
 		return usage_error("give one shared library, with leak_prepare() and leak_run()");
+	if (test->svg && !strcmp(test->svg, "-"))
+		return usage_error("--svg takes a file here, as stdout has the results");
 	test->library = argv[optind];
 	if (test->request.name)
 		return GO_ON;
@@ -139,7 +149,8 @@ static const char help[] =
 	"Test whether a function's counts depend on the class of its input. The library has\n"
 	"void leak_prepare(int class), which sets up an input of class 0 or 1, and void leak_run(void),\n"
 	"which is measured.\n\n"
-	"  -e, --events LIST     events, or patterns; cycles, instructions and branches by default\n"
+	"  -e, --events LIST     events, or patterns; by default those that the core has of cycles,\n"
+	"                        instructions, branches and branch-misses\n"
 	"  -n, --calls N         calls to measure (100000, or fewer if they take over five seconds)\n" MEASURE_HELP
 	"  -j, --json            print JSON\n"
 	"      --svg FILE        also draw the two distributions\n\n"

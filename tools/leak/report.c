@@ -50,6 +50,9 @@ char *describe_verdict(const struct rawpmu_results *results, size_t event)
 	if (leak->verdict == RAWPMU_LEAK_NOT_SEEN)
 		return xasprintf("no leak seen in %'zu calls (t = %.1f, and the threshold is %.1f)",
 				 calls_of(results, event), leak->statistic, leak->threshold);
+	if (!strcmp(leak->test, "dropped"))
+		return xasprintf("leak: %'zu and %'zu calls were switched out, as by sleeping",
+				 zero->nr_dropped, one->nr_dropped);
 	if (!strcmp(leak->test, "least"))
 		return xasprintf("leak: the least counts are %'.0f and %'.0f", zero->min, one->min);
 	if (!strcmp(leak->test, "median"))

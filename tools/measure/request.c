@@ -91,8 +91,10 @@ static int take_countable(struct measure_request *request, const char *defaults)
 	options.flags |= RAWPMU_MULTIPLEX;
 	if (rawpmu_open(&set, defaults, &options))
 		return library_error();
+	/* An event that the core denies having opens all the same, and is not counted. */
 	for (size_t i = 0; i < rawpmu_size(set); i++)
-		if (!rawpmu_get_count(set, i, &count) && rawpmu_group(set, i) >= 0)
+		if (!rawpmu_get_count(set, i, &count) && rawpmu_group(set, i) >= 0 &&
+		    count.quality != RAWPMU_NOT_COUNTED)
 			extend_list(&request->events, count.name);
 	if (!request->events) {
 		rawpmu_get_count(set, 0, &count);

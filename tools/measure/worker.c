@@ -62,12 +62,12 @@ void *find_function(void *library, const char *path, const char *name)
 	return function;
 }
 
-int worker_init(struct worker *worker, const struct measure_request *request)
+int worker_init(struct worker *worker, const struct measure_request *request, unsigned int flags)
 {
 	worker->request = request;
 	supervisor_init(&worker->supervisor);
-	return output_file_open_option(&worker->output, request->output,
-				       request->append ? OUTPUT_APPEND : 0);
+	return output_file_open_option(&worker->output, request->output ?: "-",
+				       flags | (request->append ? OUTPUT_APPEND : 0));
 }
 
 void worker_free(struct worker *worker)

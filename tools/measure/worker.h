@@ -22,8 +22,8 @@ struct worker {
 	void *arg;
 };
 
-/* Opens the output, so that a bad file name does not waste a run. Gives an exit status. */
-int worker_init(struct worker *worker, const struct measure_request *request);
+/* Opens the output with @flags, so that a bad file name does not waste a run. Gives an exit status. */
+int worker_init(struct worker *worker, const struct measure_request *request, unsigned int flags);
 void worker_free(struct worker *worker);
 
 /* Gives the status of the work, whose output is then in its file; or NO_RESULT, having said why. */

@@ -26,6 +26,7 @@ struct session {
 	struct runs runs;
 	double *run_seconds;
 	bool is_cut_short; /* by --timeout or --interval-count, so the command's status says nothing */
+	struct ending ending; /* of the last run's command, once it is over; else zero */
 };
 
 /* Replaces @results with what has been counted after @since. */
@@ -41,6 +42,8 @@ static int take(struct session *session, struct rawpmu_results **results,
 		.seconds = seconds,
 		.flags = request->results_flags,
 		.places = (const char *const *)session->places,
+		.ended_by = session->ending.by,
+		.exit_status = session->ending.status,
 	};
 	struct rawpmu_results *taken;
 
@@ -64,6 +67,15 @@ static int report(struct session *session, const struct rawpmu_results *since, d
 	return write_output(&session->output, session->latest, seconds);
 }
 
+static void note_ending(struct session *session)
+{
+	if (!session->request.command)
+		return;
+	session->ending = supervisor_ending(&session->watch.supervisor);
+	if (session->is_cut_short)
+		session->ending = (struct ending){ "timeout" };
+}
+
 static int count_intervals(struct session *session)
 {
 	const struct request *request = &session->request;
@@ -76,6 +88,8 @@ static int count_intervals(struct session *session)
 		ended = ends_before(&session->watch, next_interval(start, interval));
 		session->is_cut_short = !ended && count == request->nr_intervals;
 		ended |= session->is_cut_short;
+		if (ended)
+			note_ending(session);
 		/* So that the intervals add up to their summary. */
 		if (ended && request->summary && rawpmu_stop(session->set))
 			return library_error();
@@ -96,6 +110,7 @@ static int count_to_the_end(struct session *session, double start)
 	session->is_cut_short = !ends_before(&session->watch, deadline);
 	if (rawpmu_stop(session->set))
 		return library_error();
+	note_ending(session);
 	if (!request->runs)
 		return report(session, session->origin, 0);
 	session->run_seconds[session->runs.count] = rp_now() - start;
@@ -250,6 +265,7 @@ static int run_once(struct session *session, int *command_status)
 	rawpmu_results_free(session->origin);
 	rawpmu_results_free(session->latest);
 	session->origin = session->latest = NULL;
+	session->ending = (struct ending){ 0 };
 
 	if (session->is_cut_short)
 		supervisor_terminate(supervisor);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "command.h"
+#include "output-claims.h"
 #include "stat.h"
 #include "support.h"
 #include "topdown.h"
@@ -32,6 +33,7 @@ int open_output(struct output *output)
 		flags |= OUTPUT_APPEND;
 	if (request->interval_ms || !request->runs)
 		flags |= OUTPUT_LIVE;
+	protect_command(request->command);
 	return output_file_open(&output->file, request->output, flags);
 }
 

@@ -23,12 +23,14 @@
 #include <benchmark/benchmark.h>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <mutex>
 #include <rawpmu/events.h>
 #include <rawpmu/report.h>
 #include <set>
 #include <string>
+#include <sys/resource.h>
 #include <vector>
 
 namespace rawpmu
@@ -42,6 +44,78 @@ void rawpmu_state_start_(::benchmark::State *) __asm__("_ZN9benchmark5State16Sta
 void rawpmu_state_finish_(::benchmark::State *) __asm__("_ZN9benchmark5State17FinishKeepRunningEv");
 void rawpmu_state_pause_(::benchmark::State *) __asm__("_ZN9benchmark5State11PauseTimingEv");
 void rawpmu_state_resume_(::benchmark::State *) __asm__("_ZN9benchmark5State12ResumeTimingEv");
+}
+
+/*
+ * Finds whether threads or processes that have no counters did a benchmark's work. Each of its own
+ * threads calls these just before they all wait for each other, so the last to come has the last word.
+ */
+class helper_watch
+{
+public:
+	static helper_watch &get()
+	{
+		static helper_watch watch;
+
+		return watch;
+	}
+
+	/* Returns what the same thread passes to end(). */
+	double begin()
+	{
+		std::lock_guard<std::mutex> lock(mutex_);
+
+		process_at_start_ = process_time();
+		counted_ = slack_ = 0;
+		return seconds_on(CLOCK_THREAD_CPUTIME_ID);
+	}
+
+	void end(double thread_at_start)
+	{
+		std::lock_guard<std::mutex> lock(mutex_);
+
+		others_ = process_time() - process_at_start_;
+		counted_ += seconds_on(CLOCK_THREAD_CPUTIME_ID) - thread_at_start;
+		others_ -= counted_;
+		/* For going to sleep after this, and for the accounts' rounding. */
+		slack_ += 200e-6;
+	}
+
+	bool has_seen_helpers()
+	{
+		std::lock_guard<std::mutex> lock(mutex_);
+
+		return others_ > counted_ / 10 + slack_;
+	}
+
+private:
+	static double seconds_on(clockid_t clock)
+	{
+		timespec now = {};
+
+		clock_gettime(clock, &now);
+		return double(now.tv_sec) + double(now.tv_nsec) / 1e9;
+	}
+
+	static double process_time()
+	{
+		rusage children = {};
+
+		getrusage(RUSAGE_CHILDREN, &children);
+		return double(children.ru_utime.tv_sec + children.ru_stime.tv_sec) +
+		       double(children.ru_utime.tv_usec + children.ru_stime.tv_usec) / 1e6 +
+		       seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+	}
+
+	std::mutex mutex_;
+	double process_at_start_ = 0, counted_ = 0, others_ = 0, slack_ = 0;
+};
+
+inline const char *benchmark_events()
+{
+	const char *events = std::getenv("RAWPMU_EVENTS");
+
+	return events && *events ? events : "cycles,instructions";
 }
 
 /* One thread's counters. What cannot be counted exactly is left out, and the times are kept. */
@@ -70,6 +144,13 @@ public:
 		is_whole_ = !rawpmu_reset(set_);
 		measure_overhead();
 		std::fill(totals_.begin(), totals_.end(), 0);
+		time_at_start_ = helper_watch::get().begin();
+	}
+
+	void finish() const
+	{
+		if (set_)
+			helper_watch::get().end(time_at_start_);
 	}
 
 	[[gnu::noinline]] void resume()
@@ -96,6 +177,10 @@ public:
 				warn(rawpmu_last_error());
 			else if (count.quality != RAWPMU_EXACT)
 				warn(std::string(count.name) + ": " + count.reason);
+			else if (helper_watch::get().has_seen_helpers() &&
+				 count.name != std::string("duration_time"))
+				warn(std::string(count.name) +
+				     ", in each benchmark that had other threads or processes do its work, as only its own are counted");
 			else
 				state.counters[count.name] = ::benchmark::Counter(
 					std::max(totals_[i], 0.0) * count.scale,
@@ -106,14 +191,11 @@ public:
 private:
 	benchmark_counters()
 	{
-		const char *events = std::getenv("RAWPMU_EVENTS");
 		rawpmu_options options = {};
 
 		options.size = sizeof(options);
 		options.flags = RAWPMU_TOLERANT;
-		if (!events || !*events)
-			events = "cycles,instructions";
-		if (rawpmu_open(&set_, events, &options) || rawpmu_start(set_)) {
+		if (rawpmu_open(&set_, benchmark_events(), &options) || rawpmu_start(set_)) {
 			warn(rawpmu_last_error());
 			rawpmu_close(set_);
 			set_ = nullptr;
@@ -149,9 +231,32 @@ private:
 
 	rawpmu_set *set_ = nullptr;
 	bool is_whole_ = true;
+	double time_at_start_ = 0;
 	std::vector<uint64_t> before_, after_;
 	std::vector<double> totals_, overhead_;
 };
+
+/* Tells `rawpmu compare` which counters are events, and which of those are repeatable. */
+inline void add_event_context()
+{
+	rawpmu_results *results = nullptr;
+	rawpmu_options options = {};
+	rawpmu_set *set = nullptr;
+
+	options.size = sizeof(options);
+	options.flags = RAWPMU_TOLERANT;
+	if (!rawpmu_open(&set, benchmark_events(), &options))
+		rawpmu_results_take(&results, set, nullptr);
+	for (std::size_t i = 0; results && rawpmu_results_at(results, i); i++) {
+		const rawpmu_result *row = rawpmu_results_at(results, i);
+
+		if (rawpmu_results_find(results, row->name) == row)
+			::benchmark::AddCustomContext(std::string("rawpmu_event ") + row->name,
+						      row->is_repeatable ? "repeatable" : "varies");
+	}
+	rawpmu_results_free(results);
+	rawpmu_close(set);
+}
 
 inline bool add_benchmark_context()
 {
@@ -163,6 +268,7 @@ inline bool add_benchmark_context()
 		cores += std::string(i ? "+" : "") + rawpmu_model_core(nullptr, i)->name;
 	::benchmark::AddCustomContext("rawpmu_core", cores);
 	::benchmark::AddCustomContext("rawpmu_compiler", RAWPMU_COMPILER);
+	add_event_context();
 	if (file >> governor)
 		::benchmark::AddCustomContext("rawpmu_governor", governor);
 	if (label && *label)
@@ -197,6 +303,7 @@ inline void benchmark::State::RawpmuFinishKeepRunning()
 	auto &own = rawpmu::detail::benchmark_counters::of_this_thread();
 
 	own.pause();
+	own.finish();
 	rawpmu::detail::rawpmu_state_finish_(this);
 	own.report(*this);
 }

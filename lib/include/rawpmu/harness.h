@@ -7,6 +7,9 @@
 
 #define RAWPMU_MAX_SAMPLES 1000000
 
+/* Whatever the process's other threads and children do meanwhile is no part of the function's work. */
+#define RAWPMU_HARNESS_UNRELATED_THREADS 0x1u
+
 /**
  * struct rawpmu_harness_options - how to measure a function
  * @size: sizeof this struct
@@ -22,6 +25,7 @@
  * @baseline: is called with the function's argument, to find what to subtract; NULL for an empty
  *	function
  * @progress: is called with that argument before each pass and after the last; or NULL
+ * @flags: RAWPMU_HARNESS_UNRELATED_THREADS, or 0
  */
 struct rawpmu_harness_options {
 	size_t size;
@@ -35,6 +39,7 @@ struct rawpmu_harness_options {
 	uint32_t warmup;
 	void (*baseline)(void *arg);
 	void (*progress)(void *arg, uint32_t passes_done, uint32_t passes);
+	uint64_t flags;
 };
 
 /**
@@ -50,6 +55,9 @@ struct rawpmu_harness_options {
  * events that a switch cannot change: page faults, and retired instructions, branches, loads and
  * stores in user mode. Events that do not fit on the counters together are measured in further
  * passes, so nothing is scaled. No memory is allocated from the first call of a pass to its last.
+ *
+ * Only the calling thread is counted. If others, or child processes, take over a tenth as much CPU
+ * time meanwhile, the function may have handed work to them, and its counts are partial.
  *
  * With RAWPMU_TOLERANT among the set's flags, an event that this machine lacks costs only its row.
  *

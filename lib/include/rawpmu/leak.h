@@ -16,8 +16,8 @@ enum rawpmu_leak_verdict {
 
 /**
  * struct rawpmu_leak - how one event's two classes compare. It may gain members at its end
- * @test: what found the leak, or else came nearest: "least", "median" or "welch"; or "" if none
- *	could be made
+ * @test: what found the leak, or else came nearest: "least", "median", "welch", or "dropped" where
+ *	more of one class's calls were switched out; or "" if none could be made
  * @reason: why it cannot tell; else NULL
  * @statistic: in standard errors, and positive where class 1 counts more. For "welch" it is Welch's
  *	t, which is infinite if neither class varies

@@ -51,6 +51,9 @@ struct rawpmu_results;
  * @reserved: 0
  * @places: or NULL. With either of those two flags, a name for each of the set's targets, such as
  *	that of its core. Targets of one name are summed in one row
+ * @ended_by: if the set counted a command, what ended that: "exit", a signal's name, "interrupt" or
+ *	"timeout"; else NULL. `rawpmu compare` judges no count that was cut short
+ * @exit_status: the command's, as a shell gives it
  */
 struct rawpmu_results_options {
 	size_t size;
@@ -62,6 +65,8 @@ struct rawpmu_results_options {
 	uint32_t flags;
 	uint32_t reserved;
 	const char *const *places;
+	const char *ended_by;
+	int64_t exit_status;
 };
 
 /**
@@ -99,6 +104,8 @@ struct rawpmu_results_options {
  * @place: the name of the targets that it sums, of which @target is the first; or NULL
  * @nr_cpus: how many CPUs @place has; otherwise 0
  * @level: a metric's in the top-down tree, from 1; otherwise 0. Its children's rows follow its own
+ * @is_repeatable: 1 for an event that the same code and input always give the same count of, but for
+ *	interrupts: page faults, and retired instructions, branches, loads and stores; else 0
  */
 struct rawpmu_result {
 	const char *name;
@@ -131,6 +138,7 @@ struct rawpmu_result {
 	const char *place;
 	uint32_t nr_cpus;
 	uint32_t level;
+	uint32_t is_repeatable;
 };
 
 /**
