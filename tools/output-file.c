@@ -20,6 +20,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+#include "output-claims.h"
 #include "output-file.h"
 #include "support.h"
 #include "util/links.h"
@@ -106,9 +107,11 @@ static int open_destination(struct output_file *file)
 
 int output_file_open(struct output_file *file, const char *path, unsigned int flags)
 {
-	int fd;
+	int fd, status = claim_output(path, flags & OUTPUT_APPEND);
 
 	*file = (struct output_file){ .path = path, .flags = flags };
+	if (status)
+		return status;
 	fd = open_destination(file);
 	if (fd < 0) {
 		output_file_discard(file);
@@ -132,6 +135,32 @@ FILE *output_file_stream(struct output_file *file)
 	if (!file->stream)
 		cannot_write(file, errno);
 	return file->stream;
+}
+
+bool output_file_has_content(const struct output_file *file)
+{
+	struct stat status;
+
+	return file->target && !stat(file->target, &status) && status.st_size;
+}
+
+static bool starts_with(int fd, const char *header)
+{
+	char *start = xcalloc(strlen(header) + 1, 1);
+	bool does = pread(fd, start, strlen(header), 0) > 0 && !strcmp(start, header);
+
+	free(start);
+	return does;
+}
+
+bool output_file_starts_with(const struct output_file *file, const char *text)
+{
+	int fd = file->target ? open_file(file->target, O_RDONLY, 0) : -1;
+	bool does = fd >= 0 && starts_with(fd, text);
+
+	if (fd >= 0)
+		close(fd);
+	return does;
 }
 
 /* Writes @temp's bytes from @start up to @end at @fd's position. */
@@ -262,6 +291,18 @@ static int lock(int fd, const char *target, struct stat *status)
 	return 0;
 }
 
+/* The size of @temp's header, if the file has that already. */
+static off_t repeated_header(const struct output_file *file, int temp, int fd)
+{
+	char line[1024] = "";
+
+	if (!(file->flags & OUTPUT_HEADED) || pread(temp, line, sizeof(line) - 1, 0) <= 0 ||
+	    !strchr(line, '\n'))
+		return 0;
+	strchr(line, '\n')[1] = '\0';
+	return starts_with(fd, line) ? (off_t)strlen(line) : 0;
+}
+
 static int try_to_publish(const struct output_file *file, int temp, off_t length)
 {
 	bool append = file->flags & OUTPUT_APPEND;
@@ -272,6 +313,9 @@ static int try_to_publish(const struct output_file *file, int temp, off_t length
 
 	if (append)
 		flags |= O_APPEND;
+	if (append && file->flags & OUTPUT_HEADED &&
+	    (!access(file->target, R_OK) || errno == ENOENT))
+		flags = (flags & ~O_WRONLY) | O_RDWR;
 	fd = open_file(file->target, flags, 0);
 	is_new = fd == -ENOENT;
 	if (is_new && !append)
@@ -284,7 +328,7 @@ static int try_to_publish(const struct output_file *file, int temp, off_t length
 		return fd;
 	err = lock(fd, file->target, &old);
 	if (!err && append)
-		err = extend(temp, 0, length, fd, old.st_size);
+		err = extend(temp, repeated_header(file, temp, fd), length, fd, old.st_size);
 	else if (!err)
 		err = replace(temp, length, file->target, fd, &old);
 	/* Another writer may have had its turn between our creating the file and locking it. */
@@ -324,6 +368,9 @@ int output_file_commit(struct output_file *file)
 {
 	int err = 0;
 
+	/* main() sees to stdout. */
+	if (file->standard == stderr && flush(stderr))
+		return EXIT_FAILURE;
 	if (file->stream)
 		err = flush(file->stream);
 	if (!err && file->target && !(file->flags & OUTPUT_LIVE))
@@ -353,14 +400,15 @@ static bool names_file(const char *path)
 
 int output_file_open_option(struct output_file *file, const char *path, unsigned int flags)
 {
-	if (!names_file(path))
-		return EXIT_SUCCESS;
-	return output_file_open(file, path, flags);
+	if (names_file(path))
+		return output_file_open(file, path, flags);
+	return path ? claim_stdout() : EXIT_SUCCESS;
 }
 
 FILE *output_file_or_standard(struct output_file *file, const char *path)
 {
 	if (names_file(path))
 		return output_file_stream(file);
-	return path ? stdout : stderr;
+	file->standard = path ? stdout : stderr;
+	return file->standard;
 }

@@ -8,6 +8,8 @@
 
 #define OUTPUT_APPEND 0x1u /* extend the file instead of replacing it */
 #define OUTPUT_LIVE 0x2u /* write to it as results come, for someone who is watching */
+#define OUTPUT_HEADED \
+	0x4u /* unless it is live, its first line is not appended to a file that has it */
 
 /* A zeroed struct is a file that is not open. */
 struct output_file {
@@ -15,6 +17,7 @@ struct output_file {
 	char *target; /* where its links lead; NULL for a device, a pipe or a descriptor */
 	unsigned int flags;
 	FILE *stream;
+	FILE *standard; /* stdout or stderr, if that was written to instead */
 };
 
 /*
@@ -29,6 +32,12 @@ FILE *output_file_stream(struct output_file *file);
 /* The same for an option's value, as in "stat -o": NULL stands for stderr, and "-" for stdout. */
 int output_file_open_option(struct output_file *file, const char *path, unsigned int flags);
 FILE *output_file_or_standard(struct output_file *file, const char *path);
+
+/* Whether it is a regular file that starts with @text. */
+bool output_file_starts_with(const struct output_file *file, const char *text);
+
+/* Whether it is a regular file that holds something. */
+bool output_file_has_content(const struct output_file *file);
 
 /* Puts what was written into the file, and closes it. Gives an exit status, having said why. */
 int output_file_commit(struct output_file *file);

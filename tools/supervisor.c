@@ -184,17 +184,20 @@ static void record_exit(struct supervisor *supervisor, int wait_status)
 	}
 }
 
-/* If the caller is a subreaper, the child's orphans are ours to reap too. */
-static void reap_children(struct supervisor *supervisor)
+/* If the caller is a subreaper, the child's orphans are ours to reap too. Returns whether any is left. */
+static bool reap_children(struct supervisor *supervisor)
 {
 	for (;;) {
+		struct rusage account;
 		int wait_status;
-		pid_t pid = waitpid(-1, &wait_status, WNOHANG);
+		pid_t pid = wait4(-1, &wait_status, WNOHANG, &account);
 
 		if (pid <= 0)
-			return;
-		if (pid == supervisor->pid)
-			record_exit(supervisor, wait_status);
+			return !pid;
+		if (pid != supervisor->pid)
+			continue;
+		supervisor->cpu_time = rp_time_in(&account);
+		record_exit(supervisor, wait_status);
 	}
 }
 
@@ -268,6 +271,19 @@ bool supervisor_wait(struct supervisor *supervisor, double deadline, struct poll
 	return true;
 }
 
+bool supervisor_wait_for_orphans(struct supervisor *supervisor, double seconds)
+{
+	double deadline = rp_now() + seconds;
+
+	while (reap_children(supervisor)) {
+		if (supervisor->stop_signal || rp_now() >= deadline)
+			return true;
+		sleep_until(supervisor, deadline, NULL, 0);
+		handle_pending_signal(supervisor);
+	}
+	return false;
+}
+
 double next_interval(double start, double seconds)
 {
 	double completed = floor((rp_now() - start) / seconds);
@@ -287,6 +303,15 @@ const char *signal_name(int number)
 #undef NAME
 
 	return names[number] ?: "a signal";
+}
+
+struct ending supervisor_ending(const struct supervisor *supervisor)
+{
+	if (supervisor->stop_signal)
+		return (struct ending){ "interrupt", EXIT_SIGNALLED + supervisor->stop_signal };
+	if (supervisor->fatal_signal)
+		return (struct ending){ signal_name(supervisor->fatal_signal), supervisor->status };
+	return (struct ending){ "exit", supervisor->status };
 }
 
 void supervisor_terminate(struct supervisor *supervisor)

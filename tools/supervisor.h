@@ -22,6 +22,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/resource.h>
 #include <sys/types.h>
 
@@ -42,6 +43,7 @@ struct supervisor {
 	pid_t pid; /* of the child while it runs, or 0 */
 	int stop_signal; /* that asked us to stop, or 0 */
 	int fatal_signal; /* that killed the last child, or 0 */
+	uint64_t cpu_time; /* of the last child and those that it waited for, in nanoseconds */
 
 	const char *name; /* of the last child, or NULL if there has been none */
 	int status; /* of the last child */
@@ -77,11 +79,26 @@ int supervisor_resume(struct supervisor *supervisor);
 bool supervisor_wait(struct supervisor *supervisor, double deadline, struct pollfd *fds,
 		     size_t nr_fds);
 
+/*
+ * For a subreaper, once the run is over: waits up to @seconds for what the child has left running.
+ * Returns whether anything still runs.
+ */
+bool supervisor_wait_for_orphans(struct supervisor *supervisor, double seconds);
+
 /* The deadline for the next of the intervals that began at @start. Missed ones are skipped. */
 double next_interval(double start, double seconds);
 
 /* As in "SIGSEGV", or "a signal" for an unusual one. */
 const char *signal_name(int number);
+
+/* How a run ended, as results record it. */
+struct ending {
+	const char *by; /* "exit", "interrupt" or a signal's name */
+	int status;
+};
+
+/* Once the run is over. A child that exits by itself when it is asked to stop was still cut short. */
+struct ending supervisor_ending(const struct supervisor *supervisor);
 
 /* Sends SIGTERM to a child that still runs, and gives it a second to exit. */
 void supervisor_terminate(struct supervisor *supervisor);

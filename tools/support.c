@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -114,6 +115,21 @@ bool some_file_has(const char *pattern, const char *text)
 		found = file_has(paths.gl_pathv[i], text);
 	globfree(&paths);
 	return found;
+}
+
+FILE *open_scratch_file(void)
+{
+	FILE *file = tmpfile() ?: fdopen(memfd_create("rawpmu", MFD_CLOEXEC), "w+");
+
+	if (!file)
+		err(failure_status, "cannot make a temporary file");
+	return file;
+}
+
+void rewind_scratch_file(FILE *file)
+{
+	if (fflush(file) || ferror(file) || fseek(file, 0, SEEK_SET))
+		err(failure_status, "cannot write a temporary file");
 }
 
 void *open_library(const char *name)

@@ -36,6 +36,10 @@ void extend_command_line(char **line, const char *word);
 /* Whether any small file that the glob @pattern matches holds @text, which may follow a NUL. */
 bool some_file_has(const char *pattern, const char *text);
 
+/* A file with no name. Rewinding it exits if some write has failed. */
+FILE *open_scratch_file(void) __attribute__((returns_nonnull));
+void rewind_scratch_file(FILE *file);
+
 /* dlopen(), which finds a bare name in the current folder too. */
 void *open_library(const char *name);
 

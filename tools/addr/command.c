@@ -2,9 +2,11 @@
 /* rawpmu addr: opens the output files, profiles the target, and prints the reports. */
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "command.h"
 #include "options.h"
+#include "output-claims.h"
 #include "output-file.h"
 #include "support.h"
 
@@ -35,8 +37,8 @@ const char addr_help[] =
 	"  --by UNIT           address, line, page, or buffer with the functions that use each\n"
 	"  --sort KEY          samples, time (of the first sample) or address\n"
 	"  --top N             rows in the table (20); 0 for all\n"
-	"  --csv, --json       every row; on stdout, they send COMMAND's output to stderr\n"
-	"  -o, --output FILE   instead of stdout\n"
+	"  --csv, -j, --json   every row; on stdout, they send COMMAND's output to stderr\n"
+	"  -o, --output FILE   instead of stdout, which - names\n"
 	"  --svg FILE          also draw a heat map of address against time\n"
 	"\n"
 	"Workload:\n"
@@ -61,16 +63,19 @@ struct outputs {
 /* This comes first, so that a bad file name does not waste a run. */
 static int open_outputs(struct outputs *outputs, struct options *options)
 {
-	if (options->output && output_file_open(&outputs->report, options->output, 0))
-		return EXIT_FAILURE;
-	if (options->svg && output_file_open(&outputs->svg, options->svg, 0))
-		return EXIT_FAILURE;
-	if (!options->trace)
-		return EXIT_SUCCESS;
-	if (output_file_open(&outputs->trace, options->trace, 0))
-		return EXIT_FAILURE;
-	options->request.workload.trace = output_file_stream(&outputs->trace);
-	return EXIT_SUCCESS;
+	struct request *request = &options->request;
+	int status;
+
+	protect_command(request->command);
+	protect_input(request->library);
+	status = output_file_open_option(&outputs->report, options->output, 0);
+	if (!status)
+		status = output_file_open_option(&outputs->svg, options->svg, 0);
+	if (!status)
+		status = output_file_open_option(&outputs->trace, options->trace, 0);
+	if (!status && options->trace)
+		request->workload.trace = output_file_or_standard(&outputs->trace, options->trace);
+	return status;
 }
 
 /* If one file cannot be written, the others still are. */
@@ -86,15 +91,15 @@ static int report(const struct options *options, struct profile *profile, struct
 	if (options->print != print_table && options->print != print_json_profile &&
 	    profile->by_timer)
 		warnx("%.1f%% of the samples gave no address", share_without_address(profile));
-	if (options->output)
-		options->print(output_file_stream(&outputs->report), profile);
-	else
-		options->print(stdout, profile);
+	options->print(output_file_or_standard(&outputs->report, options->output), profile);
 	status = output_file_commit(&outputs->report);
 	if (options->svg)
-		print_heat_map(output_file_stream(&outputs->svg), profile);
+		print_heat_map(output_file_or_standard(&outputs->svg, options->svg), profile);
 	status |= output_file_commit(&outputs->svg);
 	status |= output_file_commit(&outputs->trace);
+	/* The notes there are part of the report. */
+	if (ferror(stderr))
+		return EXIT_FAILURE;
 	return status;
 }
 
@@ -117,6 +122,11 @@ static int profile_and_report(struct options *options, struct outputs *outputs)
 	return report_status;
 }
 
+static bool is_stdout(const char *path)
+{
+	return path && !strcmp(path, "-");
+}
+
 int addr_main(int argc, char **argv, const struct addr_style *style)
 {
 	struct options options = { .style = style };
@@ -128,7 +138,11 @@ int addr_main(int argc, char **argv, const struct addr_style *style)
 		return status;
 	if (options.help)
 		return show_help();
-	request->keeps_stdout = options.print && !options.output;
+	/* The report gives way to a picture or a trace that is to go to stdout. */
+	if (!options.output && !is_stdout(options.svg) && !is_stdout(options.trace))
+		options.output = "-";
+	request->keeps_stdout = (options.print && is_stdout(options.output)) ||
+				is_stdout(options.svg) || is_stdout(options.trace);
 	if (!options.print)
 		options.print = style->print_table;
 	if (!request->source.mode && !request->workload.name)

@@ -282,6 +282,8 @@ static int take_option(struct options *options, int option)
 		options->help = true;
 		return EXIT_SUCCESS;
 	}
+	if (option == 'j')
+		option = JSON;
 	if (option == WORKLOAD)
 		return take_pattern(&options->request.workload, text);
 	if (option > WORKLOAD)
@@ -352,7 +354,7 @@ int read_options(struct options *options, int argc, char **argv)
 	request->target.size = sizeof(request->target);
 	request->source.size = sizeof(request->source);
 	request->top = 20;
-	while ((option = getopt_long(argc, argv, "+p:aC:c:o:h", long_options, NULL)) != -1) {
+	while ((option = getopt_long(argc, argv, "+p:aC:c:jo:h", long_options, NULL)) != -1) {
 		int status = take_option(options, option);
 
 		if (status || options->help)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "command.h"
+#include "output-claims.h"
 #include "output-file.h"
 #include "profile/report.h"
 #include "profile/tree.h"
@@ -17,11 +18,15 @@ struct outputs {
 /* This comes first, so that a bad file name does not waste a run. */
 static int open_outputs(struct outputs *outputs, const struct profile_request *request)
 {
-	if (output_file_open_option(&outputs->report, request->output, 0) ||
-	    output_file_open_option(&outputs->folded, request->folded, 0) ||
-	    output_file_open_option(&outputs->svg, request->svg, 0))
-		return EXIT_FAILURE;
-	return EXIT_SUCCESS;
+	int status;
+
+	protect_command(request->command);
+	status = output_file_open_option(&outputs->report, request->output, 0);
+	if (!status)
+		status = output_file_open_option(&outputs->folded, request->folded, 0);
+	if (!status)
+		status = output_file_open_option(&outputs->svg, request->svg, 0);
+	return status;
 }
 
 static char *make_title(const struct counts *counts)
