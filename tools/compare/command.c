@@ -9,6 +9,7 @@
 
 #include "command.h"
 #include "judge.h"
+#include "output-claims.h"
 #include "output-file.h"
 #include "print.h"
 #include "results/file.h"
@@ -22,33 +23,58 @@ struct comparison {
 	struct limits limits;
 	comparison_printer *print;
 	const char *output;
-	struct event_filter events;
+	struct event_filter events, gains; /* of the latter, more is better */
+	struct output_file file;
 	struct result_file old, new;
 	struct judgement *rows;
 	size_t nr_rows;
 };
+
+static bool has_event(const struct result_file *file, const char *event,
+		      int (*compare)(const char *a, const char *b))
+{
+	for (size_t i = 0; i < file->count; i++)
+		if (!compare(file->list[i]->event, event))
+			return true;
+	return false;
+}
+
+/* Letter case counts only where it tells two of a benchmark's counters apart. */
+static bool is_named(const struct comparison *comparison, const struct event_filter *filter,
+		     const struct measurement *row)
+{
+	for (size_t i = 0; i < filter->count; i++) {
+		const char *name = filter->names[i];
+
+		if (strcasecmp(name, row->event) != 0)
+			continue;
+		if (!row->is_counter || !strcmp(name, row->event) ||
+		    !has_event(&comparison->old, name, strcmp))
+			return true;
+	}
+	return false;
+}
 
 static void add_row(struct comparison *comparison, const struct measurement *old,
 		    const struct measurement *new)
 {
 	struct judgement row = { .old = old, .new = new };
 
-	if (!filter_takes(&comparison->events, either_of(&row)->event))
+	row.more_is_better = is_named(comparison, &comparison->gains, either_of(&row));
+	if (comparison->events.count && !row.more_is_better &&
+	    !is_named(comparison, &comparison->events, either_of(&row)))
 		return;
 	comparison->rows = grow_array(comparison->rows, comparison->nr_rows, sizeof(row));
 	comparison->rows[comparison->nr_rows++] = row;
 }
 
-static int print(const struct comparison *comparison, enum verdict verdict)
+static int print(struct comparison *comparison, enum verdict verdict)
 {
 	comparison_printer *printer = comparison->print ?: print_comparison;
-	struct output_file file = { 0 };
 
-	if (output_file_open_option(&file, comparison->output, 0))
-		return EXIT_FAILURE;
-	printer(output_file_or_standard(&file, comparison->output), comparison->rows,
+	printer(output_file_or_standard(&comparison->file, comparison->output), comparison->rows,
 		comparison->nr_rows, verdict);
-	return output_file_commit(&file);
+	return output_file_commit(&comparison->file);
 }
 
 static int judge_and_print(struct comparison *comparison)
@@ -56,7 +82,7 @@ static int judge_and_print(struct comparison *comparison)
 	enum verdict verdict = judge(comparison->rows, comparison->nr_rows, &comparison->limits);
 
 	if (verdict == NOT_JUDGED) {
-		warnx("these events tell only how busy the machine was; -e has them judged anyway");
+		warnx("none of these events is judged unless -e names it");
 		verdict = CANNOT_TELL;
 	}
 	if (print(comparison, verdict))
@@ -68,27 +94,33 @@ static int judge_and_print(struct comparison *comparison)
 	return EXIT_SUCCESS;
 }
 
-static bool has_event(const struct result_file *file, const char *event)
+static bool has_all(const struct result_file *file, const char *path,
+		    const struct event_filter *filter)
 {
-	for (size_t i = 0; i < file->count; i++)
-		if (!strcasecmp(file->list[i]->event, event))
-			return true;
-	return false;
+	for (size_t i = 0; i < filter->count; i++) {
+		if (!has_event(file, filter->names[i], strcasecmp)) {
+			warnx("%s has no event '%s'; name it as it stands there", path,
+			      filter->names[i]);
+			return false;
+		}
+	}
+	return true;
 }
 
 static int compare(struct comparison *comparison, const char *old_path, const char *new_path)
 {
 	struct result_file *old = &comparison->old, *new = &comparison->new;
+	int status;
 
-	if (!read_result_file(old, old_path) || !read_result_file(new, new_path))
+	protect_input(old_path);
+	protect_input(new_path);
+	status = output_file_open_option(&comparison->file, comparison->output, 0);
+	if (status)
+		return status == EXIT_USAGE ? status : EXIT_CANNOT_TELL;
+	if (!read_result_file(old, old_path) || !read_result_file(new, new_path) ||
+	    !has_all(old, old_path, &comparison->events) ||
+	    !has_all(old, old_path, &comparison->gains))
 		return EXIT_CANNOT_TELL;
-	for (size_t i = 0; i < comparison->events.count; i++) {
-		if (!has_event(old, comparison->events.names[i])) {
-			warnx("%s has no event '%s'; name it as it stands there", old_path,
-			      comparison->events.names[i]);
-			return EXIT_CANNOT_TELL;
-		}
-	}
 	for (size_t i = 0; i < old->count; i++)
 		add_row(comparison, old->list[i], find_measurement(new, old->list[i]));
 	for (size_t i = 0; i < new->count; i++)
@@ -125,6 +157,8 @@ static int take_option(struct comparison *comparison, int option)
 	case 'e':
 		comparison->limits.chosen = true;
 		return extend_filter(&comparison->events, optarg);
+	case 'b':
+		return extend_filter(&comparison->gains, optarg);
 	case 'j':
 		return take_format(comparison, print_comparison_json);
 	case 'm':
@@ -145,6 +179,7 @@ static int read_options(struct comparison *comparison, int argc, char **argv)
 		{ "fail-above", required_argument, NULL, 'f' },
 		{ "noise", required_argument, NULL, 'n' },
 		{ "events", required_argument, NULL, 'e' },
+		{ "higher-is-better", required_argument, NULL, 'b' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "markdown", no_argument, NULL, 'm' },
 		{ "output", required_argument, NULL, 'o' },
@@ -176,7 +211,9 @@ static int run(int argc, char **argv)
 	status = read_options(&comparison, argc, argv);
 	if (status == GO_ON)
 		status = compare(&comparison, argv[optind], argv[optind + 1]);
+	output_file_discard(&comparison.file);
 	free_filter(&comparison.events);
+	free_filter(&comparison.gains);
 	free(comparison.rows);
 	free_result_file(&comparison.old);
 	free_result_file(&comparison.new);
@@ -188,14 +225,16 @@ static const char help[] =
 	"Show each difference between two result files beside its noise. The files are the JSON of\n"
 	"stat, bench, regions, the harness or Google Benchmark. Runs of one name in a file are pooled.\n\n"
 	"      --fail-above PERCENT  the rise that is allowed (1%)\n"
-	"      --noise PERCENT       the floor: the rise that cycles, misses and times are allowed\n"
-	"                            for drift (12%, or 25% with under three samples)\n"
-	"  -e, --events LIST         judge only these\n"
+	"      --noise PERCENT       how far cycles, misses and times can drift between runs (50%,\n"
+	"                            unless the two builds ran in turns, which measures it)\n"
+	"  -e, --events LIST         judge only these, also if they are a benchmark's own counters\n"
+	"      --higher-is-better LIST\n"
+	"                            judge these too, and take a fall for a regression\n"
 	"  -j, --json                print JSON\n"
 	"      --markdown            print a summary line and a table, with the changes first\n"
 	"  -o, --output FILE         print to FILE instead of stdout\n\n"
-	"Exit status: 0 no regression; 1 a regression; 3 cannot tell, because noise may explain a\n"
-	"rise, the files do not match, or the comparison itself failed.\n\n"
+	"Exit status: 0 no regression; 1 a regression; 3 cannot tell, because noise or drift may\n"
+	"explain a rise, the files do not match, a run was cut short, or the comparison itself failed.\n\n"
 	"Examples:\n"
 	"  rawpmu compare old.json new.json\n"
 	"  rawpmu compare --fail-above 0.5% -e instructions:u old.json new.json\n";

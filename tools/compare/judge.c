@@ -1,33 +1,40 @@
 // SPDX-License-Identifier: MIT
 /*
- * Gives each event its verdict. A rise passes if it is within the user's limit or the event's fixed
- * floor. Above both it is a regression, unless the measured noise may explain it: then we cannot
- * tell. So noise can excuse a build, but never pass it.
+ * Gives each event its verdict. A rise passes only if it is within the user's limit. Above that it is
+ * a regression, unless the noise that the files show may explain it, or the floor: an allowance for
+ * what they cannot show. Then we cannot tell. So neither can pass a rise, nor can drift fail one.
  */
 #include <math.h>
+#include <search.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "judge.h"
-#include "event-kind.h"
 #include "noise.h"
 
-/*
- * Samples taken together do not show how a machine drifts from one day to the next. These tolerate a
- * count that is 10% off: in one of the files if both have several samples, and otherwise in both.
- */
-#define DRIFT 0.12
-#define DRIFT_OF_ONE_SAMPLE 0.25
+/* How far a shared machine may drift between two runs. Samples that are taken together do not show it. */
+#define UNMEASURED_DRIFT 0.5
+#define SCALING_ERROR 0.25
 
 /* What a single run can gain by chance alone. */
 #define TIME_SLICE_NS 1e7
 #define STRAY_FAULTS 16
+#define STRAY_KERNEL_WORK 50000
 
 /* x86 counts an instruction for each interrupt, which lifts the mean call by a fraction. */
 #define STRAY_COUNT_PER_CALL 0.1
 
 #define FEWEST_SAMPLES 3
+
+/* A change in the share of dropped calls matters above both. The second is in standard errors. */
+#define DROPPED_SHARE 0.02
+#define DROPPED_ERRORS 4.5
+
+/* Likewise for the CPU time that no region saw. */
+#define UNRECORDED_SHARE 0.25
+#define UNRECORDED_NS 1e7
 
 /* So that exactly the limit is not above it. */
 #define ROUNDING (1 + 1e-9)
@@ -53,6 +60,13 @@ static bool differ(const char *old, const char *new)
 	return strcasecmp(old, new) != 0;
 }
 
+/* A file that does not say is taken to be of a command that succeeded. */
+static bool ended_differently(const struct measurement *old, const struct measurement *new)
+{
+	return (old->ending || new->ending) &&
+	       differ(old->ending ?: "exit status 0", new->ending ?: "exit status 0");
+}
+
 static bool is_comparable(struct judgement *row)
 {
 	const struct measurement *old = row->old, *new = row->new;
@@ -61,12 +75,15 @@ static bool is_comparable(struct judgement *row)
 		remark(row, "only in OLD");
 	else if (!old)
 		remark(row, "only in NEW");
-	else if (old->unusable && old->unusable == new->unusable)
+	else if (old->unusable && new->unusable && !differ(old->unusable, new->unusable))
 		remark(row, "%s in both", old->unusable);
 	else if (old->unusable)
 		remark(row, "%s in OLD", old->unusable);
 	else if (new->unusable)
 		remark(row, "%s in NEW", new->unusable);
+	else if (ended_differently(old, new))
+		remark(row, "the command ended in another way: %s, then %s",
+		       old->ending ?: "unknown", new->ending ?: "unknown");
 	else if (*old->core && *new->core && differ(old->core, new->core))
 		remark(row, "another core: %.100s, then %.100s", old->core, new->core);
 	else if (*old->mode && *new->mode && differ(old->mode, new->mode))
@@ -85,7 +102,7 @@ static bool is_comparable(struct judgement *row)
 	return false;
 }
 
-static bool is_estimated(const struct judgement *row)
+static bool is_scaled(const struct judgement *row)
 {
 	return row->old->scaled || row->new->scaled;
 }
@@ -102,26 +119,67 @@ static bool has_separate_mean(const struct judgement *row)
 	return row->old->from_harness || row->new->from_harness;
 }
 
+/* What the library recorded holds for a file that has only the name. */
+static enum event_kind kind_of(const struct judgement *row)
+{
+	const struct measurement *old = row->old, *new = row->new;
+
+	if (old->is_kind_recorded && new->is_kind_recorded && old->kind != new->kind)
+		return TIMING;
+	return old->is_kind_recorded ? old->kind : new->kind;
+}
+
+static bool is_repeatable(const struct judgement *row)
+{
+	return kind_of(row) == WORK || kind_of(row) == FAULTS;
+}
+
+/* That takes several runs of each build, made in turns. Files that have no times get the benefit. */
+static bool is_drift_measured(const struct judgement *row)
+{
+	const struct measurement *old = row->old, *new = row->new;
+
+	if (old->value.runs.weight < 2 || new->value.runs.weight < 2)
+		return false;
+	if (!old->first_recorded || !new->first_recorded)
+		return true;
+	return old->first_recorded <= new->last_recorded &&new->first_recorded <=
+	       old->last_recorded;
+}
+
+/* In a run, not per operation. Samples would show it. */
+static double stray_count(const struct judgement *row)
+{
+	if (!has_few_samples(row))
+		return 0;
+	if (kind_of(row) == FAULTS)
+		return STRAY_FAULTS;
+	/* Kernel mode takes in interrupts. */
+	if (row->new->is_kind_recorded && strstr(row->new->mode, "kernel") &&
+	    !has_separate_mean(row))
+		return STRAY_KERNEL_WORK;
+	return 0;
+}
+
 /* The noise that is assumed, whatever the samples show. */
-static double floor_of(const struct judgement *row, enum event_kind kind, const struct test *test,
+static double floor_of(const struct judgement *row, const struct test *test,
 		       const struct limits *limits)
 {
-	double operations = row->old->operations;
-	bool few = has_few_samples(row);
-	double drift = DRIFT * test->old;
+	double operations = row->old->operations, lesser = test->old + fmin(test->rise, 0);
+	double drift = UNMEASURED_DRIFT * fabs(lesser);
 
-	if (few)
-		drift = DRIFT_OF_ONE_SAMPLE * test->old;
-	if (kind == WORK && !is_estimated(row))
-		return 0;
-	if (kind == FAULTS && !is_estimated(row)) {
-		if (few)
-			return STRAY_FAULTS / operations;
-		return 0;
-	}
+	if (is_repeatable(row) && !is_scaled(row))
+		return stray_count(row) / operations;
 	if (!isnan(limits->drift))
-		return limits->drift * test->old;
-	if (few && !differ(row->old->unit, "ns"))
+		return limits->drift * fabs(test->old);
+	if (is_repeatable(row))
+		return SCALING_ERROR * test->old;
+	if (is_drift_measured(row))
+		return 0;
+	/* A benchmark's own counter that never varies owes nothing to the machine. */
+	if (row->old->is_counter)
+		return has_few_samples(row) || test->noise > 0 ? drift : 0;
+	if (has_few_samples(row) && !differ(row->old->unit, "ns"))
 		return fmax(drift, TIME_SLICE_NS / operations);
 	if (*row->old->unit)
 		return drift;
@@ -129,18 +187,21 @@ static double floor_of(const struct judgement *row, enum event_kind kind, const 
 	return fmax(drift, 3 * sqrt((2 * test->old + test->rise) / operations));
 }
 
-static struct test make_test(const struct judgement *row, enum event_kind kind,
-			     const struct statistic *old, const struct statistic *new,
-			     const struct limits *limits, const struct risk *risk)
+/* In it, a rise is always a change for the worse. */
+static struct test make_test(const struct judgement *row, const struct statistic *old,
+			     const struct statistic *new, const struct limits *limits,
+			     const struct risk *risk)
 {
 	struct test test = {
 		.old = value_of(old),
 		.rise = value_of(new) - value_of(old),
-		.limit = limits->fail_above * value_of(old),
+		.limit = limits->fail_above * fabs(value_of(old)),
 		.noise = measured_noise(old, new, risk),
 	};
 
-	test.floor = floor_of(row, kind, &test, limits);
+	test.floor = floor_of(row, &test, limits);
+	if (row->more_is_better)
+		test.rise = -test.rise;
 	return test;
 }
 
@@ -149,115 +210,155 @@ static bool exceeds(double amount, double bound)
 	return amount > bound * ROUNDING;
 }
 
+static bool is_beyond_doubt(const struct test *test, double change)
+{
+	return exceeds(change, test->noise) && !exceeds(test->floor, change);
+}
+
 static enum verdict verdict_of(const struct test *test)
 {
-	double allowed = fmax(test->limit, test->floor);
-
-	if (exceeds(test->rise, allowed) && exceeds(test->rise, test->noise))
-		return REGRESSED;
-	if (exceeds(test->rise, allowed))
-		return CANNOT_TELL;
-	if (exceeds(-test->rise, fmax(allowed, test->noise)))
+	if (exceeds(test->rise, test->limit))
+		return is_beyond_doubt(test, test->rise) ? REGRESSED : CANNOT_TELL;
+	if (exceeds(-test->rise, test->limit) && is_beyond_doubt(test, -test->rise))
 		return IMPROVED;
 	return SAME;
 }
 
+/* NaN where there was nothing before. */
 static double fraction(double amount, double total)
 {
 	if (amount == 0)
 		return 0;
-	return amount / total;
+	return total ? amount / fabs(total) : NAN;
 }
 
-/* A baseline of one or two samples that was slow by chance hides a rise and lifts the floor. */
-static bool is_too_close_to_call(const struct judgement *row, const struct test *test)
+static const char *how_to_settle(const struct judgement *row, const struct test *test,
+				 const struct limits *limits)
 {
-	const struct measurement *old = row->old, *new = row->new;
-	double error;
-
-	if (old->value.samples.weight >= FEWEST_SAMPLES)
-		return false;
-	/* The mean's error takes in the outliers that the median's leaves out. */
-	error = fmax(standard_error(&old->value, &new->value),
-		     standard_error(&old->mean, &new->mean));
-	return exceeds(test->rise + error, test->floor);
+	if (!exceeds(test->floor, test->rise))
+		return "noise may explain this; take more samples or more runs";
+	if (is_repeatable(row) && is_scaled(row))
+		return "scaled; count fewer events, so that it is exact";
+	if (is_repeatable(row))
+		return "chance may explain this; take 3 samples or more";
+	if (!isnan(limits->drift))
+		return "the drift that --noise gives may explain this; lower that, or leave it out and run the two builds in turns";
+	return "drift between the runs may explain this; run the two builds in turns, five times each, and append the results";
 }
 
-/* The rise is above the limit, and only the floor would let it pass. */
-static void judge_hidden_rise(struct judgement *row, enum event_kind kind, const struct test *test)
+/* Whether a change is of the size that comes and goes by itself. */
+static bool may_be_chance(const struct judgement *row, const struct test *test)
 {
-	if (is_estimated(row) && (kind == WORK || kind == FAULTS)) {
-		row->verdict = CANNOT_TELL;
-		remark(row, "scaled; count fewer events, so that it is exact");
-	} else if (is_too_close_to_call(row, test)) {
-		row->verdict = CANNOT_TELL;
-		remark(row, "this rise is close to the floor; give OLD %d samples or more",
-		       FEWEST_SAMPLES);
-	} else if (kind == FAULTS) {
-		remark(row, "the floor hides this rise; take %d samples or more", FEWEST_SAMPLES);
-	} else {
-		remark(row, "the floor hides this rise; lower it with --noise");
-	}
+	if (is_repeatable(row))
+		return !is_scaled(row) && exceeds(test->floor, test->rise);
+	return exceeds(fmax(test->floor, UNMEASURED_DRIFT * fabs(test->old)), test->rise);
 }
 
-static void judge_value(struct judgement *row, enum event_kind kind, const struct test *test)
+static void judge_value(struct judgement *row, const struct test *test, const struct limits *limits)
 {
 	row->verdict = verdict_of(test);
-	if (row->verdict == CANNOT_TELL)
-		remark(row, "noise may explain this rise; take more samples or more runs");
-	else if (row->verdict == SAME && exceeds(test->rise, test->limit))
-		judge_hidden_rise(row, kind, test);
+	if (row->verdict != CANNOT_TELL)
+		return;
+	remark(row, "%s", how_to_settle(row, test, limits));
+	row->is_excused = may_be_chance(row, test);
 }
 
-static void judge_mean(struct judgement *row, enum event_kind kind, struct test *test)
+static void judge_mean(struct judgement *row, struct test *test)
 {
 	enum verdict verdict;
 
 	if (isnan(test->rise)) {
-		/* Two files of the first release are compared as they always were. */
 		if (!*row->remark && isnan(test->old) != isnan(value_of(&row->new->mean)))
 			remark(row, "by the median alone, as %s has no mean",
 			       isnan(test->old) ? "OLD" : "NEW");
 		return;
 	}
-	test->floor = fmax(test->floor, STRAY_COUNT_PER_CALL / row->old->operations);
+	test->limit = fmax(test->limit, STRAY_COUNT_PER_CALL / row->old->operations);
 	verdict = verdict_of(test);
 	/* One interrupt can double the mean of a time, and many may be the machine's doing. */
-	if (kind == TIMING || kind == LOAD) {
-		if (verdict != REGRESSED)
+	if (!is_repeatable(row)) {
+		if (verdict < CANNOT_TELL || !exceeds(test->rise, test->noise))
 			return;
 		verdict = CANNOT_TELL;
 	}
-	if (verdict < CANNOT_TELL || verdict <= row->verdict)
+	if (verdict < CANNOT_TELL || verdict < row->verdict ||
+	    (verdict == row->verdict && (!row->is_excused || may_be_chance(row, test))))
 		return;
 	row->verdict = verdict;
-	remark(row, "the mean rose from %.7g to %.7g%s", test->old, test->old + test->rise,
+	row->is_excused = verdict == CANNOT_TELL && may_be_chance(row, test);
+	remark(row, "the mean rose from %.7g to %.7g%s", test->old, value_of(&row->new->mean),
 	       verdict == CANNOT_TELL ? ", which may be noise" : "");
 }
 
-static bool is_no_cost(const struct judgement *row)
+static double dropped_share(const struct measurement *measurement)
 {
-	return row->old->is_metric || row->new->is_metric;
+	return measurement->dropped / (measurement->dropped + measurement->value.samples.weight);
+}
+
+static bool drops_differently(const struct measurement *old, const struct measurement *new)
+{
+	double old_calls = old->dropped + old->value.samples.weight;
+	double new_calls = new->dropped + new->value.samples.weight;
+	double both = (old->dropped + new->dropped) / (old_calls + new_calls);
+	double error = sqrt(both * (1 - both) * (1 / old_calls + 1 / new_calls));
+
+	return fabs(dropped_share(new) - dropped_share(old)) >
+	       fmax(DROPPED_SHARE, DROPPED_ERRORS * error);
+}
+
+/* What a file leaves out may have changed too. A rise in the rest stands if the gap has grown. */
+static void judge_gaps(struct judgement *row)
+{
+	const struct measurement *old = row->old, *new = row->new;
+
+	if (drops_differently(old, new) &&
+	    (row->verdict != REGRESSED || dropped_share(new) < dropped_share(old)))
+		remark(row,
+		       "%.0f%% of the calls were dropped, then %.0f%%, so some may sleep; measure on an idle CPU, or count whole runs with 'rawpmu stat'",
+		       100 * dropped_share(old), 100 * dropped_share(new));
+	else if (row->verdict != REGRESSED &&
+		 new->unrecorded_share - old->unrecorded_share >
+			 UNRECORDED_SHARE &&new->unrecorded_time - old->unrecorded_time >
+			 UNRECORDED_NS)
+		remark(row,
+		       "%.0f%% of the CPU time went unrecorded, then %.0f%%; give the other threads and processes markers",
+		       100 * old->unrecorded_share, 100 * new->unrecorded_share);
+	else
+		return;
+	row->verdict = CANNOT_TELL;
+	row->is_excused = false;
+}
+
+static bool is_judged(struct judgement *row, const struct limits *limits)
+{
+	if (limits->chosen || row->more_is_better)
+		return true;
+	if (either_of(row)->is_counter)
+		remark(row, "more of this need not be worse; name it in -e or --higher-is-better");
+	return !either_of(row)->is_counter;
 }
 
 static void judge_row(struct judgement *row, const struct limits *limits, const struct risk *risk)
 {
-	enum event_kind kind = event_kind_of(row->old->event);
-	struct test test = make_test(row, kind, &row->old->value, &row->new->value, limits, risk);
+	struct test test = make_test(row, &row->old->value, &row->new->value, limits, risk);
 
-	row->change = fraction(test.rise, test.old);
+	row->change = fraction(value_of(&row->new->value) - test.old, test.old);
 	row->noise = fraction(fmax(test.noise, test.floor), test.old);
-	if (is_no_cost(row))
-		remark(row, "more of this need not be worse");
-	if (is_no_cost(row) || (kind == LOAD && !limits->chosen)) {
+	if (!is_judged(row, limits) || (kind_of(row) == LOAD && !limits->chosen)) {
 		row->verdict = NOT_JUDGED;
 		return;
 	}
-	judge_value(row, kind, &test);
-	if (!has_separate_mean(row))
+	if (row->old->is_estimate || row->new->is_estimate) {
+		remark(row, "its markers cost about as much as it counted; count instructions:u");
+		row->is_excused = true;
 		return;
-	test = make_test(row, kind, &row->old->mean, &row->new->mean, limits, risk);
-	judge_mean(row, kind, &test);
+	}
+	judge_value(row, &test, limits);
+	if (has_separate_mean(row)) {
+		test = make_test(row, &row->old->mean, &row->new->mean, limits, risk);
+		judge_mean(row, &test);
+	}
+	judge_gaps(row);
 }
 
 /* Only a statistic that varies can raise a false alarm. */
@@ -271,6 +372,31 @@ static unsigned int count_noisy_tests(const struct judgement *row)
 	    (shows_noise(&row->old->mean) || shows_noise(&row->new->mean)))
 		count++;
 	return count;
+}
+
+static int by_address(const void *left, const void *right)
+{
+	return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
+}
+
+static void do_not_free(void *pointer)
+{
+}
+
+/* An excuse holds only beside a repeatable event of the same result, and not for a row that -e names. */
+static void check_excuses(struct judgement *rows, size_t count, const struct limits *limits)
+{
+	void *vouched = NULL; /* a search tree of the names of such results, as OLD keeps them */
+
+	for (const struct judgement *row = rows; row < rows + count; row++)
+		if (row->old && row->new &&is_repeatable(row) && !is_scaled(row) &&
+		    (row->verdict == SAME || row->verdict == IMPROVED || row->is_excused) &&
+		    !row->old->is_estimate && !row->new->is_estimate)
+			tsearch(row->old->region, &vouched, by_address);
+	for (struct judgement *row = rows; row < rows + count; row++)
+		row->is_excused = row->is_excused && !limits->chosen && !row->more_is_better &&
+				  tfind(row->old->region, &vouched, by_address);
+	tdestroy(vouched, do_not_free);
 }
 
 enum verdict judge(struct judgement *rows, size_t count, const struct limits *limits)
@@ -287,13 +413,20 @@ enum verdict judge(struct judgement *rows, size_t count, const struct limits *li
 		row->change = NAN;
 		row->noise = NAN;
 		row->remark[0] = '\0';
-		row->verdict = NOT_JUDGED;
-		if (row->old)
-			row->verdict = CANNOT_TELL;
+		row->is_excused = false;
+		row->verdict = row->old ? CANNOT_TELL : NOT_JUDGED;
 		if (is_comparable(row))
 			judge_row(row, limits, &risk);
-		if (row->verdict > worst)
-			worst = row->verdict;
+		else if (row->old && row->old->is_counter && !limits->chosen &&
+			 !row->more_is_better)
+			row->verdict = NOT_JUDGED;
+	}
+	check_excuses(rows, count, limits);
+	for (const struct judgement *row = rows; row < rows + count; row++) {
+		enum verdict verdict = row->is_excused ? SAME : row->verdict;
+
+		if (verdict > worst)
+			worst = verdict;
 	}
 	return worst;
 }

@@ -19,19 +19,21 @@ enum verdict {
 /* Fractions of the old value. */
 struct limits {
 	double fail_above;
-	double drift; /* the floor for a count that depends on timing; NaN for the default */
+	double drift; /* what the user knows that a count that depends on timing can drift; or NaN */
 	bool chosen; /* the user named the events, so all of them are judged */
 };
 
 struct judgement {
 	const struct measurement *old, *new; /* one may be NULL */
+	bool more_is_better;
 	double change, noise; /* fractions of the old value; NaN where there are none */
 	enum verdict verdict;
+	bool is_excused; /* it cannot tell, but a repeatable event can, so the whole is not in doubt */
 	char remark[256];
 };
 
 /*
- * Fills in @rows, of which only old and new need be set, and returns the worst verdict. Rows are
+ * Fills in @rows, of which only the first three members need be set, and returns the worst verdict. Rows are
  * judged together because each further row is another chance of a false alarm.
  */
 enum verdict judge(struct judgement *rows, size_t count, const struct limits *limits);

@@ -56,10 +56,14 @@ static void put_row(FILE *out, const struct judgement *row)
 	rp_put_padded(out, either->event, width);
 	put_amount(out, row->old);
 	put_amount(out, row->new);
-	if (isnan(row->change))
-		fprintf(out, " %9s %8s  ", "-", "-");
+	if (isfinite(row->change))
+		fprintf(out, " %+8.2f%%", 100 * row->change);
 	else
-		fprintf(out, " %+8.2f%% %7.2f%%  ", 100 * row->change, 100 * row->noise);
+		fprintf(out, " %9s", "-");
+	if (isfinite(row->noise))
+		fprintf(out, " %7.2f%%  ", 100 * row->noise);
+	else
+		fprintf(out, " %8s  ", "-");
 	if (out == stdout)
 		put_coloured(verdicts[row->verdict].colour, verdicts[row->verdict].name, 0);
 	else
@@ -102,6 +106,8 @@ static struct json_object *describe(const struct judgement *row)
 	json_add_real(object, "change", row->change);
 	json_add_real(object, "noise", row->noise);
 	json_add_text(object, "verdict", verdicts[row->verdict].name);
+	if (row->is_excused)
+		json_add_bool(object, "excused", true);
 	if (*row->remark)
 		json_add_text(object, "reason", row->remark);
 	return object;

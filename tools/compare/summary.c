@@ -82,10 +82,14 @@ static void put_row(FILE *out, const struct judgement *row, bool has_names)
 	}
 	put_amount(out, row->old);
 	put_amount(out, row->new);
-	if (isnan(row->change))
-		fputs(" | - | -", out);
+	if (isfinite(row->change))
+		fprintf(out, " | %+.2f%%", 100 * row->change);
 	else
-		fprintf(out, " | %+.2f%% | %.2f%%", 100 * row->change, 100 * row->noise);
+		fputs(" | -", out);
+	if (isfinite(row->noise))
+		fprintf(out, " | %.2f%%", 100 * row->noise);
+	else
+		fputs(" | -", out);
 	fprintf(out, " | %s%s%s%s", emphasis, verdict_name(row->verdict), emphasis,
 		*row->remark ? ": " : "");
 	put_markdown(out, row->remark);

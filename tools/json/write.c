@@ -138,6 +138,11 @@ int json_print(struct json_object *json)
 	return EXIT_SUCCESS;
 }
 
+const char *json_to_text(struct json_object *json)
+{
+	return to_text(json, JSON_C_TO_STRING_PLAIN);
+}
+
 void json_print_element(FILE *out, struct json_object *json)
 {
 	struct json_object *array = json_new_array();

@@ -35,6 +35,9 @@ void json_add_real(struct json_object *parent, const char *key, double value);
 void json_add_int_or_null(struct json_object *parent, const char *key, bool known, int64_t value);
 void json_add_hex_or_null(struct json_object *parent, const char *key, bool known, uint64_t value);
 
+/* On one line. The text belongs to @json. */
+const char *json_to_text(struct json_object *json);
+
 /* Prints @json to stdout, indented, and frees it. Gives an exit status. */
 int json_print(struct json_object *json);
 

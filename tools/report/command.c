@@ -8,6 +8,7 @@
 
 #include "command.h"
 #include "option-values.h"
+#include "output-claims.h"
 #include "output-file.h"
 #include "report/document.h"
 #include "report/grid.h"
@@ -97,11 +98,17 @@ static bool write_side_by_side(const struct report *report, FILE *out)
 static int write_report(const struct report *report)
 {
 	struct output_file file = { 0 };
+	int status;
 	FILE *out;
 	bool ok;
 
-	if (output_file_open_option(&file, report->output, 0))
-		return EXIT_FAILURE;
+	/* The document has all that its files do, so it may take the place of one. */
+	for (size_t i = 0; i < report->nr_paths; i++)
+		if (report->format != JSON || report->events.count)
+			protect_input(report->paths[i]);
+	status = output_file_open_option(&file, report->output, 0);
+	if (status)
+		return status;
 	out = output_file_or_standard(&file, report->output);
 	if (report->format == JSON)
 		ok = write_document(out, report->paths, report->nr_paths, &report->events);

@@ -27,7 +27,7 @@ static int by_identity(const void *left, const void *right)
 	int order = by_region(left, right);
 
 	if (!order)
-		order = strcasecmp(a->event, b->event);
+		order = compare_event_names(a, b);
 	if (!order)
 		order = strcasecmp(a->mode, b->mode);
 	if (!order)

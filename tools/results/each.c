@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Visits the results in a file: those that follow each other, and those that a report holds. */
+#include "results/benchmark-csv.h"
 #include "results/each.h"
 
 #define FOREIGN \
@@ -21,27 +22,33 @@ static bool check_format(const struct json_reader *reader, struct json_object *r
 	return true;
 }
 
+struct visitor {
+	result_fn *fn;
+	void *arg;
+};
+
+static bool visit_inner(void *arg, struct json_reader *reader, struct json_object *result)
+{
+	const struct visitor *visitor = arg;
+
+	return check_format(reader, result) && visitor->fn(visitor->arg, reader, result);
+}
+
 static bool visit(struct json_reader *reader, struct json_object *top, result_fn *fn, void *arg)
 {
 	struct json_object *list = json_object_object_get(top, "results");
 
 	if (!check_format(reader, top))
 		return false;
-	if (!json_object_is_type(list, json_type_array) || !json_object_array_length(list))
+	if (!json_has_elements(list))
 		return fn(arg, reader, top);
-	for (size_t i = 0; i < json_object_array_length(list); i++) {
-		struct json_object *result = json_object_array_get_idx(list, i);
-
-		if (!check_format(reader, result) || !fn(arg, reader, result))
-			return false;
-	}
-	return true;
+	return json_each(reader, list, visit_inner, &(struct visitor){ fn, arg });
 }
 
 bool for_each_result(const char *path, result_fn *fn, void *arg)
 {
 	struct json_reader reader;
-	bool ok = json_reader_open(&reader, path);
+	bool ok = json_reader_open(&reader, path) && convert_if_benchmark_csv(&reader);
 	bool is_empty = true;
 
 	while (ok && json_reader_next(&reader)) {
@@ -51,6 +58,7 @@ bool for_each_result(const char *path, result_fn *fn, void *arg)
 		json_object_put(json);
 		is_empty = false;
 	}
+	ok = ok && !reader.has_failed;
 	if (ok && is_empty)
 		ok = json_reader_error(&reader, "the file", "is empty; " REWRITE_ADVICE);
 	json_reader_close(&reader);

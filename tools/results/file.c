@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Gathers the rows of the results in a file, by region, event and CPU. */
+#include <math.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,7 @@
 int by_event_and_cpu(const void *left, const void *right)
 {
 	const struct measurement *a = left, *b = right;
-	int order = strcasecmp(a->event, b->event);
+	int order = compare_event_names(a, b);
 
 	if (order)
 		return order;
@@ -72,6 +73,8 @@ static const char *why_not_poolable(const struct measurement *all, const struct 
 		return "in several units or scales";
 	if (all->nr_same_name != row->nr_same_name)
 		return "the name of a varying number of events";
+	if (!row->unusable && all->ending && row->ending && all->ending != row->ending)
+		return "from runs that ended in different ways";
 	return row->unusable;
 }
 
@@ -88,8 +91,11 @@ void pool_run(struct result_file *file, const struct measurement *row, const str
 	}
 	if (!all->unusable)
 		all->unusable = why_not_poolable(all, row);
-	if (row->scaled)
-		all->scaled = true;
+	all->scaled |= row->scaled;
+	all->is_estimate |= row->is_estimate;
+	all->ending = all->ending ?: row->ending;
+	all->unrecorded_time = fmaxf(all->unrecorded_time, row->unrecorded_time);
+	all->unrecorded_share = fmaxf(all->unrecorded_share, row->unrecorded_share);
 	add_run_to(all, run);
 }
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
-/* Reads Google Benchmark's JSON. Each repetition is a run, and each time or counter an event. */
+/* Reads Google Benchmark's JSON. Each repetition is a sample, and each time or counter an event. */
 #include <math.h>
+#include <rawpmu/events.h>
 #include <search.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "results/formats.h"
 #include "support.h"
@@ -13,6 +16,8 @@
 /* Aggregates do not tell. It is enough that no floor is set for the shortness of the run. */
 #define ASSUMED_ITERATIONS 1e9
 
+#define MAX_COUNTERS 1000
+
 /* The numbers in a run that are not measurements. */
 static const char *const bookkeeping[] = {
 	"family_index", "per_family_instance_index",
@@ -21,17 +26,33 @@ static const char *const bookkeeping[] = {
 	"complexity_n",
 };
 
-/* The file does not say which counters are rates, of which more is better. These names do. */
-static const char *const rate_words[] = {
-	"per_sec", "persec", "/s", "throughput", "bandwidth", "flops", "bps",
+/* Up to version 1.4, and in CSV, only these tell an aggregate from a repetition. */
+static const char *const aggregates[] = { "mean", "median", "stddev", "cv", "BigO", "RMS" };
+
+/* One event of one benchmark. Its repetitions share a process, so they make one run. */
+struct series {
+	struct measurement row;
+	struct moments repetitions;
+	struct run
+		summary; /* from the aggregates, which stand in for repetitions that were left out */
+};
+
+/* What a name stands for, which is looked up once. */
+struct counter {
+	const char *name; /* a kept text */
+	bool is_event, is_kind_recorded;
+	enum event_kind kind;
 };
 
 struct suite {
 	struct result_file *file;
-	struct json_reader *reader;
+	struct json_object *context;
 	const char *core;
 	unsigned int origin;
-	void *repeated; /* a search tree of the names whose repetitions have been read */
+	double recorded;
+	void *counters; /* a search tree */
+	struct series *series; /* of the benchmark that is being read */
+	size_t nr_series;
 };
 
 bool is_google_benchmark(struct json_object *result)
@@ -47,18 +68,6 @@ bool is_google_measurement(const char *key, struct json_object *value)
 			return false;
 	return json_object_is_type(value, json_type_double) ||
 	       json_object_is_type(value, json_type_int);
-}
-
-static bool is_rate(const char *name)
-{
-	size_t length = strlen(name);
-
-	for (size_t i = 0; i < ARRAY_SIZE(rate_words); i++)
-		if (strcasestr(name, rate_words[i]) && name[length - 1] != '/')
-			return true;
-	if (length >= strlen("rate") && !strcasecmp(name + length - strlen("rate"), "rate"))
-		return true;
-	return !strcasecmp(name, "ipc");
 }
 
 static bool is_time(const char *key)
@@ -93,104 +102,200 @@ static const char *why_unusable(struct json_object *entry, double value)
 	return NULL;
 }
 
-static const char *name_of(struct json_object *entry)
+static int accept_encoding(void *arg, const struct rawpmu_event *event)
 {
-	const char *name = json_get_text(entry, "run_name");
-
-	if (*name)
-		return name;
-	return json_get_text(entry, "name");
+	return 0;
 }
 
-/* @entry is a repetition; or the mean of @samples, whose @deviations may be at hand. */
-static bool read_entry(struct suite *suite, struct json_object *entry, double samples,
-		       struct json_object *deviations, double iterations)
+/* A word such as "read" would pass for a raw code. */
+static bool is_event_name(const char *name)
 {
-	double nanoseconds = nanoseconds_in(json_get_text(entry, "time_unit"));
+	if (event_kind_of(name) != TIMING)
+		return !strchr(name, '/') || !rawpmu_encode(NULL, name, accept_encoding, NULL);
+	if (strchr("rR", *name) && !name[1 + strspn(name + 1, "0123456789abcdefABCDEF")])
+		return false;
+	return !rawpmu_encode(NULL, name, accept_encoding, NULL);
+}
+
+static int by_name(const void *left, const void *right)
+{
+	return COMPARE((uintptr_t)((const struct counter *)left)->name,
+		       (uintptr_t)((const struct counter *)right)->name);
+}
+
+/* <rawpmu/benchmark.hpp> lists its events in the context. */
+static const struct counter *look_up(struct suite *suite, const char *key)
+{
+	const struct counter wanted = { keep_in_file(suite->file, key) };
+	struct counter *counter, **found = tfind(&wanted, &suite->counters, by_name);
+	const char *listed;
+	char *member;
+
+	if (found)
+		return *found;
+	member = xasprintf("rawpmu_event %s", key);
+	listed = json_get_text(suite->context, member);
+	free(member);
+	counter = xcalloc(1, sizeof(*counter));
+	*counter = (struct counter){ wanted.name, true, *listed, TIMING };
+	if (*listed)
+		counter->kind = recorded_kind_of(key, !strcmp(listed, "repeatable"));
+	else if (!is_time(key) && *key && is_event_name(key))
+		counter->kind = event_kind_of(key);
+	else
+		counter->is_event = is_time(key);
+	check_alloc(tsearch(counter, &suite->counters, by_name));
+	return counter;
+}
+
+static void pool_series(struct suite *suite)
+{
+	for (struct series *series = suite->series; suite->nr_series;
+	     suite->nr_series--, series++) {
+		const struct moments *repetitions = &series->repetitions;
+		struct run run = series->summary;
+
+		if (repetitions->weight) {
+			run = (struct run){ .samples = repetitions->weight,
+					    .value = repetitions->mean };
+			run.spread = sqrt(repetitions->squares / fmax(repetitions->weight - 1, 1));
+		}
+		run.recorded = suite->recorded;
+		if (run.samples)
+			pool_run(suite->file, &series->row, &run);
+	}
+}
+
+static struct series *series_for(struct suite *suite, const char *benchmark, const char *key)
+{
+	const struct counter *counter = look_up(suite, key);
+	struct series *series;
+
+	for (size_t i = 0; i < suite->nr_series; i++)
+		if (suite->series[i].row.event == counter->name)
+			return &suite->series[i];
+	suite->series = check_alloc(
+		reallocarray(suite->series, suite->nr_series + 1, sizeof(*suite->series)));
+	series = &suite->series[suite->nr_series++];
+	*series = (struct series){ {
+		.region = benchmark,
+		.event = counter->name,
+		.mode = "",
+		.unit = is_time(key) ? "ns" : "",
+		.scale = 1,
+		.core = suite->core,
+		.origin = suite->origin,
+		.cpu = -1,
+		.kind = counter->kind,
+		.is_kind_recorded = counter->is_kind_recorded,
+		.is_counter = !counter->is_event,
+		.operations = ASSUMED_ITERATIONS,
+	} };
+	return series;
+}
+
+/* An entry of the list: a repetition, or one aggregate of them. */
+struct item {
+	const char *benchmark; /* a kept text */
+	const char *aggregate; /* or "" */
+	double iterations;
+	double nr_repetitions; /* that an aggregate is of */
+};
+
+static void add_value(struct series *series, const struct item *entry, double value)
+{
+	if (!*entry->aggregate) {
+		add_moments(&series->repetitions, 1, value, 0);
+		series->row.operations = fmin(series->row.operations, fmax(entry->iterations, 1));
+	} else if (!strcmp(entry->aggregate, "mean")) {
+		series->summary.value = value;
+		series->summary.samples = entry->nr_repetitions;
+	} else {
+		series->summary.spread = value;
+	}
+}
+
+static bool read_values(struct suite *suite, struct json_reader *reader, struct json_object *json,
+			const struct item *entry)
+{
+	double nanoseconds = nanoseconds_in(json_get_text(json, "time_unit"));
 
 	if (!nanoseconds)
-		return json_reader_error(suite->reader, "time_unit",
+		return json_reader_error(reader, "time_unit",
 					 "is none of ns, us, ms and s; " ADVICE);
-	json_object_object_foreach(entry, key, member) {
-		double factor = is_time(key) ? nanoseconds : 1;
-		struct run run = { .samples = samples };
-		struct measurement row;
+	if (suite->nr_series && suite->series->row.region != entry->benchmark)
+		pool_series(suite);
+	json_object_object_foreach(json, key, member) {
+		double value = json_object_get_double(member) * (is_time(key) ? nanoseconds : 1);
+		struct series *series;
 
 		if (is_time(key) && !is_google_measurement(key, member))
-			return json_reader_error(suite->reader, key, "is not a number; " ADVICE);
+			return json_reader_error(reader, key, "is not a number; " ADVICE);
 		if (!is_google_measurement(key, member))
 			continue;
-		run.value = factor * json_object_get_double(member);
-		run.spread = factor *
-			     json_object_get_double(json_object_object_get(deviations, key));
-		row = (struct measurement){
-			.region = keep_in_file(suite->file, name_of(entry)),
-			.event = keep_in_file(suite->file, key),
-			.mode = "",
-			.unit = is_time(key) ? "ns" : "",
-			.scale = 1,
-			.core = suite->core,
-			.origin = suite->origin,
-			.cpu = -1,
-			.unusable = why_unusable(entry, run.value),
-			.is_metric = is_rate(key) || run.value < 0,
-			.operations = fmax(iterations, 1),
-		};
-		pool_run(suite->file, &row, &run);
+		if (suite->nr_series == MAX_COUNTERS)
+			return json_reader_error(reader, "a benchmark",
+						 "is over the limit of 1000 counters");
+		series = series_for(suite, entry->benchmark, key);
+		if (!series->row.unusable && (!*entry->aggregate || !series->repetitions.weight))
+			series->row.unusable = why_unusable(json, value);
+		add_value(series, entry, value);
 	}
 	return true;
 }
 
-static int by_address(const void *left, const void *right)
+/* Those versions give an aggregate the iterations of a repetition, so their number is unknown. */
+static void name_by_suffix(struct suite *suite, struct item *entry, const char *name)
 {
-	return COMPARE((uintptr_t)left, (uintptr_t)right);
+	const char *suffix = strrchr(name, '_');
+	char *start;
+
+	for (size_t i = 0; suffix && i < ARRAY_SIZE(aggregates); i++)
+		if (!strcmp(suffix + 1, aggregates[i]))
+			entry->aggregate = aggregates[i];
+	start = xstrdup(name);
+	if (*entry->aggregate)
+		start[suffix - name] = '\0';
+	entry->benchmark = keep_in_file(suite->file, start);
+	entry->nr_repetitions = 2;
+	free(start);
 }
 
-static void do_not_free(void *pointer)
+static bool read_entry(void *arg, struct json_reader *reader, struct json_object *json)
 {
-}
+	const char *name = json_get_text(json, "name"), *run_name = json_get_text(json, "run_name");
+	struct item entry = { .aggregate = json_get_text(json, "aggregate_name"), .iterations = 1 };
+	struct suite *suite = arg;
 
-static bool is_aggregate(struct json_object *entry, const char *kind)
-{
-	return !strcmp(json_get_text(entry, "aggregate_name"), kind);
-}
-
-/* A benchmark's aggregates follow each other, with the mean first. */
-static struct json_object *find_deviations(struct json_object *entries, size_t mean)
-{
-	const char *name = name_of(json_object_array_get_idx(entries, mean));
-
-	for (size_t i = mean + 1; i < json_object_array_length(entries); i++) {
-		struct json_object *entry = json_object_array_get_idx(entries, i);
-
-		if (strcmp(name_of(entry), name) != 0 || is_aggregate(entry, "mean"))
-			break;
-		if (is_aggregate(entry, "stddev"))
-			return entry;
-	}
-	return NULL;
-}
-
-/* The aggregates stand in for repetitions that were left out. */
-static bool read_benchmark(struct suite *suite, struct json_object *entries, size_t index)
-{
-	struct json_object *entry = json_object_array_get_idx(entries, index);
-	const char *name = keep_in_file(suite->file, name_of(entry));
-	double iterations = 1;
-
-	if (!*name)
-		return json_reader_error(suite->reader, "a benchmark", "has no name; " ADVICE);
-	if (!json_get_number(suite->reader, entry, "iterations", 0, &iterations))
+	if (!*name && !*run_name)
+		return json_reader_error(reader, "a benchmark", "has no name; " ADVICE);
+	if (!json_get_number(reader, json, "iterations", 0, &entry.iterations))
 		return false;
-	if (is_aggregate(entry, "")) {
-		check_alloc(tsearch(name, &suite->repeated, by_address));
-		return read_entry(suite, entry, 1, NULL, iterations);
-	}
-	if (!is_aggregate(entry, "mean") || tfind(name, &suite->repeated, by_address))
-		return true;
 	/* An aggregate's iterations are its repetitions. */
-	return read_entry(suite, entry, fmax(iterations, 1), find_deviations(entries, index),
-			  ASSUMED_ITERATIONS);
+	entry.nr_repetitions = fmax(entry.iterations, 1);
+	if (*run_name || *entry.aggregate || !strcmp(json_get_text(json, "run_type"), "iteration"))
+		entry.benchmark = keep_in_file(suite->file, *run_name ? run_name : name);
+	else
+		name_by_suffix(suite, &entry, name);
+	if (*entry.aggregate && strcmp(entry.aggregate, "mean") != 0 &&
+	    strcmp(entry.aggregate, "stddev") != 0)
+		return true;
+	return read_values(suite, reader, json, &entry);
+}
+
+/* Gives seconds since 1970 for a date such as 2026-03-01T09:30:00+01:00, and 0 for any other. */
+static double parse_date(const char *text)
+{
+	struct tm time = { 0 };
+	long zone;
+
+	text = strptime(text, "%Y-%m-%dT%H:%M:%S", &time);
+	if (!text)
+		return 0;
+	zone = 3600 * (labs(strtol(text, NULL, 10) % 24));
+	if (strchr(text, ':'))
+		zone += 60 * (strtol(strchr(text, ':') + 1, NULL, 10) % 60);
+	return (double)timegm(&time) + (double)(*text == '-' ? zone : -zone);
 }
 
 bool read_google_benchmark(struct result_file *file, struct json_reader *reader,
@@ -205,15 +310,18 @@ bool read_google_benchmark(struct result_file *file, struct json_reader *reader,
 		[FACT_GOVERNOR] = json_get_text(context, "rawpmu_governor"),
 		[FACT_COMPILER] = json_get_text(context, "rawpmu_compiler"),
 	} };
-	struct suite suite = { file, reader, keep_in_file(file, origin.facts[FACT_CORE]) };
-	bool ok = find_origin(file, reader, &origin, &suite.origin);
+	struct suite suite = { file, context, keep_in_file(file, origin.facts[FACT_CORE]) };
+	bool ok;
 
-	if (!json_object_is_type(entries, json_type_array) || !json_object_array_length(entries))
+	if (!json_has_elements(entries))
 		return json_reader_error(reader, "benchmarks",
 					 "is empty; see that --benchmark_filter matches some");
-	for (size_t i = 0; ok && i < json_object_array_length(entries); i++)
-		ok = read_benchmark(&suite, entries, i);
-	tdestroy(suite.repeated, do_not_free);
+	suite.recorded = parse_date(json_get_text(context, "date"));
+	ok = find_origin(file, reader, &origin, &suite.origin) &&
+	     json_each(reader, entries, read_entry, &suite);
+	pool_series(&suite);
+	free(suite.series);
+	tdestroy(suite.counters, free);
 	if (ok && !file->count)
 		return json_reader_error(reader, "benchmarks", "has no times; " ADVICE);
 	return ok;

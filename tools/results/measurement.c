@@ -15,7 +15,7 @@
 #define SAMPLES_FOR_ROBUST_SPREAD 30
 
 /* What lies between the two means counts as noise too. */
-static void add_moments(struct moments *all, double weight, double mean, double squares)
+void add_moments(struct moments *all, double weight, double mean, double squares)
 {
 	double total = all->weight + weight;
 	double step = mean - all->mean;
@@ -56,6 +56,10 @@ void add_run_to(struct measurement *measurement, const struct run *run)
 {
 	double degrees = run->samples - 1;
 
+	measurement->dropped += run->dropped;
+	if (!measurement->first_recorded || run->recorded < measurement->first_recorded)
+		measurement->first_recorded = run->recorded;
+	measurement->last_recorded = fmax(measurement->last_recorded, run->recorded);
 	if (run->from_harness) {
 		measurement->from_harness = true;
 		add_median(&measurement->value, run);
@@ -67,11 +71,21 @@ void add_run_to(struct measurement *measurement, const struct run *run)
 	add_samples(&measurement->mean, run->samples, run->value, run->spread, degrees);
 }
 
+/* Events' names ignore case, and a benchmark's own counters' do not. */
+int compare_event_names(const struct measurement *a, const struct measurement *b)
+{
+	int order = strcasecmp(a->event, b->event) ?: a->is_counter - b->is_counter;
+
+	if (order || !a->is_counter)
+		return order;
+	return strcmp(a->event, b->event);
+}
+
 int decimals_of(const struct measurement *measurement)
 {
 	const char *unit = measurement->unit;
 
-	if (measurement->operations > 1 || measurement->is_metric)
+	if (measurement->operations > 1 || measurement->is_metric || measurement->is_counter)
 		return 3;
 	if (*unit && strcmp(unit, "ns") != 0)
 		return 3;

@@ -3,11 +3,19 @@
 #include <math.h>
 #include <rawpmu/report.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "results/formats.h"
 #include "support.h"
+
+#define MAX_EVENTS 100000 /* rows of one result or region */
+
+struct row {
+	struct measurement measurement;
+	struct run run;
+};
 
 /* What the rows of one result share. */
 struct result {
@@ -15,10 +23,12 @@ struct result {
 	struct json_reader *reader;
 	const char *region, *core;
 	const char *value_key; /* the member of an event that holds its count */
-	double operations;
+	const char *ending, *why_cut_short; /* or NULL */
+	double operations, recorded, unrecorded_time, unrecorded_share;
 	bool from_harness;
 	unsigned int origin;
-	void *names; /* a search tree of the first row of each name */
+	struct row *rows; /* of the events that have been read */
+	size_t nr_rows;
 };
 
 static bool is_word(const char *text, const char *word)
@@ -34,7 +44,8 @@ static const char *why_unusable(const char *quality, double value)
 {
 	if (isnan(value) || is_word(quality, "not-counted"))
 		return "not counted";
-	if (is_word(quality, "exact") || is_word(quality, "scaled"))
+	if (is_word(quality, "exact") || is_word(quality, "scaled") ||
+	    is_word(quality, "estimated"))
 		return NULL;
 	if (is_word(quality, "partial"))
 		return "partial";
@@ -50,6 +61,7 @@ static bool read_run(const struct result *result, struct json_object *event, str
 	*run = (struct run){
 		.from_harness = result->from_harness,
 		.samples = 1,
+		.recorded = result->recorded,
 		.value = NAN,
 		.mean = NAN,
 		.deviation = NAN,
@@ -61,6 +73,7 @@ static bool read_run(const struct result *result, struct json_object *event, str
 	    !json_get_number(reader, event, result->value_key, 0, &run->value))
 		return false;
 	if (!json_get_number(reader, event, "samples", 1, &run->samples) ||
+	    !json_get_number(reader, event, "dropped", 0, &run->dropped) ||
 	    !json_get_number(reader, event, "spread", 0, &run->spread) ||
 	    !json_get_number(reader, event, "mean", 0, &run->mean) ||
 	    !json_get_number(reader, event, "deviation", 0, &run->deviation) ||
@@ -76,9 +89,9 @@ static void do_not_free(void *pointer)
 }
 
 /* Events that share a name within a result are different events, told apart by their order. */
-static struct measurement *first_of_same_name(struct result *result, struct measurement *row)
+static struct measurement *first_of_same_name(void **names, struct measurement *row)
 {
-	struct measurement **first = check_alloc(tsearch(row, &result->names, by_event_and_cpu));
+	struct measurement **first = check_alloc(tsearch(row, names, by_event_and_cpu));
 
 	return *first;
 }
@@ -103,19 +116,39 @@ static struct measurement describe_row(const struct result *result, struct json_
 		.unit = keep_in_file(result->file, json_get_text(row, "unit")),
 		.core = result->core,
 		.origin = result->origin,
-		.unusable = why_unusable(quality, value),
+		.unusable = result->why_cut_short ?: why_unusable(quality, value),
+		.ending = result->ending,
+		.unrecorded_time = (float)result->unrecorded_time,
+		.unrecorded_share = (float)result->unrecorded_share,
+		.is_estimate = is_word(quality, "estimated"),
 		.scaled = is_word(quality, "scaled"),
 		.operations = result->operations,
 	};
 }
 
-static bool read_event(struct result *result, struct json_object *event, struct measurement *row,
-		       struct run *run)
+static void find_kind(struct measurement *row, struct json_object *repeatable)
 {
-	const struct json_reader *reader = result->reader;
+	row->is_kind_recorded = json_object_is_type(repeatable, json_type_boolean);
+	if (row->is_kind_recorded)
+		row->kind = recorded_kind_of(row->event, json_object_get_boolean(repeatable));
+	else
+		row->kind = event_kind_of(row->event);
+}
+
+static bool read_event(void *arg, struct json_reader *reader, struct json_object *event)
+{
+	struct result *result = arg;
+	struct measurement *row;
+	struct run *run;
 	const char *quality = json_get_text(event, "quality");
 	double cpu = -1, scale = 1;
 
+	if (result->nr_rows == MAX_EVENTS)
+		return json_reader_error(reader, "this result", "is over the limit of 100000 rows");
+	result->rows = grow_array(result->rows, result->nr_rows, sizeof(*result->rows));
+	row = &result->rows[result->nr_rows].measurement;
+	run = &result->rows[result->nr_rows].run;
+	reader->event = (long)++result->nr_rows;
 	if (!json_object_is_type(json_object_object_get(event, "name"), json_type_string))
 		return json_reader_error(reader, "name",
 					 "is missing or is not text; " REWRITE_ADVICE);
@@ -131,83 +164,107 @@ static bool read_event(struct result *result, struct json_object *event, struct 
 	*row = describe_row(result, event, run->value);
 	row->scale = scale;
 	row->cpu = (int)fmin(cpu, INT32_MAX);
-	row->same_name_index = first_of_same_name(result, row)->nr_same_name++;
+	find_kind(row, json_object_object_get(event, "repeatable"));
+	reader->event = 0;
 	return true;
-}
-
-static bool is_list(struct json_object *json)
-{
-	return json_object_is_type(json, json_type_array) && json_object_array_length(json);
 }
 
 /* All rows are read before any is pooled, since only then is it known which share a name. */
 static bool read_events(struct result *result, struct json_object *events)
 {
-	size_t count = json_object_array_length(events);
-	struct measurement *rows = xcalloc(count, sizeof(*rows));
-	struct run *runs = xcalloc(count, sizeof(*runs));
-	bool ok = true;
+	bool ok = json_each(result->reader, events, read_event, result);
+	struct row *end = result->rows + (ok ? result->nr_rows : 0);
+	void *names = NULL;
 
-	for (size_t i = 0; i < count && ok; i++) {
-		result->reader->event = (long)i + 1;
-		ok = read_event(result, json_object_array_get_idx(events, i), &rows[i], &runs[i]);
+	for (struct row *row = result->rows; row < end; row++)
+		row->measurement.same_name_index =
+			first_of_same_name(&names, &row->measurement)->nr_same_name++;
+	for (struct row *row = result->rows; row < end; row++) {
+		row->measurement.nr_same_name =
+			first_of_same_name(&names, &row->measurement)->nr_same_name;
+		pool_run(result->file, &row->measurement, &row->run);
 	}
-	result->reader->event = 0;
-	for (size_t i = 0; i < count && ok; i++) {
-		rows[i].nr_same_name = first_of_same_name(result, &rows[i])->nr_same_name;
-		pool_run(result->file, &rows[i], &runs[i]);
-	}
-	tdestroy(result->names, do_not_free);
-	result->names = NULL;
-	free(rows);
-	free(runs);
+	tdestroy(names, do_not_free);
+	free(result->rows);
+	result->rows = NULL;
+	result->nr_rows = 0;
 	return ok;
 }
 
 /* A metric is only shown, and may be negative. */
-static void read_metrics(struct result *result, struct json_object *metrics)
+static bool read_metric(void *arg, struct json_reader *reader, struct json_object *metric)
 {
-	if (!result->file->is_for_show || !is_list(metrics))
-		return;
-	for (size_t i = 0; i < json_object_array_length(metrics); i++) {
-		struct json_object *metric = json_object_array_get_idx(metrics, i);
-		struct json_object *value = json_object_object_get(metric, "value");
-		struct json_object *cpu = json_object_object_get(metric, "cpu");
-		struct run run = { .samples = 1, .value = NAN };
-		struct measurement row;
+	struct json_object *value = json_object_object_get(metric, "value");
+	struct json_object *cpu = json_object_object_get(metric, "cpu");
+	struct run run = { .samples = 1, .value = NAN };
+	struct result *result = arg;
+	struct measurement row;
 
-		if (value)
-			run.value = json_object_get_double(value);
-		row = describe_row(result, metric, run.value);
-		row.cpu = cpu ? json_object_get_int(cpu) : -1;
-		row.is_metric = true;
-		pool_run(result->file, &row, &run);
-	}
+	if (value)
+		run.value = json_object_get_double(value);
+	row = describe_row(result, metric, run.value);
+	row.cpu = cpu ? json_object_get_int(cpu) : -1;
+	row.is_metric = true;
+	pool_run(result->file, &row, &run);
+	return true;
+}
+
+static bool read_rows(struct result *result, struct json_object *parent)
+{
+	struct json_object *metrics = json_object_object_get(parent, "metrics");
+
+	if (!read_events(result, json_object_object_get(parent, "events")))
+		return false;
+	return !result->file->is_for_show ||
+	       json_each(result->reader, metrics, read_metric, result);
+}
+
+static bool refuse_regions(const struct json_reader *reader)
+{
+	return json_reader_error(
+		reader, "regions",
+		"is empty, or has a row without a path or events; write it again with 'rawpmu regions --json -o FILE'");
 }
 
 /* Each row of "rawpmu regions" is a result of its own, named by its path. */
-static bool read_regions(struct result *result, struct json_object *regions)
+static bool read_region(void *arg, struct json_reader *reader, struct json_object *region)
 {
-	static const char cause[] =
-		"is empty, or has a row without a path or events; write it again with 'rawpmu regions --json -o FILE'";
+	const char *path = json_get_text(region, "path");
+	struct result *result = arg;
+
+	if (!*path || !json_has_elements(json_object_object_get(region, "events")))
+		return refuse_regions(reader);
+	result->region = keep_in_file(result->file, path);
+	return is_total_over_threads(reader, region) && read_rows(result, region);
+}
+
+/* A count that a time limit has ended is as good as another that it has. */
+static void read_ending(struct result *result, struct json_object *top)
+{
+	const char *by = json_get_text(top, "ended_by");
+	char text[64];
+
+	if (!*by)
+		return;
+	if (is_word(by, "exit"))
+		snprintf(text, sizeof(text), "exit status %.20s",
+			 json_get_text(top, "exit_status"));
+	else
+		snprintf(text, sizeof(text), "cut short by %.40s", by);
+	result->ending = keep_in_file(result->file, text);
+	if (!is_word(by, "exit") && !is_word(by, "timeout"))
+		result->why_cut_short = result->ending;
+}
+
+static bool read_numbers(struct result *result, struct json_object *top)
+{
+	struct json_object *unrecorded = json_object_object_get(top, "unrecorded");
 	const struct json_reader *reader = result->reader;
 
-	if (!is_list(regions))
-		return json_reader_error(reader, "regions", cause);
-	result->value_key = "total";
-	for (size_t i = 0; i < json_object_array_length(regions); i++) {
-		struct json_object *region = json_object_array_get_idx(regions, i);
-		struct json_object *events = json_object_object_get(region, "events");
-		const char *path = json_get_text(region, "path");
-
-		if (!*path || !is_list(events))
-			return json_reader_error(reader, "regions", cause);
-		result->region = keep_in_file(result->file, path);
-		if (!is_total_over_threads(reader, region) || !read_events(result, events))
-			return false;
-		read_metrics(result, json_object_object_get(region, "metrics"));
-	}
-	return true;
+	return json_get_number(reader, top, "operations", 1, &result->operations) &&
+	       json_get_number(reader, top, "recorded", 0, &result->recorded) &&
+	       json_get_number(reader, unrecorded, "cpu_time", 0, &result->unrecorded_time) &&
+	       json_get_number(reader, unrecorded, "share", 0, &result->unrecorded_share);
 }
 
 static bool read_origin(struct result *result, struct json_object *top)
@@ -239,7 +296,7 @@ bool read_own_result(struct result_file *file, struct json_reader *reader, struc
 		return json_reader_error(reader, "machine", "is missing; " REWRITE_ADVICE);
 	if (!*core)
 		core = json_get_text(top, "machine");
-	if (!regions && !is_list(events))
+	if (!regions && !json_has_elements(events))
 		return json_reader_error(reader, "events",
 					 "is not a list of events; " REWRITE_ADVICE);
 	if (strlen(name) > RAWPMU_RESULTS_NAME_MAX || strlen(core) > RAWPMU_RESULTS_NAME_MAX)
@@ -249,17 +306,18 @@ bool read_own_result(struct result_file *file, struct json_reader *reader, struc
 		return json_reader_error(reader, "a test for leaks", "has no totals to compare");
 	if (json_object_object_get(top, "time"))
 		return json_reader_error(reader, "an interval", "is no total; leave -I out");
-	if (!json_get_number(reader, top, "operations", 1, &result.operations))
+	if (!read_numbers(&result, top))
 		return false;
+	read_ending(&result, top);
 	result.region = keep_in_file(file, name);
 	result.core = keep_in_file(file, core);
 	result.from_harness = json_object_object_get(top, "passes");
 	if (!read_origin(&result, top))
 		return false;
-	if (regions)
-		return read_regions(&result, regions);
-	if (!read_events(&result, events))
-		return false;
-	read_metrics(&result, json_object_object_get(top, "metrics"));
-	return true;
+	if (!regions)
+		return read_rows(&result, top);
+	if (!json_has_elements(regions))
+		return refuse_regions(reader);
+	result.value_key = "total";
+	return json_each(reader, regions, read_region, &result);
 }

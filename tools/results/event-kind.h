@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* Tells from an event's name what its count depends on. */
-#ifndef TOOLS_COMPARE_EVENT_KIND_H
-#define TOOLS_COMPARE_EVENT_KIND_H
+#ifndef TOOLS_RESULTS_EVENT_KIND_H
+#define TOOLS_RESULTS_EVENT_KIND_H
+
+#include <stdbool.h>
 
 enum event_kind {
 	TIMING, /* caches, clock rates and neighbours; assumed of any event that we do not know */
@@ -11,5 +13,8 @@ enum event_kind {
 };
 
 enum event_kind event_kind_of(const char *event);
+
+/* The same, given what a result says of it. The name then only tells the two kinds apart. */
+enum event_kind recorded_kind_of(const char *event, bool is_repeatable);
 
 #endif

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: MIT
 /*
- * Tells from an event's name what its count depends on. The name is all there is: a result file
- * may come from another machine, whose events cannot be looked up here.
+ * Tells from an event's name what its count depends on, for a file that does not say whether it is
+ * repeatable. That may come from another machine, whose events cannot be looked up here.
  */
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "event-kind.h"
+#include "results/event-kind.h"
 #include "util/macros.h"
 
 static const struct {
@@ -157,4 +156,13 @@ enum event_kind event_kind_of(const char *event)
 			in_terms = false;
 		is_term = in_terms && *event == ',';
 	}
+}
+
+enum event_kind recorded_kind_of(const char *event, bool is_repeatable)
+{
+	enum event_kind kind = event_kind_of(event);
+
+	if (is_repeatable)
+		return kind == FAULTS ? FAULTS : WORK;
+	return kind == LOAD ? LOAD : TIMING;
 }
