@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: MIT
-/*
- * The loader binds a hook at its first call, which would add a thousand instructions to whichever
- * function that falls in. LD_BIND_NOW would change the program's other calls too, so we fill in
- * just these slots.
- */
+/* Fills in the slots through which one file calls another's functions. */
+#include <dlfcn.h>
 #include <link.h>
-#include <stdbool.h>
 #include <string.h>
 
 #include "hooks/bind.h"
@@ -16,10 +12,7 @@
 #define SYMBOL_OF ELF32_R_SYM
 #endif
 
-struct binding {
-	const char *name;
-	void *address;
-};
+typedef void slot_fn(const struct dl_phdr_info *file, const char *name, void **slot, void *arg);
 
 static bool is_in_file(const struct dl_phdr_info *file, uintptr_t address)
 {
@@ -61,34 +54,81 @@ static bool is_lazy(const struct dl_phdr_info *file)
 	       !(find_tag(file, DT_FLAGS_1) & DF_1_NOW);
 }
 
-static int bind_in_file(struct dl_phdr_info *file, size_t unused, void *data)
+static void each_slot(const struct dl_phdr_info *file, slot_fn *visit, void *arg)
 {
 	size_t step = find_tag(file, DT_PLTREL) == DT_RELA ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
 	const char *relocations = find_table(file, DT_JMPREL);
 	const ElfW(Sym) *symbols = find_table(file, DT_SYMTAB);
 	const char *names = find_table(file, DT_STRTAB);
 	size_t size = find_tag(file, DT_PLTRELSZ);
-	const struct binding *binding = data;
 
-	if (!relocations || !symbols || !names || !is_lazy(file))
-		return 0;
-	for (size_t at = 0; at < size; at += step) {
+	for (size_t at = 0; relocations && symbols && names && at < size; at += step) {
 		const ElfW(Rel) *relocation = (const void *)(relocations + at);
 		const ElfW(Sym) *symbol = &symbols[SYMBOL_OF(relocation->r_info)];
-		void **slot = (void **)(file->dlpi_addr + relocation->r_offset);
 
-		/* A slot that is not bound yet leads back into its own file. */
-		if (!strcmp(names + symbol->st_name, binding->name) &&
-		    is_in_file(file, (uintptr_t)*slot) &&
-		    !is_in_file(file, (uintptr_t)binding->address))
-			*slot = binding->address;
+		visit(file, names + symbol->st_name,
+		      (void **)(file->dlpi_addr + relocation->r_offset), arg);
 	}
+}
+
+struct binding {
+	const char *name;
+	void *address;
+	bool is_called;
+};
+
+/* A slot that is not bound yet leads back into its own file. */
+static void bind_if_named(const struct dl_phdr_info *file, const char *name, void **slot, void *arg)
+{
+	struct binding *binding = arg;
+
+	if (strcmp(name, binding->name) != 0)
+		return;
+	binding->is_called = true;
+	if (is_lazy(file) && is_in_file(file, (uintptr_t)*slot))
+		*slot = binding->address;
+}
+
+static int bind_in_file(struct dl_phdr_info *file, size_t unused, void *binding)
+{
+	if (!is_in_file(file, (uintptr_t)((struct binding *)binding)->address))
+		each_slot(file, bind_if_named, binding);
 	return 0;
 }
 
-void rp_bind_now(const char *name, void *address)
+/*
+ * The loader binds a hook at its first call, which would add a thousand instructions to whichever
+ * function that falls in. LD_BIND_NOW would change the program's other calls too.
+ */
+bool rp_bind_now(const char *name, void *address)
 {
 	struct binding binding = { name, address };
 
 	dl_iterate_phdr(bind_in_file, &binding);
+	return binding.is_called;
+}
+
+/* What the C library allocates for us comes from the program's allocator, and must go back there. */
+static void bind_to(const struct dl_phdr_info *file, const char *name, void **slot, void *libc)
+{
+	if (strstr(name, "alloc") || !strcmp(name, "free") || !strncmp(name, "__cyg_", 6))
+		return;
+	*slot = dlsym(libc, name) ?: *slot;
+}
+
+static int find_own_file(struct dl_phdr_info *file, size_t unused, void *found)
+{
+	*(struct dl_phdr_info *)found = (struct dl_phdr_info){ file->dlpi_addr, file->dlpi_name,
+							       file->dlpi_phdr, file->dlpi_phnum };
+	return is_in_file(file, (uintptr_t)find_own_file);
+}
+
+void rp_bind_to_libc(void)
+{
+	void *libc = dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
+	struct dl_phdr_info file;
+
+	if (libc && dl_iterate_phdr(find_own_file, &file))
+		each_slot(&file, bind_to, libc);
+	dlerror();
 }

@@ -9,14 +9,14 @@ HOOKS_OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard lib/hooks/*.c)) $(O)/lib/hooks/
 # The quickest kind of thread-local storage, which a library that may be dlopen()ed cannot rely on.
 $(HOOKS_OBJS): PRIVATE_CPPFLAGS := -Ilib
 $(HOOKS_OBJS): PRIVATE_CFLAGS := -fPIC -fvisibility=hidden -ftls-model=initial-exec
-$(O)/lib/hooks/probe.o: PRIVATE_CFLAGS += -finstrument-functions
 
 $(O)/lib/hooks/quick.o: lib/region/quick.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+# It binds its own calls again, so their slots stay writable.
 $(O)/$(HOOKS): $(HOOKS_OBJS) $(O)/librawpmu.a
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,-z,defs,-z,now,--exclude-libs,ALL \
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,-z,defs,-z,now,-z,norelro,--exclude-libs,ALL \
 		-o $@ $^ $(LIBS)
 
 user: $(O)/$(HOOKS)

@@ -6,7 +6,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
-#include <string.h>
 
 #include "region/recorder.h"
 
@@ -14,25 +13,22 @@
 
 static const struct rp_markers *chosen;
 static rp_probe_fn *probes[RP_MARKER_KINDS];
-static size_t calibrated_reads[RP_MARKER_KINDS]; /* of the thread that measured the costs */
 
-/* Threads that agree on this have slow markers of the same cost. */
-static size_t nr_register_reads(const struct rp_recording *recording)
-{
-	size_t count = 0;
-
-	if (!recording->set)
-		return SIZE_MAX;
-	for (size_t i = 0; i < recording->nr_events; i++)
-		if (!strcmp(rawpmu_read_path(recording->set, i), "register"))
-			count++;
-	return count;
-}
+/* Of the thread that measured the costs. */
+static struct {
+	unsigned int manner;
+	bool was_quick;
+} calibrated[RP_MARKER_KINDS];
 
 static void calibrate(enum rp_node_kind kind)
 {
-	calibrated_reads[kind] = nr_register_reads(rp_recording);
+	sigset_t mask;
+
+	calibrated[kind].manner = rp_manner_of_reads(rp_recording);
+	calibrated[kind].was_quick = rp_recording->may_be_quick;
+	rp_block_signals(&mask);
 	rp_calibrate(rp_recording, kind, probes[kind]);
+	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
 static void calibrate_regions(void)
@@ -56,13 +52,16 @@ void rp_need_costs(struct rp_recording *recording, enum rp_node_kind kind)
 	if (!__atomic_load_n(&probes[kind], __ATOMIC_ACQUIRE))
 		return;
 	recording->has_costs[kind] = true;
-	recording->may_be_quick = rp_markers_for(recording) == chosen;
+	recording->may_be_quick = rp_markers_for(recording) == chosen && recording->set &&
+				  !recording->always_slow && !recording->has_wrong_costs;
 	if (kind == RP_NODE_REGION)
 		pthread_once(&regions, calibrate_regions);
 	else
 		pthread_once(&functions, calibrate_functions);
 	rp_apply_costs(recording, kind);
-	if (nr_register_reads(recording) != calibrated_reads[kind]) {
+	if (!calibrated[kind].was_quick)
+		recording->may_be_quick = false;
+	if (rp_manner_of_reads(recording) != calibrated[kind].manner) {
 		recording->has_wrong_costs = true;
 		recording->stale = true;
 		recording->may_be_quick = false;
@@ -101,6 +100,8 @@ void rp_attach_markers(struct rawpmu_markers *markers, rp_probe_fn *probe)
 	current = begin_attaching();
 	if (!current)
 		return;
+	/* These markers may be a new library's, where one that is gone had others. */
+	rp_forget_addresses();
 	/* Another thread may use a begin at once, so the ends come first. */
 	PUBLISH(markers->end_literal, chosen->end);
 	PUBLISH(markers->end, rp_end_text);

@@ -3,11 +3,9 @@
  * Measures what the markers cost, so that it can be taken out.
  *
  * A probe makes three empty calls: a lone one, and an outer one around an inner one. If the costs
- * are right, all three count the same. Each step sends one more kind of marker through the inner
- * call, and whatever difference remains is its cost.
+ * are right, all three count the same. Each step sends one of the inner call's markers another
+ * way, and whatever difference remains is its cost.
  */
-#include <stdlib.h>
-
 #include "region/recorder.h"
 
 #define ROUNDS 11
@@ -21,35 +19,53 @@ enum {
 	INNER
 };
 
-enum step {
-	QUICK,
-	SLOW_BEGIN,
-	SLOW_END,
-	TEXT
-};
-
 struct calibration {
 	struct rp_recording *recording;
 	enum rp_node_kind kind;
 	rp_probe_fn *probe;
 	struct rp_node *root, *nodes[RP_PROBE_NODES];
-	const void *inner_key;
+	struct rp_cache_slot *inner_slot; /* or NULL if the thread has no quick markers */
 };
 
-static void run_probe(const struct calibration *calibration, enum step step)
+/* No call is a new extreme then, as in a program that has been running for a while. */
+static void clear_settled(struct rp_node *node, size_t nr_events)
+{
+	rp_node_clear(node, nr_events);
+	for (size_t i = 0; i < nr_events; i++) {
+		node->events[i].least = INT64_MIN;
+		node->events[i].greatest = INT64_MAX;
+	}
+}
+
+/* Stale markers cannot be had one at a time. Those of the lone and the outer call cancel out. */
+static void steer(const struct calibration *calibration, enum rp_way way)
 {
 	struct rp_recording *recording = calibration->recording;
 	struct rp_node *inner = calibration->nodes[INNER];
 
-	if (step == SLOW_BEGIN)
-		rp_cache_slot(recording, inner->parent, calibration->inner_key)->key = NULL;
-	if (step == SLOW_END)
+	for (int i = 0; i < RP_PROBE_NODES; i++)
+		clear_settled(calibration->nodes[i], recording->nr_events);
+	if (calibration->inner_slot && (way == RP_UNKNOWN_BEGIN || way == RP_STALE_END))
+		calibration->inner_slot->key = NULL;
+	if (way == RP_UNKNOWN_END)
 		inner->key = NULL;
+	if (way == RP_EXTREME_END)
+		rp_node_clear(inner, recording->nr_events);
+	recording->feigns_switches = way == RP_STALE_END || way == RP_STALE_BEGIN;
+}
+
+/* The cache goes by the stack pointer, so there must be only one way here. */
+static void run_probe(const struct calibration *calibration, bool as_text)
+{
+	struct rp_recording *recording = calibration->recording;
+
+	rp_clocks_resume(recording);
 	rp_barrier();
 	recording->current = calibration->root;
-	calibration->probe(step == TEXT);
+	calibration->probe(as_text);
 	recording->current = NULL;
 	rp_barrier();
+	rp_clocks_stop(recording);
 }
 
 /* Keeps @values in order. */
@@ -60,79 +76,85 @@ static void insert(int64_t *values, int count, int64_t value)
 	values[count] = value;
 }
 
-static struct rp_cost *cost_of(struct rp_costs *costs, enum rp_node_kind kind, enum step step)
+/* Whether the middle half of some values in order are not all the same. */
+static bool vary(const int64_t *values)
 {
-	if (step == QUICK)
-		return &costs->quick[kind];
-	if (step == SLOW_BEGIN)
-		return &costs->slow_begin[kind];
-	if (step == TEXT)
-		return &costs->slow_end[RP_TEXT];
-	if (kind == RP_NODE_FUNCTION)
-		return &costs->slow_end[RP_FUNCTION];
-	return &costs->slow_end[RP_LITERAL];
+	return values[ROUNDS / 4] != values[ROUNDS - 1 - ROUNDS / 4];
 }
 
-/* Corrects a cost by the error that is left. Interrupts and cold caches do not move a median. */
-static void measure(const struct calibration *calibration, enum step step)
+static struct rp_cache_slot *find_slot(struct rp_recording *recording, const struct rp_node *node)
+{
+	for (size_t i = 0; recording->may_be_quick && i < RP_CACHE_SLOTS; i++)
+		if (recording->cache[i].node == node)
+			return &recording->cache[i];
+	return NULL;
+}
+
+/* If two of the probe's nodes share a slot of the cache, both would always be slow. */
+static bool check_layout(struct calibration *calibration)
+{
+	struct rp_recording *recording = calibration->recording;
+
+	if (recording->nr_probe_nodes < RP_PROBE_NODES)
+		return false;
+	calibration->inner_slot = find_slot(recording, calibration->nodes[INNER]);
+	return !recording->may_be_quick || rp_keeps_time ||
+	       (calibration->inner_slot && find_slot(recording, calibration->nodes[LONE]) &&
+		find_slot(recording, calibration->nodes[OUTER]));
+}
+
+/*
+ * Corrects a cost by the error that is left. Interrupts and cold caches do not move a median. The
+ * first way begins by having the probe make its nodes, and fails if they will not do.
+ */
+static __attribute__((noinline)) bool measure(struct calibration *calibration, enum rp_way way)
 {
 	size_t nr_events = calibration->recording->nr_events;
 	struct rp_node *const *nodes = calibration->nodes;
 	int64_t inner[nr_events][ROUNDS], outer[nr_events][ROUNDS];
 
-	for (int round = 0; round < ROUNDS; round++) {
-		for (int i = 0; i < RP_PROBE_NODES; i++)
-			rp_node_clear(nodes[i], nr_events);
-		run_probe(calibration, step);
-		for (size_t i = 0; i < nr_events; i++) {
+	for (int round = way == RP_QUICK ? -1 : 0; round < ROUNDS; round++) {
+		if (round >= 0)
+			steer(calibration, way);
+		run_probe(calibration, way == RP_TEXT_END);
+		if (round < 0 && !check_layout(calibration))
+			return false;
+		for (size_t i = 0; round >= 0 && i < nr_events; i++) {
 			insert(inner[i], round, nodes[INNER]->events[i].total);
 			insert(outer[i], round,
 			       nodes[OUTER]->events[i].total - nodes[LONE]->events[i].total);
 		}
 	}
 	for (size_t i = 0; i < nr_events; i++) {
-		struct rp_costs *costs = &rp_costs[i];
-		struct rp_cost *cost = cost_of(costs, calibration->kind, step);
-		int64_t quick_inner = costs->quick[calibration->kind].inner;
+		struct rp_cost *costs = rp_costs[i].of[calibration->kind];
 
-		cost->inner += inner[i][ROUNDS / 2];
-		cost->outer += outer[i][ROUNDS / 2];
-		cost->inner -= quick_inner;
+		costs[way].inner = inner[i][ROUNDS / 2] - costs[RP_QUICK].inner;
+		costs[way].outer = outer[i][ROUNDS / 2];
+		rp_costs[i].varies |= vary(inner[i]) || vary(outer[i]);
 	}
 	rp_apply_costs(calibration->recording, calibration->kind);
-}
-
-static bool are_all_cached(const struct calibration *calibration)
-{
-	for (int i = 0; i < RP_PROBE_NODES; i++) {
-		const struct rp_node *node = calibration->nodes[i];
-
-		if (rp_cache_slot(calibration->recording, node->parent, node->key)->node != node)
-			return false;
-	}
 	return true;
 }
 
-/* Has the probe make its nodes. If two share a slot of the cache, both would always be slow. */
-static bool lay_out(struct calibration *calibration)
+static void measure_all(struct calibration *calibration)
 {
 	struct rp_recording *recording = calibration->recording;
+	enum rp_way last = calibration->kind == RP_NODE_REGION ? RP_TEXT_END : RP_EXTREME_END;
+	enum rp_way way = RP_QUICK;
 
-	for (int attempt = 0; attempt < LAYOUT_ATTEMPTS; attempt++) {
-		/* The cache and the buckets go on naming it, so its address must not be used again. */
-		calibration->root = rp_shared_alloc(recording, sizeof(struct rp_node));
-		if (!calibration->root)
-			return false;
-		calibration->root->stack = UINTPTR_MAX;
-		recording->nr_probe_nodes = 0;
-		run_probe(calibration, QUICK);
-		if (recording->nr_probe_nodes < RP_PROBE_NODES)
-			return false;
-		if (!recording->may_be_quick || are_all_cached(calibration))
-			break;
+	for (int attempt = 0; attempt < LAYOUT_ATTEMPTS && way <= last;) {
+		if (way == RP_QUICK) {
+			/* The cache and the buckets go on naming it, so it is never used again. */
+			calibration->root = rp_node_new(recording);
+			recording->nr_probe_nodes = 0;
+		}
+		if (calibration->root && measure(calibration, way))
+			way++;
+		else
+			attempt++;
 	}
-	calibration->inner_key = calibration->nodes[INNER]->key;
-	return true;
+	if (way == RP_QUICK)
+		rp_flag_tree(recording->tree, RP_TREE_OUT_OF_ROOM);
 }
 
 /* The probe's own markers stop and resume the clocks, so this keeps where they stood. */
@@ -146,14 +168,8 @@ void rp_calibrate(struct rp_recording *recording, enum rp_node_kind kind, rp_pro
 		stopped[i] = recording->clocks[i].stopped;
 	recording->nr_pooled = 0;
 	recording->probe_nodes = calibration.nodes;
-	rp_clocks_resume(recording);
-	if (lay_out(&calibration)) {
-		measure(&calibration, QUICK);
-		measure(&calibration, SLOW_BEGIN);
-		measure(&calibration, SLOW_END);
-		if (kind == RP_NODE_REGION)
-			measure(&calibration, TEXT);
-	}
+	measure_all(&calibration);
+	recording->feigns_switches = false;
 	recording->probe_nodes = NULL;
 	recording->nr_pooled = nr_pooled;
 	for (size_t i = 0; i < RP_REGIONS_MAX_EVENTS; i++)
@@ -163,10 +179,11 @@ void rp_calibrate(struct rp_recording *recording, enum rp_node_kind kind, rp_pro
 void rp_apply_costs(struct rp_recording *recording, enum rp_node_kind kind)
 {
 	for (size_t i = 0; i < recording->nr_events; i++) {
-		const struct rp_cost *cost = &rp_costs[i].quick[kind];
+		const struct rp_cost *cost = &rp_costs[i].of[kind][RP_QUICK];
 
 		recording->clocks[i].outer[kind] = cost->outer;
 		recording->tree->events[i].inner[kind] = cost->inner;
 		recording->tree->events[i].outer[kind] = cost->outer;
+		recording->details->varying |= (uint32_t)rp_costs[i].varies << i;
 	}
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* A thread's counters, as clocks that can be stopped, and their quality. */
+#include <errno.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <time.h>
 
 #include "count/arch.h"
 #include "count/handle.h"
@@ -18,6 +18,8 @@ static void publish(struct rp_recording *recording, size_t event, uint32_t quali
 	struct rp_tree_event *shared = &recording->tree->events[event];
 	struct rp_clock *clock = &recording->clocks[event];
 
+	if (clock->is_settled)
+		return;
 	if (reason && reason != clock->reason) {
 		shared->reason = rp_shared_copy(recording, reason,
 						strnlen(reason, RP_REGIONS_MAX_NAME));
@@ -27,18 +29,32 @@ static void publish(struct rp_recording *recording, size_t event, uint32_t quali
 	shared->quality = quality;
 }
 
+/* Markers cause no page faults, say, however they read. */
+static bool has_wrong_cost(const struct rp_recording *recording, size_t event)
+{
+	const uint64_t *outer = recording->clocks[event].outer;
+
+	return recording->has_wrong_costs && (outer[RP_NODE_REGION] || outer[RP_NODE_FUNCTION]);
+}
+
 static void refresh_quality(struct rp_recording *recording, size_t event)
 {
 	struct rawpmu_count count = { .size = sizeof(count) };
+	int err = rawpmu_get_count(recording->set, event, &count);
 
-	if (rawpmu_get_count(recording->set, event, &count))
+	if (err == -EBADF)
+		recording->has_lost_set = true;
+	else if (err)
 		publish(recording, event, RAWPMU_PARTIAL, rawpmu_last_error());
 	else if (count.quality == RAWPMU_SCALED)
 		publish(recording, event, RAWPMU_PARTIAL,
 			"something else had its counter for part of the time, and a region is never scaled; stop perf's other users");
-	else if (count.quality == RAWPMU_EXACT && recording->has_wrong_costs)
+	else if (count.quality == RAWPMU_EXACT && rp_has_other_mode(recording, event))
+		publish(recording, event, RAWPMU_DISTURBED,
+			"perf could not be used for its thread, and the kernel's accounts take in kernel mode too; raise 'ulimit -Hn'");
+	else if (count.quality == RAWPMU_EXACT && has_wrong_cost(recording, event))
 		publish(recording, event, RAWPMU_PARTIAL,
-			"its thread reads the counters in another way than the first did, so its markers' cost is not known; try --backend direct");
+			"its thread reads the counters in another way than the first did, so its markers' cost is not known; raise 'ulimit -Hn' and 'ulimit -l', or try --backend direct");
 	else
 		publish(recording, event, count.quality, count.reason);
 }
@@ -106,9 +122,15 @@ static bool is_stale(const struct rp_recording *recording)
 
 static void read_counts(struct rp_recording *recording, uint64_t *counts)
 {
+	int err = 0;
+
 	if (!recording->set)
 		memset(counts, 0, recording->nr_events * sizeof(*counts));
-	else if (rawpmu_read_all(recording->set, counts))
+	else if (recording->is_ordered)
+		err = rawpmu_read_all_ordered(recording->set, counts);
+	else
+		err = rawpmu_read_all(recording->set, counts);
+	if (err)
 		recording->stale = true;
 }
 
@@ -122,6 +144,7 @@ void rp_clocks_stop(struct rp_recording *recording)
 
 		clock->stopped = counts[i] - clock->offset + clock->base;
 	}
+	recording->clocks[0].seen += recording->feigns_switches;
 	if (is_stale(recording))
 		refresh(recording);
 }
@@ -130,6 +153,8 @@ void rp_clocks_resume(struct rp_recording *recording)
 {
 	uint64_t counts[RP_REGIONS_MAX_EVENTS];
 
+	/* A refresh may have undone what an interrupting marker did to make the next one slow. */
+	recording->clocks[0].seen -= recording->feigns_switches || recording->was_interrupted;
 	read_counts(recording, counts);
 	for (size_t i = 0; i < recording->nr_events; i++) {
 		struct rp_clock *clock = &recording->clocks[i];
@@ -149,7 +174,7 @@ static bool has_bare_read(const struct rp_evsel *evsel)
 static void choose_reads(struct rp_recording *recording)
 {
 	const struct rp_evsel *evsels = recording->set->evsels;
-	bool all_bare = recording->nr_events <= RP_MAX_BARE_READS;
+	bool all_bare = recording->nr_events <= RP_MAX_BARE_READS && !recording->is_ordered;
 
 	for (size_t i = 0; i < recording->nr_events; i++) {
 		if (!has_bare_read(&evsels[i]))
@@ -172,45 +197,75 @@ static void choose_reads(struct rp_recording *recording)
 	}
 }
 
-/* Returns NULL, or why it failed. */
-static const char *open_set(struct rp_recording *recording)
+/* A system call keeps events from crossing it, as a fence does. */
+static bool is_fenced(const struct rp_recording *recording)
 {
-	const struct rp_regions_header *header = rp_shared_header();
-	const struct rawpmu_options options = {
-		.size = sizeof(options),
-		.backend = *header->backend ? header->backend : NULL,
-		.flags = RAWPMU_TOLERANT | RAWPMU_PERF_MODES,
-	};
+	for (size_t i = 0; !recording->is_ordered && i < recording->nr_events; i++)
+		if (rp_evsel_has_register(&recording->set->evsels[i]))
+			return false;
+	return true;
+}
 
-	if (rawpmu_open(&recording->set, header->events, &options))
-		return rawpmu_last_error();
-	/* The command that started us may be waiting for this CPU, to get to its own sleep. */
-	if (rp_set_shares_cpu(recording->set))
-		nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
-	if (rawpmu_start(recording->set))
-		return rawpmu_last_error();
-	if (rawpmu_size(recording->set) != recording->nr_events)
-		return "the program's copy of rawpmu reads the list of events differently; build it again";
-	return NULL;
+/* If that fails, its events get @quality. */
+static void open_counters(struct rp_recording *recording, uint32_t quality)
+{
+	static const uint32_t constant_sequence;
+	const char *failure = rp_counters_open(recording);
+
+	recording->only_counter = -1;
+	recording->nr_registers = 0;
+	recording->pages = NULL;
+	recording->always_slow = false;
+	recording->clocks[0].sequence = &constant_sequence;
+	for (size_t i = 0; i < recording->nr_events; i++) {
+		recording->clocks[i].offset = 0;
+		recording->clocks[i].reason = NULL;
+		if (failure)
+			publish(recording, i, quality, failure);
+	}
+	if (!failure)
+		choose_reads(recording);
+	refresh(recording);
 }
 
 void rp_clocks_open(struct rp_recording *recording)
 {
-	static const uint32_t constant_sequence;
-	const char *failure = open_set(recording);
-
-	recording->only_counter = -1;
-	recording->clocks[0].sequence = &constant_sequence;
-	for (size_t i = 0; i < recording->nr_events; i++) {
+	recording->is_ordered = rp_shared_header()->flags & RP_REGIONS_ORDERED;
+	for (size_t i = 0; i < recording->nr_events; i++)
 		recording->clocks[i].stopped = CLOCK_START;
-		if (failure)
-			publish(recording, i, RAWPMU_NOT_COUNTED, failure);
+	open_counters(recording, RAWPMU_NOT_COUNTED);
+	if (recording->set && is_fenced(recording))
+		rp_flag_tree(recording->tree, RP_TREE_FENCED);
+}
+
+/* Quick markers that were chosen for the old set could read the wrong register of the new one. */
+static void stop_being_quick(struct rp_recording *recording)
+{
+	struct rp_node *node;
+
+	recording->may_be_quick = false;
+	recording->has_wrong_costs = true;
+	recording->stale = true;
+	memset(recording->cache, 0, sizeof(recording->cache));
+	rp_for_each_node(node, recording)
+		node->key = NULL;
+}
+
+void rp_clocks_reopen(struct rp_recording *recording)
+{
+	const struct rp_markers *markers = rp_markers_for(recording);
+	unsigned int manner = rp_manner_of_reads(recording);
+
+	for (size_t i = 0; i < recording->nr_events; i++) {
+		uint32_t quality = recording->tree->events[i].quality;
+
+		recording->clocks[i].is_settled = quality == RAWPMU_PARTIAL ||
+						  quality == RAWPMU_DISTURBED;
 	}
-	if (failure) {
-		rawpmu_close(recording->set);
-		recording->set = NULL;
-	} else {
-		choose_reads(recording);
-	}
-	refresh(recording);
+	rp_flag_tree(recording->tree, RP_TREE_REOPENED);
+	rp_counters_close(recording);
+	recording->has_lost_set = false;
+	open_counters(recording, RAWPMU_PARTIAL);
+	if (rp_markers_for(recording) != markers || rp_manner_of_reads(recording) != manner)
+		stop_being_quick(recording);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
- * The usual marker: on a known path, properly nested, with no context switch since the last one.
+ * The usual marker: on a known path, properly nested, with no context switch since the last one,
+ * and for a call that is neither the least nor the greatest so far.
  * There is a copy for each small number of events. None has a branch that depends on the path, so
  * each always costs the same.
  */
@@ -15,14 +16,23 @@
 /* How a copy of the markers reads the counters. Both are constants. */
 struct reads {
 	size_t count; /* of registers; or 0, to read the whole set in whatever way that takes */
-	int counter; /* the only one, to be named in the instruction; or ANY_COUNTER */
+	int counter; /* the only one, to be named in the instruction; or one of the two below */
 };
 
 #define ANY_COUNTER (-1)
+#define ORDERED (-2) /* the whole set, between fences */
 
-SLOW void slow_begin_literal(const char *name)
+/* The caller's stack pointer. */
+#define STACK ((uintptr_t)__builtin_dwarf_cfa())
+
+SLOW void slow_begin(const char *name, const void *call_site, uintptr_t stack)
 {
-	rp_slow_begin(&(struct rp_marker){ RP_LITERAL, name });
+	rp_slow_begin(&(struct rp_marker){ RP_LITERAL, name, call_site, stack });
+}
+
+static void slow_begin_literal(const char *name)
+{
+	slow_begin(name, __builtin_return_address(0), STACK);
 }
 
 SLOW void slow_end_literal(const char *name)
@@ -30,9 +40,15 @@ SLOW void slow_end_literal(const char *name)
 	rp_slow_end(&(struct rp_marker){ RP_LITERAL, name });
 }
 
-SLOW void slow_enter(const void *function, const void *call_site, uintptr_t stack)
+SLOW void slow_enter(const void *function, const void *call_site, uintptr_t stack,
+		     const void *hook_site)
 {
-	rp_slow_begin(&(struct rp_marker){ RP_FUNCTION, function, call_site, stack });
+	rp_slow_begin(&(struct rp_marker){ RP_FUNCTION, function, call_site, stack, hook_site });
+}
+
+static void slow_enter_hook(const void *function, const void *call_site, uintptr_t stack)
+{
+	slow_enter(function, call_site, stack, __builtin_return_address(0));
 }
 
 SLOW void slow_exit(const void *function, const void *call_site, uintptr_t stack)
@@ -42,7 +58,8 @@ SLOW void slow_exit(const void *function, const void *call_site, uintptr_t stack
 
 /* These fill in @values, to which a clock's base is still to be added. They fail if it is stale. */
 
-RAWPMU_INLINE bool read_whole_set(const struct rp_recording *recording, uint64_t *values)
+RAWPMU_INLINE bool read_whole_set(const struct rp_recording *recording, uint64_t *values,
+				  bool ordered)
 {
 	const struct rp_clock *clock = &recording->clocks[0];
 	int saved_errno = errno;
@@ -54,9 +71,12 @@ RAWPMU_INLINE bool read_whole_set(const struct rp_recording *recording, uint64_t
 	 */
 	if (*clock->sequence != clock->seen)
 		return false;
-	err = rawpmu_read_all(recording->set, values);
+	if (ordered)
+		err = rawpmu_read_all_ordered(recording->set, values);
+	else
+		err = rawpmu_read_all(recording->set, values);
 	errno = saved_errno;
-	return !err;
+	return !err && !recording->was_interrupted;
 }
 
 RAWPMU_INLINE bool read_values(const struct rp_recording *recording, uint64_t *values,
@@ -68,7 +88,7 @@ RAWPMU_INLINE bool read_values(const struct rp_recording *recording, uint64_t *v
 	uint32_t interrupted = 0;
 
 	if (!reads.count)
-		return read_whole_set(recording, values);
+		return read_whole_set(recording, values, reads.counter == ORDERED);
 #pragma GCC unroll 4
 	for (size_t i = 0; i < reads.count; i++) {
 		if (reads.counter == ANY_COUNTER)
@@ -85,14 +105,16 @@ RAWPMU_INLINE bool read_values(const struct rp_recording *recording, uint64_t *v
 
 /* Starts a call of the node for @key, and returns it; or returns NULL. */
 RAWPMU_INLINE struct rp_node *start_call(struct rp_recording *recording, struct rp_node *parent,
-					 const void *key, struct reads reads)
+					 const void *key, uintptr_t stack, struct reads reads)
 {
-	const struct rp_cache_slot *slot = rp_cache_slot(recording, parent, key);
+	const struct rp_cache_slot *slot = rp_cache_slot(recording, parent, key, stack);
 	size_t nr_events = reads.count ?: recording->nr_events;
 	uint64_t values[RP_REGIONS_MAX_EVENTS];
 	struct rp_node *node;
 
-	if (unlikely(slot->key != key || slot->parent != parent))
+	/* Keeps gcc from working the address out again for each member. */
+	__asm__("" : "+r"(slot));
+	if (unlikely(!rp_slot_is_for(slot, parent, key, stack)))
 		return NULL;
 	node = slot->node;
 	if (!node)
@@ -103,28 +125,6 @@ RAWPMU_INLINE struct rp_node *start_call(struct rp_recording *recording, struct 
 	for (size_t i = 0; i < nr_events; i++)
 		node->events[i].start = values[i] + recording->clocks[i].base;
 	return node;
-}
-
-RAWPMU_INLINE bool end_call(struct rp_recording *recording, struct rp_node *node,
-			    enum rp_node_kind kind, struct reads reads)
-{
-	size_t nr_events = reads.count ?: recording->nr_events;
-	uint64_t values[RP_REGIONS_MAX_EVENTS];
-
-	if (!read_values(recording, values, reads))
-		return false;
-#pragma GCC unroll 4
-	for (size_t i = 0; i < nr_events; i++) {
-		struct rp_clock *clock = &recording->clocks[i];
-		uint64_t base = clock->base;
-
-		clock->base = base - clock->outer[kind];
-		rp_add_call(&node->events[i], values[i] + base - node->events[i].start);
-	}
-	node->calls++;
-	rp_barrier();
-	node->events[0].start = 0;
-	return true;
 }
 
 /* Keeps a signal handler's markers out, until release(). */
@@ -143,16 +143,53 @@ RAWPMU_INLINE void release(struct rp_recording *recording, struct rp_node *curre
 	recording->current = current;
 }
 
+/* Also releases the recording. */
+RAWPMU_INLINE void end_call(struct rp_recording *recording, struct rp_node *node,
+			    enum rp_node_kind kind, const uint64_t *values, struct reads reads)
+{
+	size_t nr_events = reads.count ?: recording->nr_events;
+	struct rp_clock *clocks = recording->clocks;
+	int64_t spent[RP_REGIONS_MAX_EVENTS];
+
+#pragma GCC unroll 4
+	for (size_t i = 0; i < nr_events; i++)
+		spent[i] = (int64_t)(values[i] + clocks[i].base - node->events[i].start);
+#pragma GCC unroll 4
+	for (size_t i = 0; i < nr_events; i++)
+		if (unlikely(spent[i] < node->events[i].least ||
+			     spent[i] > node->events[i].greatest))
+			goto extreme;
+	/* Each word below is then changed in place, which on x86 is one instruction. */
+	rp_barrier();
+#pragma GCC unroll 4
+	for (size_t i = 0; i < nr_events; i++) {
+		clocks[i].base -= clocks[i].outer[kind];
+		node->events[i].total += spent[i];
+	}
+	node->calls++;
+	rp_barrier();
+	node->events[0].start = 0;
+	release(recording, node->parent);
+	return;
+
+extreme:
+	rp_barrier();
+#pragma GCC unroll 4
+	for (size_t i = 0; i < nr_events; i++)
+		clocks[i].stopped = node->events[i].start + spent[i];
+	rp_extreme_end(recording, node);
+}
+
 /* No slot has NULL for a parent, so a marker that interrupts another needs no test of its own. */
 RAWPMU_INLINE void begin(const char *name, struct reads reads)
 {
 	struct rp_recording *recording = rp_recording;
 	struct rp_node *parent = claim(recording);
-	struct rp_node *node = start_call(recording, parent, name, reads);
+	struct rp_node *node = start_call(recording, parent, name, STACK, reads);
 
 	if (unlikely(!node)) {
 		release(recording, parent);
-		slow_begin_literal(name);
+		slow_begin(name, __builtin_return_address(0), STACK);
 		return;
 	}
 	release(recording, node);
@@ -162,14 +199,14 @@ RAWPMU_INLINE void end(const char *name, struct reads reads)
 {
 	struct rp_recording *recording = rp_recording;
 	struct rp_node *node = claim(recording);
+	uint64_t values[RP_REGIONS_MAX_EVENTS];
 
-	if (unlikely(!node || node->key != name ||
-		     !end_call(recording, node, RP_NODE_REGION, reads))) {
+	if (unlikely(!node || node->key != name || !read_values(recording, values, reads))) {
 		release(recording, node);
 		slow_end_literal(name);
 		return;
 	}
-	release(recording, node->parent);
+	end_call(recording, node, RP_NODE_REGION, values, reads);
 }
 
 /* A stack pointer above the caller's means that a longjmp() has left some functions. */
@@ -181,10 +218,10 @@ RAWPMU_INLINE void enter(const void *function, const void *call_site, uintptr_t 
 	struct rp_node *node = NULL;
 
 	if (!unlikely(!parent || stack > parent->stack))
-		node = start_call(recording, parent, function, reads);
+		node = start_call(recording, parent, function, stack, reads);
 	if (unlikely(!node)) {
 		release(recording, parent);
-		slow_enter(function, call_site, stack);
+		slow_enter(function, call_site, stack, __builtin_return_address(0));
 		return;
 	}
 	node->stack = stack;
@@ -198,15 +235,15 @@ RAWPMU_INLINE void leave(const void *function, const void *call_site, uintptr_t 
 {
 	struct rp_recording *recording = rp_recording;
 	struct rp_node *node = claim(recording);
+	uint64_t values[RP_REGIONS_MAX_EVENTS];
 
 	if (unlikely(!node || node->key != function || node->call_site != call_site ||
-		     stack > node->parent->stack ||
-		     !end_call(recording, node, RP_NODE_FUNCTION, reads))) {
+		     stack > node->parent->stack || !read_values(recording, values, reads))) {
 		release(recording, node);
 		slow_exit(function, call_site, stack);
 		return;
 	}
-	release(recording, node->parent);
+	end_call(recording, node, RP_NODE_FUNCTION, values, reads);
 }
 
 #define DEFINE_MARKERS(name, count, counter)                                                   \
@@ -230,6 +267,7 @@ RAWPMU_INLINE void leave(const void *function, const void *call_site, uintptr_t 
 						exit_##name };
 
 DEFINE_MARKERS(whole_set, 0, ANY_COUNTER)
+DEFINE_MARKERS(ordered, 0, ORDERED)
 DEFINE_MARKERS(one, 1, ANY_COUNTER)
 DEFINE_MARKERS(two, 2, ANY_COUNTER)
 DEFINE_MARKERS(three, 3, ANY_COUNTER)
@@ -244,14 +282,16 @@ RP_USUAL_COUNTERS(DEFINE_FOR_COUNTER)
 
 const struct rp_markers *rp_markers_for(const struct rp_recording *recording)
 {
-	static const struct rp_markers slow = { slow_begin_literal, slow_end_literal, slow_enter,
-						slow_exit };
+	static const struct rp_markers slow = { slow_begin_literal, slow_end_literal,
+						slow_enter_hook, slow_exit };
 	static const struct rp_markers *const by_count[RP_MAX_BARE_READS + 1] = {
 		&whole_set, &one, &two, &three, &four,
 	};
 
 	if (!recording->set || recording->always_slow)
 		return &slow;
+	if (recording->is_ordered)
+		return &ordered;
 	RP_USUAL_COUNTERS(RETURN_IF_ONLY)
 	return by_count[recording->nr_registers];
 }

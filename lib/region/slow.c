@@ -1,27 +1,39 @@
 // SPDX-License-Identifier: MIT
 /*
  * The markers that quick.c cannot handle: a new path, a name given as text, the first after a
- * context switch, those past a limit, and those that do not nest.
+ * context switch, a new extreme, those past a limit, and those that do not nest.
  */
 #include <errno.h>
-#include <signal.h>
+#include <sys/param.h>
 
 #include "region/recorder.h"
 
-#define LARGEST_FUNCTION 65536 /* bytes, as far as finding a caller goes */
-
-/* Takes a marker's cost out of the stopped clocks. */
-static void discount(struct rp_recording *recording, size_t event, const struct rp_cost *cost)
+static const struct rp_cost *cost_of(size_t event, enum rp_node_kind kind, enum rp_way way)
 {
-	recording->clocks[event].stopped -= cost->outer;
+	return &rp_costs[event].of[kind][way];
 }
 
-/* Ends a node's call. Its markers have added @excess more to it than quick ones would, by event. */
-static void end_call(struct rp_recording *recording, struct rp_node *node, const int64_t *excess)
+/* Takes a marker's cost out of the stopped clocks. */
+static void discount(struct rp_recording *recording, enum rp_node_kind kind, enum rp_way way)
 {
 	for (size_t i = 0; i < recording->nr_events; i++)
-		rp_add_call(&node->events[i],
-			    recording->clocks[i].stopped - node->events[i].start - excess[i]);
+		recording->clocks[i].stopped -= cost_of(i, kind, way)->outer;
+}
+
+/* The command takes out what quick markers add to a call, and this what slow ones add beyond that. */
+static void end_call(struct rp_recording *recording, struct rp_node *node, enum rp_way way)
+{
+	for (size_t i = 0; i < recording->nr_events; i++) {
+		struct rp_node_event *event = &node->events[i];
+		int64_t spent = (int64_t)(recording->clocks[i].stopped - event->start);
+
+		if (way != RP_QUICK)
+			spent -= cost_of(i, node->kind, way)->inner;
+		event->total += spent;
+		event->least = MIN(event->least, spent);
+		event->greatest = MAX(event->greatest, spent);
+	}
+	rp_time_end(node);
 	node->calls++;
 	rp_barrier();
 	node->events[0].start = 0;
@@ -30,77 +42,11 @@ static void end_call(struct rp_recording *recording, struct rp_node *node, const
 void rp_cut_short(struct rp_recording *recording, struct rp_node *node, struct rp_node *ancestor,
 		  unsigned int flag)
 {
-	static const int64_t no_excess[RP_REGIONS_MAX_EVENTS];
-
 	for (; node != ancestor; node = node->parent) {
 		node->flags |= flag;
-		end_call(recording, node, no_excess);
+		end_call(recording, node, RP_QUICK);
 		recording->nr_pooled = 0;
 	}
-}
-
-static bool is_on_signal_stack(void)
-{
-	stack_t stack;
-
-	return !sigaltstack(NULL, &stack) && stack.ss_flags & SS_ONSTACK;
-}
-
-/*
- * Whether a function that is being entered lies where @node's did, or higher. An inlined one shares
- * its caller's stack pointer, but also its call site.
- */
-static bool is_displaced(const struct rp_node *node, const struct rp_marker *marker, bool jumped)
-{
-	if (marker->stack != node->stack)
-		return marker->stack > node->stack;
-	if (marker->call_site != node->call_site)
-		return true;
-	return jumped && node->id == (uintptr_t)marker->key;
-}
-
-/*
- * A new frame that is larger than those that a jump has left hides them. So after a jump, take the
- * function that starts nearest below the call site for the caller.
- */
-static struct rp_node *find_by_call_site(struct rp_node *caller, const struct rp_marker *marker)
-{
-	uintptr_t nearest = LARGEST_FUNCTION, stack = 0;
-
-	if (caller->call_site == marker->call_site)
-		return caller;
-	for (const struct rp_node *node = caller; node->parent; node = node->parent) {
-		uintptr_t distance = (uintptr_t)marker->call_site - (uintptr_t)node->id;
-
-		if (node->kind == RP_NODE_FUNCTION && distance < nearest) {
-			nearest = distance;
-			stack = node->stack;
-		}
-	}
-	for (struct rp_node *node = caller; node->parent; node = node->parent)
-		if (node->kind == RP_NODE_FUNCTION && node->stack < stack)
-			caller = node->parent;
-	return caller;
-}
-
-/* Ends the functions that a longjmp() has left without their hooks. Returns the real caller. */
-static struct rp_node *find_caller(struct rp_recording *recording, struct rp_node *current,
-				   const struct rp_marker *marker)
-{
-	struct rp_node *caller = current;
-
-	for (struct rp_node *node = current; node->parent; node = node->parent) {
-		if (node->kind != RP_NODE_FUNCTION)
-			continue;
-		if (!is_displaced(node, marker, caller != current))
-			break;
-		caller = node->parent;
-	}
-	if (caller == current || is_on_signal_stack())
-		return current;
-	caller = find_by_call_site(caller, marker);
-	rp_cut_short(recording, current, caller, RP_NODE_NOT_ENDED);
-	return caller;
 }
 
 static void push_pooled(struct rp_recording *recording, uint64_t id)
@@ -110,19 +56,40 @@ static void push_pooled(struct rp_recording *recording, uint64_t id)
 	recording->nr_pooled++;
 }
 
+static enum rp_way way_of_begin(struct rp_recording *recording, const struct rp_node *parent,
+				const struct rp_marker *marker)
+{
+	const struct rp_cache_slot *slot = rp_cache_slot(recording, parent, marker->key,
+							 marker->stack);
+
+	if (marker->form != RP_TEXT && rp_slot_is_for(slot, parent, marker->key, marker->stack))
+		return RP_STALE_BEGIN;
+	return RP_UNKNOWN_BEGIN;
+}
+
+static void remember(struct rp_recording *recording, struct rp_node *node,
+		     const struct rp_marker *marker)
+{
+	if (!rp_has_quick_form(recording, marker) ||
+	    __atomic_load_n(&rp_process->nr_unloading, __ATOMIC_ACQUIRE))
+		return;
+	*rp_cache_slot(recording, node->parent, marker->key, marker->stack) =
+		(struct rp_cache_slot){ marker->key, node->parent, marker->stack, node };
+}
+
 /* Returns the new current node. */
 static struct rp_node *begin(struct rp_recording *recording, struct rp_node *parent,
 			     const struct rp_marker *marker)
 {
+	enum rp_way way = way_of_begin(recording, parent, marker);
 	enum rp_node_kind kind = rp_kind_of(marker->form);
 	uint64_t id = rp_marker_id(marker);
 	struct rp_node *node;
 
 	rp_need_costs(recording, kind);
-	for (size_t i = 0; i < recording->nr_events; i++)
-		discount(recording, i, &rp_costs[i].slow_begin[kind]);
+	discount(recording, kind, way);
 	if (kind == RP_NODE_FUNCTION)
-		parent = find_caller(recording, parent, marker);
+		parent = rp_find_caller(recording, parent, marker);
 	if (recording->nr_pooled) {
 		push_pooled(recording, id);
 		return parent;
@@ -131,16 +98,17 @@ static struct rp_node *begin(struct rp_recording *recording, struct rp_node *par
 	node = rp_node_get(recording, parent, marker, id);
 	if (node->flags & RP_NODE_POOL)
 		push_pooled(recording, id);
-	else if (rp_has_quick_form(recording, marker))
-		*rp_cache_slot(recording, parent,
-			       marker->key) = (struct rp_cache_slot){ marker->key, parent, node };
-	if (node->kind == RP_NODE_FUNCTION) {
+	else
+		remember(recording, node, marker);
+	rp_check_begin(recording, node, marker);
+	if (kind == RP_NODE_FUNCTION) {
 		node->stack = marker->stack;
 		node->call_site = marker->call_site;
+	} else {
+		rp_time_begin(recording, node);
 	}
 	for (size_t i = 0; i < recording->nr_events; i++)
-		node->events[i].start = recording->clocks[i].stopped +
-					rp_costs[i].slow_begin[kind].inner;
+		node->events[i].start = recording->clocks[i].stopped + cost_of(i, kind, way)->inner;
 	return node;
 }
 
@@ -219,19 +187,25 @@ static struct rp_node *match_end(struct rp_recording *recording, struct rp_node 
 	return node;
 }
 
+static enum rp_way way_of_end(const struct rp_node *current, const struct rp_marker *marker)
+{
+	if (marker->form == RP_TEXT)
+		return RP_TEXT_END;
+	if (current->key == marker->key)
+		return RP_STALE_END;
+	return RP_UNKNOWN_END;
+}
+
 /* Returns the new current node. */
 static struct rp_node *end(struct rp_recording *recording, struct rp_node *current,
 			   const struct rp_marker *marker)
 {
+	enum rp_way way = way_of_end(current, marker);
 	struct rp_node *node = match_end(recording, current, marker);
-	int64_t excess[RP_REGIONS_MAX_EVENTS];
 
-	for (size_t i = 0; i < recording->nr_events; i++)
-		excess[i] = rp_costs[i].slow_end[marker->form].inner;
 	if (node)
-		end_call(recording, node, excess);
-	for (size_t i = 0; i < recording->nr_events; i++)
-		discount(recording, i, &rp_costs[i].slow_end[marker->form]);
+		end_call(recording, node, way);
+	discount(recording, rp_kind_of(marker->form), way);
 	return node ? node->parent : current;
 }
 
@@ -242,6 +216,8 @@ void rp_slow_begin(const struct rp_marker *marker)
 
 	if (current)
 		rp_recording_resume(begin(rp_recording, current, marker));
+	else
+		rp_note_lost_marker(marker);
 	errno = saved_errno;
 }
 
@@ -252,12 +228,25 @@ void rp_slow_end(const struct rp_marker *marker)
 
 	if (current)
 		rp_recording_resume(end(rp_recording, current, marker));
+	else
+		rp_note_lost_marker(marker);
+	errno = saved_errno;
+}
+
+void rp_extreme_end(struct rp_recording *recording, struct rp_node *node)
+{
+	int saved_errno = errno;
+
+	end_call(recording, node, RP_EXTREME_END);
+	discount(recording, node->kind, RP_EXTREME_END);
+	rp_recording_resume(node->parent);
 	errno = saved_errno;
 }
 
 void rp_begin_text(const char *name)
 {
-	rp_slow_begin(&(struct rp_marker){ RP_TEXT, name });
+	rp_slow_begin(&(struct rp_marker){ RP_TEXT, name, __builtin_return_address(0),
+					   (uintptr_t)__builtin_dwarf_cfa() });
 }
 
 void rp_end_text(const char *name)

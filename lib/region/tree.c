@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: MIT
-/* Finds and makes the nodes of a thread's tree. Nothing that a marker reaches here calls malloc(). */
-#include <limits.h>
-#include <link.h>
-#include <stdio.h>
-#include <stdlib.h>
+/* Finds and makes the nodes of a thread's tree. */
 #include <string.h>
-#include <unistd.h>
 
 #include "region/recorder.h"
 
@@ -51,77 +46,30 @@ void rp_node_clear(struct rp_node *node, size_t nr_events)
 	}
 }
 
-struct search {
-	uintptr_t address;
-	uintptr_t start, end, bias; /* of the segment that holds it */
-	const char *path;
-};
-
-static int search_segments(struct dl_phdr_info *file, size_t size, void *data)
-{
-	struct search *search = data;
-
-	for (size_t i = 0; i < file->dlpi_phnum; i++) {
-		const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
-		uintptr_t start = file->dlpi_addr + segment->p_vaddr;
-
-		if (segment->p_type != PT_LOAD || search->address - start >= segment->p_memsz)
-			continue;
-		search->start = start;
-		search->end = start + segment->p_memsz;
-		search->bias = file->dlpi_addr;
-		search->path = file->dlpi_name;
-		return 1;
-	}
-	return 0;
-}
-
-/* The loader gives the executable no name, and a library the one that it was opened by. */
-static __attribute__((noinline)) uint32_t share_object_file(struct rp_recording *recording,
-							    const struct search *search)
-{
-	struct rp_object_file *file;
-	char path[PATH_MAX];
-
-	if (!realpath(*search->path ? search->path : "/proc/self/exe", path))
-		snprintf(path, sizeof(path), "%s", search->path);
-	file = rp_shared_alloc(recording, sizeof(*file) + strlen(path) + 1);
-	if (!file)
-		return 0;
-	file->bias = search->bias;
-	strcpy(file->path, path);
-	return rp_shared_offset(file);
-}
-
-/* Returns the offset of a struct rp_object_file, or 0. */
-static uint32_t object_file_of(struct rp_recording *recording, uintptr_t address)
-{
-	struct search search = { .address = address };
-	size_t slot;
-
-	for (slot = 0; slot < RP_OBJECT_FILES; slot++)
-		if (address >= recording->files[slot].start && address < recording->files[slot].end)
-			return recording->files[slot].offset;
-	if (!dl_iterate_phdr(search_segments, &search))
-		return 0;
-	slot = recording->nr_files++ % RP_OBJECT_FILES;
-	recording->files[slot].start = search.start;
-	recording->files[slot].end = search.end;
-	recording->files[slot].offset = share_object_file(recording, &search);
-	return recording->files[slot].offset;
-}
-
 static struct rp_node **bucket_of(struct rp_recording *recording, const struct rp_node *parent,
 				  uint64_t id)
 {
 	return &recording->buckets[((id + (uintptr_t)parent) * GOLDEN_RATIO >> 40) % RP_BUCKETS];
 }
 
+struct rp_node *rp_node_new(struct rp_recording *recording)
+{
+	struct rp_node_notes *notes =
+		rp_shared_alloc(recording, sizeof(*notes) + rp_node_size(recording->nr_events));
+	struct rp_node *node;
+
+	if (!notes)
+		return NULL;
+	node = (struct rp_node *)(notes + 1);
+	node->stack = UINTPTR_MAX;
+	return node;
+}
+
 /* Returns NULL if there is no room. */
 static struct rp_node *add_node(struct rp_recording *recording, struct rp_node *parent,
 				const struct rp_node *identity)
 {
-	struct rp_node *node = rp_shared_alloc(recording, rp_node_size(recording->nr_events));
+	struct rp_node *node = rp_node_new(recording);
 	struct rp_node **bucket = bucket_of(recording, parent, identity->id);
 
 	if (!node)
@@ -155,7 +103,7 @@ static struct rp_node *add_path(struct rp_recording *recording, struct rp_node *
 	if (rp_has_quick_form(recording, marker))
 		identity.key = marker->key;
 	if (marker->form == RP_FUNCTION) {
-		identity.name = object_file_of(recording, (uintptr_t)marker->key);
+		identity.name = rp_file_of(recording, marker->key);
 		return add_node(recording, parent, &identity);
 	}
 	identity.name = rp_shared_copy(recording, name_of(marker),
@@ -186,6 +134,13 @@ static struct rp_node *get_pool(struct rp_recording *recording, struct rp_node *
 	return node;
 }
 
+/* After a dlclose(), another library may have a function at the same address. */
+static bool is_in_same_file(struct rp_recording *recording, const struct rp_node *node,
+			    const struct rp_marker *marker)
+{
+	return marker->form != RP_FUNCTION || node->name == rp_file_of(recording, marker->key);
+}
+
 struct rp_node *rp_node_get(struct rp_recording *recording, struct rp_node *parent,
 			    const struct rp_marker *marker, uint64_t id)
 {
@@ -194,7 +149,8 @@ struct rp_node *rp_node_get(struct rp_recording *recording, struct rp_node *pare
 	if (parent->depth == RP_REGIONS_MAX_DEPTH)
 		return get_pool(recording, parent, marker, RP_NODE_TOO_DEEP);
 	for (node = *bucket_of(recording, parent, id); node; node = node->next_in_bucket)
-		if (node->parent == parent && rp_node_matches(node, marker, id))
+		if (node->parent == parent && rp_node_matches(node, marker, id) &&
+		    is_in_same_file(recording, node, marker))
 			return node;
 	if (recording->nr_nodes < RP_REGIONS_MAX_PATHS || recording->probe_nodes)
 		node = add_path(recording, parent, marker, id);

@@ -1,157 +1,46 @@
 // SPDX-License-Identifier: MIT
-/*
- * Reads the threads' trees out of the shared memory, and merges them.
- *
- * The program may have overwritten any of it. So everything is copied before it is checked, no
- * pointer is followed, and no number can do worse than give a wrong count.
- */
+/* Merges the threads' trees by name, and takes the markers' cost out. */
 #include <fnmatch.h>
 #include <limits.h>
-#include <rawpmu.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 #include "regions/collect.h"
+#include "regions/doubts.h"
 #include "support.h"
-#include "util/macros.h"
+#include "symbols/demangle.h"
 
-#define OVERWRITTEN \
-	"the program has overwritten the memory that it shares with rawpmu; look for a stray write"
 #define OUT_OF_ROOM \
 	"the 128 MiB that the program shares with rawpmu were full; use fewer threads or paths"
 
-#define NOT_FINISHED 0x100 /* beside a node's own flags */
+/* The compiler may get a marker called with this many instructions fewer than the calibration did. */
+#define SLACK_PER_CALL 2
 
-static const struct {
-	unsigned int flag;
-	const char *reason;
-} faults[] = {
-	{ RP_NODE_NOT_BEGUN,
-	  "it was ended without having begun; check that its markers match and nest" },
-	{ RP_NODE_NOT_ENDED,
-	  "a call was left without its end, as by longjmp(), an exception or an early return; it counts until that showed" },
-	{ RP_NODE_THREAD_EXITED, "its thread exited inside it; that call counts until then" },
-	{ NOT_FINISHED,
-	  "a call had not ended; of that one, only the regions finished inside it count" },
-};
-
-/* What a node's children add up to, for one event. */
-struct below {
-	uint64_t total, overhead;
-};
-
-/* One of a thread's nodes. */
-struct entry {
-	uint32_t offset;
-	struct rp_node *node; /* a copy */
-	struct entry *parent; /* or NULL */
-	struct region *region; /* that its children go under */
-	bool is_hidden; /* so its own count goes to that region */
-	struct below *below; /* by event */
-};
-
-/* A thread's tree, copied. */
-struct copy {
-	struct rp_tree *header;
-	const char *reasons[RP_REGIONS_MAX_EVENTS];
-	struct entry *entries; /* newest first, so children come before their parents */
-	size_t nr_entries;
-};
-
-static bool spend(struct collector *collector, size_t size)
+static char *function_name(struct collector *collector, const struct copy *copy,
+			   const struct rp_node *node)
 {
-	if (size > collector->unread)
-		return false;
-	collector->unread -= size;
-	return true;
-}
-
-/* Returns an allocated copy, or NULL after noting the damage. */
-static void *take(struct collector *collector, uint32_t offset, size_t size)
-{
-	void *copy = xcalloc(1, size);
-
-	if (spend(collector, size) && read_shared(collector->memory, offset, copy, size))
-		return copy;
-	collector->tree->damage = OVERWRITTEN;
-	free(copy);
-	return NULL;
-}
-
-static const char *take_text(struct collector *collector, uint32_t offset)
-{
-	char *text = read_shared_text(collector->memory, offset, RP_REGIONS_MAX_NAME);
-
-	if (text && spend(collector, strlen(text)))
-		return keep_text(collector->tree, text);
-	collector->tree->damage = OVERWRITTEN;
-	free(text);
-	return keep_text(collector->tree, xstrdup("[unreadable]"));
-}
-
-static void copy_nodes(struct collector *collector, struct copy *copy)
-{
-	size_t nr_events = collector->tree->nr_events;
-	uint32_t offset = copy->header->last_node;
-
-	while (offset) {
-		struct rp_node *node = take(collector, offset, rp_node_size(nr_events));
-
-		if (!node)
-			return;
-		if (node->previous >= offset || node->kind >= RP_MARKER_KINDS) {
-			collector->tree->damage = OVERWRITTEN;
-			free(node);
-			return;
-		}
-		copy->entries = grow_array(copy->entries, copy->nr_entries, sizeof(*copy->entries));
-		copy->entries[copy->nr_entries++] = (struct entry){
-			.offset = offset,
-			.node = node,
-			.below = xcalloc(nr_events, sizeof(struct below)),
-		};
-		offset = node->previous;
-	}
-}
-
-static int by_falling_offset(const void *offset, const void *entry)
-{
-	return COMPARE(((const struct entry *)entry)->offset, *(const uint32_t *)offset);
-}
-
-/* A parent is older than its child, which also rules out loops. */
-static void link_parents(struct collector *collector, struct copy *copy)
-{
-	for (size_t i = 0; i < copy->nr_entries; i++) {
-		struct entry *entry = &copy->entries[i];
-
-		if (!entry->node->parent_offset)
-			continue;
-		entry->parent = bsearch(&entry->node->parent_offset, entry + 1,
-					copy->nr_entries - i - 1, sizeof(*entry),
-					by_falling_offset);
-		if (!entry->parent)
-			collector->tree->damage = OVERWRITTEN;
-	}
-}
-
-static char *function_name(struct collector *collector, const struct rp_node *node)
-{
+	const struct region_memory *memory = collector->reader.memory;
+	struct rp_file_identity identity;
 	struct rp_object_file file;
+	bool has_identity;
 	char *path, *name;
 
-	if (!read_shared(collector->memory, node->name, &file, sizeof(file)))
+	if (!read_shared(memory, node->name, &file, sizeof(file)))
 		return xasprintf("0x%llx", (unsigned long long)node->id);
-	path = read_shared_text(collector->memory, node->name + sizeof(file), PATH_MAX);
-	name = name_function(&collector->functions, path ?: "", node->id - file.bias);
+	has_identity = copy->header->details && read_shared(memory, node->name - sizeof(identity),
+							    &identity, sizeof(identity));
+	path = read_shared_text(memory, node->name + sizeof(file), PATH_MAX);
+	name = name_function(&collector->functions, path ?: "", has_identity ? &identity : NULL,
+			     node->id - file.bias);
 	free(path);
 	return name;
 }
 
-static const char *name_of(struct collector *collector, const struct rp_node *node)
+static const char *name_of(struct collector *collector, const struct copy *copy,
+			   const struct rp_node *node)
 {
-	struct region_tree *tree = collector->tree;
+	struct region_tree *tree = collector->reader.tree;
 	const char *name;
 
 	if (node->flags & RP_NODE_TOO_DEEP)
@@ -161,22 +50,24 @@ static const char *name_of(struct collector *collector, const struct rp_node *no
 		return keep_text(tree, xasprintf("[pooled: past the limit of %d paths]",
 						 RP_REGIONS_MAX_PATHS));
 	if (node->kind == RP_NODE_FUNCTION)
-		return keep_text(tree, function_name(collector, node));
-	name = take_text(collector, node->name);
+		return keep_text(tree, function_name(collector, copy, node));
+	name = copy_text(&collector->reader, node->name);
 	if (*name)
 		return name;
 	return keep_text(tree, xstrdup("[unnamed]"));
 }
 
-/* A C++ function matches with its parameters or without. */
-static bool is_excluded(const struct regions_request *request, const char *name)
+/* A C++ function matches with its parameters or without, and never by its return type alone. */
+static bool is_excluded(const struct regions_request *request, const char *whole, bool is_function)
 {
+	const char *name = is_function && request->nr_excluded ? skip_return_type(whole) : whole;
 	bool excluded = false;
 
 	for (size_t i = 0; i < request->nr_excluded && !excluded; i++) {
 		char *with_parameters = xasprintf("%s(*", request->excluded[i]);
 
-		excluded = !strcmp(request->excluded[i], name) ||
+		excluded = !strcmp(request->excluded[i], whole) ||
+			   !strcmp(request->excluded[i], name) ||
 			   !fnmatch(request->excluded[i], name, 0) ||
 			   !fnmatch(with_parameters, name, 0);
 		free(with_parameters);
@@ -184,7 +75,8 @@ static bool is_excluded(const struct regions_request *request, const char *name)
 	return excluded;
 }
 
-static void place(struct collector *collector, struct entry *entry, struct region *top)
+static void place(struct collector *collector, const struct copy *copy, struct entry *entry,
+		  struct region *top)
 {
 	struct region *parent = entry->parent ? entry->parent->region : top;
 	const char *name;
@@ -193,25 +85,33 @@ static void place(struct collector *collector, struct entry *entry, struct regio
 	entry->is_hidden = true;
 	if (parent->depth >= collector->request->depth)
 		return;
-	name = name_of(collector, entry->node);
-	if (is_excluded(collector->request, name))
+	name = name_of(collector, copy, entry->node);
+	if (is_excluded(collector->request, name, entry->node->kind == RP_NODE_FUNCTION))
 		return;
-	entry->region = get_child(collector->tree, parent, name);
+	entry->region = get_child(collector->reader.tree, parent, name);
 	entry->region->is_seen = true;
 	entry->is_hidden = false;
 }
 
-/* @count less @calls times @cost, or 0 where an estimated cost would make that negative. */
-static uint64_t less_cost(int64_t count, uint64_t calls, int64_t cost)
+/* The numbers may be anything, so they wrap and never overflow. */
+static int64_t less_cost(int64_t count, uint64_t calls, int64_t cost)
 {
-	int64_t rest = (int64_t)((uint64_t)count - calls * (uint64_t)cost);
-
-	return MAX(rest, 0);
+	return (int64_t)((uint64_t)count - calls * (uint64_t)cost);
 }
 
 static uint64_t cost_of_calls(uint64_t calls, int64_t cost)
 {
-	return less_cost(0, calls, (int64_t) - (uint64_t)cost);
+	return MAX((int64_t)(calls * (uint64_t)cost), 0);
+}
+
+/* A count cannot be less than its children's, so that much of the cost was not there to take out. */
+static bool is_clamped(const struct entry *entry, size_t event, int64_t total)
+{
+	const struct below *below = &entry->below[event];
+	double shortfall = (double)below->total - (double)total;
+
+	return shortfall > SLACK_PER_CALL * ((double)entry->node->calls + (double)below->calls) &&
+	       shortfall > (double)below->total / 1000;
 }
 
 /* Also passes them up to its parent. */
@@ -221,8 +121,9 @@ static struct amounts amounts_of_entry(const struct copy *copy, const struct ent
 	const struct rp_tree_event *costs = &copy->header->events[event];
 	const struct below *below = &entry->below[event];
 	const struct rp_node *node = entry->node;
-	uint64_t total = less_cost(node->events[event].total, node->calls,
-				   costs->inner[node->kind]);
+	int64_t measured = less_cost(node->events[event].total, node->calls,
+				     costs->inner[node->kind]);
+	uint64_t total = MAX(measured, 0);
 	struct amounts amounts = {
 		.total = MAX(total, below->total),
 		.self = subtract_or_0(total, below->total),
@@ -230,10 +131,13 @@ static struct amounts amounts_of_entry(const struct copy *copy, const struct ent
 					   cost_of_calls(node->calls, costs->inner[node->kind])),
 	};
 
+	if (!entry->is_hidden && is_clamped(entry, event, measured))
+		degrade_count(&entry->region->counts[event], ESTIMATED, COST_IS_ESTIMATED);
 	if (entry->parent) {
 		struct below *above = &entry->parent->below[event];
 		uint64_t outer = cost_of_calls(node->calls, costs->outer[node->kind]);
 
+		above->calls = add_saturating(above->calls, node->calls);
 		above->total = add_saturating(above->total, amounts.total);
 		above->overhead = add_saturating(above->overhead,
 						 add_saturating(below->overhead, outer));
@@ -241,15 +145,22 @@ static struct amounts amounts_of_entry(const struct copy *copy, const struct ent
 	return amounts;
 }
 
-static void add_extremes(const struct copy *copy, const struct entry *entry, size_t event)
+/* If @total has been raised to its children's, the greatest call must have been as well. */
+static void add_extremes(const struct copy *copy, const struct entry *entry, size_t event,
+			 uint64_t total)
 {
-	int64_t inner = copy->header->events[event].inner[entry->node->kind];
-	uint64_t least = less_cost(entry->node->events[event].least, 1, inner);
-	uint64_t greatest = less_cost(entry->node->events[event].greatest, 1, inner);
+	const struct rp_node *node = entry->node;
+	int64_t inner = copy->header->events[event].inner[node->kind];
+	uint64_t least = MAX(less_cost(node->events[event].least, 1, inner), 0);
+	uint64_t greatest = MAX(less_cost(node->events[event].greatest, 1, inner), 0);
 	struct region_count *count = &entry->region->counts[event];
 
-	if (!entry->node->calls)
+	if (!node->calls)
 		return;
+	if (!is_under_way(node))
+		greatest = MAX(greatest, total / node->calls);
+	if (node->calls == 1)
+		least = greatest;
 	if (!entry->region->calls || least < count->least)
 		count->least = least;
 	count->greatest = MAX(count->greatest, greatest);
@@ -257,33 +168,28 @@ static void add_extremes(const struct copy *copy, const struct entry *entry, siz
 
 static void add_quality(const struct copy *copy, const struct entry *entry, size_t event)
 {
-	uint32_t quality = MIN(copy->header->events[event].quality, RAWPMU_NOT_COUNTED);
+	const struct rp_tree_event *thread = &copy->header->events[event];
+	uint32_t quality = MIN(thread->quality, RAWPMU_NOT_COUNTED);
 	struct region_count *count = &entry->region->counts[event];
-	unsigned int flags = entry->node->flags;
 
 	if (quality == RAWPMU_NOT_COUNTED)
 		count->has_uncounted_thread = true;
 	else
 		count->has_counted_thread = true;
 	degrade_count(count, quality, copy->reasons[event]);
-
-	if (entry->node->events[0].start)
-		flags |= NOT_FINISHED;
-	for (size_t i = 0; i < ARRAY_SIZE(faults); i++)
-		if (flags & faults[i].flag)
-			degrade_count(count, RAWPMU_PARTIAL, faults[i].reason);
-	if (copy->header->flags & RP_TREE_STUCK)
-		degrade_count(
-			count, RAWPMU_PARTIAL,
-			"a signal handler jumped out of a marker or exited there, and its thread recorded nothing more");
+	count->marker_cost = MAX(count->marker_cost,
+				 cost_of_calls(1, thread->outer[entry->node->kind]));
+	/* A recorder that gives no details has not looked. */
+	if (!copy->header->details || copy->details.varying >> event & 1)
+		count->cost_varies = true;
 }
 
-static void add_entry(const struct collector *collector, const struct copy *copy,
+static void add_entry(const struct region_tree *tree, const struct copy *copy,
 		      const struct entry *entry)
 {
 	struct region *region = entry->region;
 
-	for (size_t event = 0; event < collector->tree->nr_events; event++) {
+	for (size_t event = 0; event < tree->nr_events; event++) {
 		struct amounts amounts = amounts_of_entry(copy, entry, event);
 		struct amounts *sum = &region->counts[event].now;
 
@@ -292,21 +198,21 @@ static void add_entry(const struct collector *collector, const struct copy *copy
 			continue;
 		sum->total = add_saturating(sum->total, amounts.total);
 		sum->overhead = add_saturating(sum->overhead, amounts.overhead);
-		add_extremes(copy, entry, event);
+		add_extremes(copy, entry, event, amounts.total);
 		add_quality(copy, entry, event);
 	}
 	if (entry->is_hidden)
 		return;
 	region->calls = add_saturating(region->calls, entry->node->calls);
-	if (entry->node->events[0].start)
-		region->is_open = true;
+	region->is_open |= is_under_way(entry->node);
+	region->is_unfenced |= !(copy->header->flags & RP_TREE_FENCED);
 }
 
 /* A thread may change its name, and its id may be used again, so it goes by its tree's offset. */
 static struct region *top_for(struct collector *collector, const struct rp_tree *header,
 			      uint32_t offset)
 {
-	struct region_tree *tree = collector->tree;
+	struct region_tree *tree = collector->reader.tree;
 	struct region *top;
 
 	if (!collector->request->per_thread)
@@ -324,53 +230,56 @@ static struct region *top_for(struct collector *collector, const struct rp_tree 
 	return top;
 }
 
-static void add_thread(struct collector *collector, struct rp_tree *header, uint32_t offset)
+static void add_cpu_time(struct collector *collector, const struct copy *copy)
 {
-	struct copy copy = { header };
-	struct region *top;
+	struct recorded_time *time = &collector->time;
 
-	if (header->flags & RP_TREE_OUT_OF_ROOM)
-		collector->tree->damage = OUT_OF_ROOM;
-	copy_nodes(collector, &copy);
-	if (!copy.nr_entries)
+	if (copy->header->process == (uint32_t)collector->first_process &&
+	    copy->details.process_time)
+		time->of_first_process = copy->details.process_time;
+	if (!copy->nr_entries)
 		return;
-	for (size_t i = 0; i < collector->tree->nr_events; i++)
-		if (header->events[i].reason)
-			copy.reasons[i] = take_text(collector, header->events[i].reason);
-	link_parents(collector, &copy);
-
-	top = top_for(collector, header, offset);
-	for (size_t i = copy.nr_entries; i > 0; i--)
-		place(collector, &copy.entries[i - 1], top);
-	for (size_t i = 0; i < copy.nr_entries; i++) {
-		add_entry(collector, &copy, &copy.entries[i]);
-		free(copy.entries[i].node);
-		free(copy.entries[i].below);
-	}
-	free(copy.entries);
-	collector->tree->nr_threads++;
+	time->of_threads = add_saturating(time->of_threads, copy->details.cpu_time);
+	time->is_incomplete |= !(copy->header->flags & RP_TREE_TIMED);
 }
 
-void collect_regions(struct collector *collector)
+static void add_thread(struct collector *collector, struct copy *copy, uint32_t offset,
+		       const struct doubts *doubts)
 {
-	const struct region_memory *memory = collector->memory;
-	struct region_tree *tree = collector->tree;
-	uint32_t offset = READ_HEADER(memory, last_tree);
+	struct region_tree *tree = collector->reader.tree;
+	struct region *top;
 
-	clear_counts(tree);
-	collector->unread = RP_REGIONS_SIZE;
-	if (READ_HEADER(memory, nr_lost_threads))
+	if (copy->header->flags & RP_TREE_OUT_OF_ROOM)
 		tree->damage = OUT_OF_ROOM;
-	if (memcmp(&((const struct rp_regions_header *)memory->bytes)->id, &memory->id,
-		   sizeof(memory->id)) != 0)
-		tree->damage = OVERWRITTEN;
-	while (offset) {
-		struct rp_tree *header = take(collector, offset, rp_tree_size(tree->nr_events));
+	copy_nodes(&collector->reader, copy);
+	add_cpu_time(collector, copy);
+	if (!copy->nr_entries)
+		return;
+	top = top_for(collector, copy->header, offset);
+	for (size_t i = copy->nr_entries; i > 0; i--)
+		place(collector, copy, &copy->entries[i - 1], top);
+	for (size_t i = 0; i < copy->nr_entries; i++)
+		add_entry(tree, copy, &copy->entries[i]);
+	note_doubts(tree, copy, doubts);
+	tree->nr_threads++;
+}
 
-		if (!header)
-			return;
-		add_thread(collector, header, offset);
-		offset = header->previous;
-		free(header);
-	}
+void collect_regions(struct collector *collector, bool is_last)
+{
+	struct tree_reader *reader = &collector->reader;
+	uint32_t last_tree = READ_HEADER(reader->memory, last_tree);
+	struct doubts doubts = { .is_last = is_last };
+	struct copy copy;
+
+	clear_counts(reader->tree);
+	collector->time = (struct recorded_time){ 0 };
+	if (READ_HEADER(reader->memory, nr_lost_threads))
+		reader->tree->damage = OUT_OF_ROOM;
+	begin_reading(reader);
+	for (uint32_t at = last_tree; copy_header(reader, at, &copy); at = free_copy(&copy))
+		gather_lost_markers(reader->tree, &copy, &doubts);
+	begin_reading(reader);
+	for (uint32_t at = last_tree; copy_header(reader, at, &copy); at = free_copy(&copy))
+		add_thread(collector, &copy, at, &doubts);
+	spread_doubts(reader->tree);
 }

@@ -1,22 +1,30 @@
 /* SPDX-License-Identifier: MIT */
-/* Reads the threads' trees out of the shared memory, and merges them. */
+/* Merges the threads' trees by name. */
 #ifndef TOOLS_REGIONS_COLLECT_H
 #define TOOLS_REGIONS_COLLECT_H
 
+#include <sys/types.h>
+
+#include "regions/copy.h"
 #include "regions/functions.h"
-#include "regions/memory.h"
 #include "regions/request.h"
-#include "regions/tree.h"
+
+/* Nanoseconds of CPU time, as the program has taken them. */
+struct recorded_time {
+	uint64_t of_threads; /* that have some region */
+	bool is_incomplete; /* one of those ended without taking it */
+	uint64_t of_first_process; /* as it began to exit, or 0 */
+};
 
 struct collector {
 	const struct regions_request *request;
-	const struct region_memory *memory;
-	struct region_tree *tree;
+	struct tree_reader reader;
+	pid_t first_process;
 	struct function_names functions;
-	size_t unread; /* bytes; sound trees share none, so reading more than there are means a loop */
+	struct recorded_time time;
 };
 
-/* Replaces the tree's counts with those of now. The program may still be running. */
-void collect_regions(struct collector *collector);
+/* Replaces the tree's counts with those of now. Unless this @is_last, the program is still running. */
+void collect_regions(struct collector *collector, bool is_last);
 
 #endif

@@ -5,16 +5,25 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "command.h"
+#include "output-claims.h"
 #include "output-file.h"
 #include "regions/collect.h"
+#include "regions/doubts.h"
 #include "regions/report.h"
 #include "supervisor.h"
 #include "support.h"
 #include "topdown.h"
+#include "util/macros.h"
 #include "util/system.h"
 #include "util/text.h"
+
+/* How long to wait for processes that the command has left running. A daemon's may never end. */
+#define GRACE_SECONDS 1.0
+#define LEFT_RUNNING \
+	"the command left a process running, whose calls may be yet to come; keep a daemon in the foreground, or have the command wait for it"
 
 struct session {
 	struct regions_request request;
@@ -25,22 +34,28 @@ struct session {
 	struct supervisor supervisor;
 	struct output_file output, folded, svg;
 	bool has_written;
+	bool keeps_files; /* there is nothing to put in their place */
 };
 
 static int open_outputs(struct session *session)
 {
 	const struct regions_request *request = &session->request;
 	unsigned int flags = 0;
+	int status;
 
 	if (request->append)
 		flags |= OUTPUT_APPEND;
+	if (request->separator)
+		flags |= OUTPUT_HEADED;
 	if (request->interval_ms)
 		flags |= OUTPUT_LIVE;
-	if (output_file_open_option(&session->output, request->output, flags) ||
-	    output_file_open_option(&session->folded, request->folded, 0) ||
-	    output_file_open_option(&session->svg, request->svg, 0))
-		return EXIT_FAILURE;
-	return EXIT_SUCCESS;
+	protect_command(request->command);
+	status = output_file_open_option(&session->output, request->output, flags);
+	if (!status)
+		status = output_file_open_option(&session->folded, request->folded, 0);
+	if (!status)
+		status = output_file_open_option(&session->svg, request->svg, 0);
+	return status;
 }
 
 static const char *why_empty(const struct session *session)
@@ -56,24 +71,41 @@ static const char *why_empty(const struct session *session)
 	return "no marker or instrumented function ran; put RAWPMU_BEGIN() and RAWPMU_END() into the program, or build it with -finstrument-functions. It must keep RAWPMU_REGIONS and LD_PRELOAD in its environment, and its user";
 }
 
-static void warn_of_reason(uint32_t quality, const char *reason, void *unused)
+static void warn_of(const char *subject, const char *text, void *unused)
 {
-	char *printable = rp_printable(xstrdup(reason));
+	char *printable = rp_printable(xstrdup(text));
 
-	warnx("%s: %s",
-	      quality == RAWPMU_NOT_COUNTED ? "not counted" : rawpmu_quality_name(quality),
-	      printable);
+	warnx("%s: %s", subject, printable);
 	free(printable);
+}
+
+static void put_csv_header(struct session *session, const struct region_report *report)
+{
+	struct region_report to_memory = *report;
+	char *header = NULL;
+	size_t size;
+
+	to_memory.out = check_alloc(open_memstream(&header, &size));
+	write_region_csv_header(&to_memory);
+	if (fclose(to_memory.out))
+		out_of_memory();
+	if (!session->request.interval_ms || !output_file_starts_with(&session->output, header))
+		fputs(header, report->out);
+	free(header);
 }
 
 static void put_report(struct session *session, struct region_report *report)
 {
 	const struct regions_request *request = &session->request;
 
+	if (report->outcome && (report->out != stderr || request->separator))
+		for_each_note(report, warn_of, NULL);
 	if (request->json) {
 		write_region_json(report);
 	} else if (request->separator) {
-		write_region_csv(report, !session->has_written);
+		if (!session->has_written)
+			put_csv_header(session, report);
+		write_region_csv(report);
 	} else {
 		/* The locale groups digits for people. All else is for programs. */
 		setlocale(LC_NUMERIC, "");
@@ -83,25 +115,72 @@ static void put_report(struct session *session, struct region_report *report)
 	session->has_written = true;
 }
 
+/* What the kernel spent on taking the first process down was no thread's to record. */
+static struct outcome outcome_of(const struct session *session)
+{
+	const struct recorded_time *time = &session->collector.time;
+	struct outcome outcome = { supervisor_ending(&session->supervisor) };
+	struct rusage children = { 0 };
+	uint64_t seen = time->of_threads;
+
+	getrusage(RUSAGE_CHILDREN, &children);
+	outcome.cpu_time = rp_time_in(&children);
+	if (time->of_first_process)
+		seen = add_saturating(seen, subtract_or_0(session->supervisor.cpu_time,
+							  time->of_first_process));
+	outcome.unrecorded = subtract_or_0(outcome.cpu_time, seen);
+	outcome.is_upper_bound = time->is_incomplete;
+	return outcome;
+}
+
+static void note_if_empty(struct session *session, struct region_report *report)
+{
+	const struct output_file *files[] = { &session->output, &session->folded, &session->svg };
+
+	if (session->tree.nr_threads)
+		return;
+	report->note = why_empty(session);
+	if (!session->request.json || report->out != stderr)
+		warnx("no regions: %s", report->note);
+	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
+		if (files[i]->flags & OUTPUT_LIVE || !output_file_has_content(files[i]))
+			continue;
+		warnx("%s is left as it was", files[i]->path);
+		session->keeps_files = true;
+	}
+}
+
 /* @seconds is 0 unless this is an interval. */
 static int report_now(struct session *session, double seconds, bool is_last)
 {
 	const struct regions_request *request = &session->request;
 	struct region_report report = { output_file_or_standard(&session->output, request->output),
 					request, &session->events, &session->tree, seconds };
+	struct region_tree flat = { 0 };
+	struct outcome outcome;
+	bool has_orphans;
 
 	if (!report.out)
 		return EXIT_FAILURE;
-	collect_regions(&session->collector);
+	has_orphans = is_last && supervisor_wait_for_orphans(&session->supervisor, GRACE_SECONDS);
+	collect_regions(&session->collector, is_last);
+	if (has_orphans && !session->supervisor.stop_signal && !session->tree.damage)
+		session->tree.damage = LEFT_RUNNING;
 	complete_counts(&session->tree, session->events.by);
-	if (is_last && !session->tree.nr_threads) {
-		report.note = why_empty(session);
-		if (!request->json || report.out != stderr)
-			warnx("no regions: %s", report.note);
+	if (request->flat) {
+		flatten(&flat, &session->tree);
+		complete_counts(&flat, session->events.by);
+		mark_estimates(&flat, &session->events);
+		report.tree = &flat;
 	}
-	if (is_last && (report.out != stderr || request->separator))
-		for_each_reason(&report, warn_of_reason, NULL);
+	mark_estimates(&session->tree, &session->events);
+	if (is_last) {
+		outcome = outcome_of(session);
+		report.outcome = &outcome;
+		note_if_empty(session, &report);
+	}
 	put_report(session, &report);
+	region_tree_free(&flat);
 	start_interval(&session->tree);
 	if (!fflush(report.out) && !ferror(report.out))
 		return EXIT_SUCCESS;
@@ -148,6 +227,17 @@ static int finish_outputs(struct session *session)
 	return status;
 }
 
+static uint32_t flags_for(const struct regions_request *request)
+{
+	uint32_t flags = 0;
+
+	if (request->ordered)
+		flags |= RP_REGIONS_ORDERED;
+	if (request->interval_ms)
+		flags |= RP_REGIONS_INTERVALS;
+	return flags;
+}
+
 static int prepare(struct session *session)
 {
 	struct region_events *events = &session->events;
@@ -159,15 +249,16 @@ static int prepare(struct session *session)
 	status = open_outputs(session);
 	if (status)
 		return status;
-	status = open_region_memory(&session->memory, events->list, events->count, events->backend);
+	status = open_region_memory(&session->memory, events->list, events->count, events->backend,
+				    flags_for(&session->request));
 	if (status)
 		return status;
 	if (!session->request.no_functions)
 		find_hooks(&session->memory);
 	share_region_memory(&session->memory);
 	region_tree_init(&session->tree, events->count);
-	session->collector = (struct collector){ &session->request, &session->memory,
-						 &session->tree };
+	session->collector = (struct collector){ &session->request,
+						 { &session->memory, &session->tree } };
 	return EXIT_SUCCESS;
 }
 
@@ -181,11 +272,16 @@ static int record(struct session *session)
 	/* So that the program's own messages fall between our lines, not within them. */
 	setlinebuf(stderr);
 	supervisor_init(&session->supervisor);
+	/* The CPU time of its orphans is then in our accounts too. */
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	status = supervisor_start(&session->supervisor, &child);
 	if (status)
 		return status;
+	session->collector.first_process = session->supervisor.pid;
 	status = watch(session);
 	command_status = supervisor_finish(&session->supervisor);
+	if (session->keeps_files)
+		return command_status ?: EXIT_FAILURE;
 	if (!status)
 		status = finish_outputs(session);
 	return status ?: command_status;
@@ -217,6 +313,8 @@ static const char help[] =
 	"  -M, --metrics LIST    metrics to compute for each region, as in 'rawpmu stat'\n" TOPDOWN_HELP
 	"  -A, --no-aggr         give each thread a tree of its own\n"
 	"  -I, --interval MS     print the calls that ended in every MS milliseconds\n"
+	"      --flat            give a row for each name, summed over its paths\n"
+	"      --ordered         put fences around the markers' reads, for calls that are short\n"
 	"      --by EVENT        sort and draw by EVENT, instead of the first\n"
 	"      --depth N         count what lies deeper than N as its caller's own\n"
 	"      --exclude GLOB    count the functions or regions that match as their callers' own\n"

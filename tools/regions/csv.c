@@ -101,7 +101,7 @@ static void put_line(const struct region_report *report, const struct region *re
 		quality = region->counts[item].quality;
 	}
 	put_text(report, row->unit);
-	put_text(report, rawpmu_quality_name(quality));
+	put_text(report, quality_name(quality));
 	put_text(report, row->mode ? rawpmu_mode_name(row->mode) : "");
 	if (thread) {
 		put_number(report, "%u", thread->process);
@@ -124,7 +124,7 @@ static void put_region(const struct region *region, void *arg)
 	free(path);
 }
 
-static void put_header(const struct region_report *report)
+void write_region_csv_header(struct region_report *report)
 {
 	static const char *const columns[] = { "calls", "name",	   "total",    "self",
 					       "share", "least",   "greatest", "overhead",
@@ -143,9 +143,7 @@ static void put_header(const struct region_report *report)
 	fputc('\n', report->out);
 }
 
-void write_region_csv(struct region_report *report, bool with_header)
+void write_region_csv(struct region_report *report)
 {
-	if (with_header)
-		put_header(report);
 	for_each_region(report->tree->root, put_region, report);
 }

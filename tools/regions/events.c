@@ -108,8 +108,10 @@ static void finish_trial(struct region_events *events)
 	struct rawpmu_status status = { .size = sizeof(status) };
 
 	events->backend = rawpmu_backend(events->set);
-	for (size_t i = 0; i < events->count; i++)
+	for (size_t i = 0; i < events->count; i++) {
 		events->can_count[i] = strcmp(rawpmu_read_path(events->set, i), "none") != 0;
+		events->is_on_core[i] = rawpmu_group(events->set, i) >= 0;
+	}
 	if (strcmp(events->backend, "direct") != 0 || rawpmu_get_status(&status) ||
 	    follows_tasks(&status))
 		return;

@@ -12,7 +12,7 @@ struct region_events {
 	/* Where it may, it stays open, so that the module keeps the PMU and later sets open quickly. */
 	struct rawpmu_set *set;
 	const char *backend;
-	bool can_count[RP_REGIONS_MAX_EVENTS];
+	bool can_count[RP_REGIONS_MAX_EVENTS], is_on_core[RP_REGIONS_MAX_EVENTS];
 	struct rawpmu_results *results; /* names the events and metrics, and computes the metrics */
 	char *list; /* with the events that the metrics need */
 	size_t count, nr_metrics;

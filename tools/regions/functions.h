@@ -3,15 +3,19 @@
 #ifndef TOOLS_REGIONS_FUNCTIONS_H
 #define TOOLS_REGIONS_FUNCTIONS_H
 
-#include <stdint.h>
+#include "util/region-memory.h"
 
 /* A zeroed one is empty. */
 struct function_names {
 	void *files; /* a search tree */
 };
 
-/* @address is as in the file. Returns an allocated name, such as "app+0x1139" if it has no symbol. */
-char *name_function(struct function_names *names, const char *path, uint64_t address);
+/*
+ * @address is as in the file, and @identity may be NULL. Returns an allocated name, such as
+ * "app+0x1139" if it has no symbol, or if the path no longer leads to that file. That is said once.
+ */
+char *name_function(struct function_names *names, const char *path,
+		    const struct rp_file_identity *identity, uint64_t address);
 void free_function_names(struct function_names *names);
 
 #endif

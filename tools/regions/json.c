@@ -21,7 +21,7 @@ static void add_quality(struct json_object *object, const struct rawpmu_result *
 {
 	if (*row->unit)
 		json_add_text(object, "unit", row->unit);
-	json_add_text(object, "quality", rawpmu_quality_name(quality));
+	json_add_text(object, "quality", quality_name(quality));
 	if (reason)
 		json_add_text(object, "reason", reason);
 	if (row->mode)
@@ -51,6 +51,7 @@ static void add_event(const struct region_report *report, const struct region *r
 		json_add_null(object, "self");
 	}
 	add_quality(object, row, count->quality, count->reason);
+	json_add_bool(object, "repeatable", row->is_repeatable);
 	if (row->scale != 1)
 		json_add_real(object, "scale", row->scale);
 }
@@ -97,10 +98,27 @@ static void put_region(const struct region *region, void *arg)
 	free(path);
 }
 
+static void add_outcome(struct json_object *head, const struct outcome *outcome)
+{
+	struct json_object *unrecorded;
+
+	json_add_text(head, "ended_by", outcome->ending.by);
+	json_add_int(head, "exit_status", outcome->ending.status);
+	add_count(head, "cpu_time", outcome->cpu_time, 1);
+	unrecorded = json_add_object(head, "unrecorded");
+	add_count(unrecorded, "cpu_time", outcome->unrecorded, 1);
+	json_add_real(unrecorded, "share", percent(outcome->unrecorded, outcome->cpu_time) / 100);
+	json_add_bool(unrecorded, "upper_bound", outcome->is_upper_bound);
+}
+
 void write_region_json(struct region_report *report)
 {
 	struct json_object *head = json_head_of(report->events->results);
 
+	if (report->outcome)
+		add_outcome(head, report->outcome);
+	if (report->tree->is_flat)
+		json_add_bool(head, "flat", true);
 	if (report->note)
 		json_add_text(head, "reason", report->note);
 	report->nr_rows = 0;

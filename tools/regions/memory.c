@@ -33,12 +33,13 @@ static int create(const struct rp_regions_header *header)
 }
 
 int open_region_memory(struct region_memory *memory, const char *events, size_t nr_events,
-		       const char *backend)
+		       const char *backend, uint32_t flags)
 {
 	struct rp_regions_header header = {
 		.version = RP_REGIONS_VERSION,
 		.nr_events = nr_events,
 		.used = FIRST_OFFSET,
+		.flags = flags,
 	};
 	void *bytes = MAP_FAILED;
 

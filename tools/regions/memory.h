@@ -15,9 +15,9 @@ struct region_memory {
 	int hooks_fd; /* open only if its path cannot stand in LD_PRELOAD */
 };
 
-/* Gives an exit status. @backend is "software" if no hardware event is counted. */
+/* Gives an exit status. @backend is "software" if no hardware event is counted. @flags are the header's. */
 int open_region_memory(struct region_memory *memory, const char *events, size_t nr_events,
-		       const char *backend);
+		       const char *backend, uint32_t flags);
 void close_region_memory(struct region_memory *memory);
 
 /* Looks for the function hooks, where the build and the installation put them. */

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
-/* What the formats share: a region's metrics and the reasons. Also turns the tree into stacks. */
+/* What the formats share: a region's metrics and the notes. Also turns the tree into stacks. */
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "regions/report.h"
 #include "stacks/stacks.h"
 #include "support.h"
 #include "util/region-memory.h"
+
+#define NOTABLE_PERCENT 10 /* of the CPU time */
 
 void compute_metrics(const struct region_events *events, const struct region *region)
 {
@@ -26,7 +29,7 @@ void compute_metrics(const struct region_events *events, const struct region *re
 struct reasons {
 	size_t nr_events;
 	void *shown; /* a search tree */
-	void (*show)(uint32_t quality, const char *reason, void *arg);
+	note_fn *show;
 	void *arg;
 };
 
@@ -47,7 +50,8 @@ static void show_new_reasons(const struct region *region, void *arg)
 		    tfind(count->reason, &reasons->shown, by_address))
 			continue;
 		check_alloc(tsearch(count->reason, &reasons->shown, by_address));
-		reasons->show(count->quality, count->reason, reasons->arg);
+		reasons->show(is_counted(region, i) ? quality_name(count->quality) : "not counted",
+			      count->reason, reasons->arg);
 	}
 }
 
@@ -55,13 +59,32 @@ static void do_not_free(void *pointer)
 {
 }
 
-void for_each_reason(const struct region_report *report,
-		     void (*show)(uint32_t quality, const char *reason, void *arg), void *arg)
+static void show_outcome(const struct outcome *outcome, note_fn *show, void *arg)
+{
+	double share = percent(outcome->unrecorded, outcome->cpu_time);
+	char text[256];
+
+	if (strcmp(outcome->ending.by, "exit") != 0) {
+		snprintf(text, sizeof(text), "the command was ended by %s", outcome->ending.by);
+		show("cut short", text, arg);
+	} else if (share >= NOTABLE_PERCENT) {
+		snprintf(
+			text, sizeof(text),
+			"%s%.0f%% of the command's %.1f ms of CPU time was outside the threads that have regions; any other thread or process needs markers, and must keep its user and RAWPMU_REGIONS",
+			outcome->is_upper_bound ? "up to " : "", share,
+			(double)outcome->cpu_time / 1e6);
+		show("unrecorded", text, arg);
+	}
+}
+
+void for_each_note(const struct region_report *report, note_fn *show, void *arg)
 {
 	struct reasons reasons = { report->events->count, NULL, show, arg };
 
 	for_each_region(report->tree->root, show_new_reasons, &reasons);
 	tdestroy(reasons.shown, do_not_free);
+	if (report->outcome && report->tree->nr_threads)
+		show_outcome(report->outcome, show, arg);
 }
 
 static void make_frame(struct frame *frame, const struct region *region, size_t event)
@@ -73,7 +96,7 @@ static void make_frame(struct frame *frame, const struct region *region, size_t 
 	if (region->thread)
 		frame->name = region->thread->label;
 	if (region->depth && quality != RAWPMU_EXACT)
-		frame->doubt = rawpmu_quality_name(quality);
+		frame->doubt = quality_name(quality);
 	frame->children = xcalloc(region->nr_children + 1, sizeof(*frame->children));
 	for (size_t i = 0; i < region->nr_children; i++)
 		if (region->children[i]->is_seen)

@@ -5,6 +5,14 @@
 
 #include "regions/events.h"
 #include "regions/tree.h"
+#include "supervisor.h"
+
+/* How the command ended, and how much of its work the rows can have seen. */
+struct outcome {
+	struct ending ending;
+	uint64_t cpu_time, unrecorded; /* in nanoseconds */
+	bool is_upper_bound; /* less may have gone unrecorded */
+};
 
 struct region_report {
 	FILE *out;
@@ -13,17 +21,20 @@ struct region_report {
 	const struct region_tree *tree;
 	double seconds; /* at the end of an interval, or 0 */
 	const char *note; /* why there are no regions, or NULL */
+	const struct outcome *outcome; /* or NULL, in all intervals but the last */
 	size_t nr_rows; /* written so far */
 };
 
 void write_region_table(struct region_report *report);
-void write_region_csv(struct region_report *report, bool with_header);
+void write_region_csv_header(struct region_report *report);
+void write_region_csv(struct region_report *report);
 void write_region_json(struct region_report *report);
 void write_region_stacks(const struct region_report *report, bool as_flame_graph);
 
-/* Calls @show for each different reason why some count is not exact. */
-void for_each_reason(const struct region_report *report,
-		     void (*show)(uint32_t quality, const char *reason, void *arg), void *arg);
+typedef void note_fn(const char *subject, const char *text, void *arg);
+
+/* Shows each different reason why some count is not exact, and then what the outcome calls for. */
+void for_each_note(const struct region_report *report, note_fn *show, void *arg);
 
 /* Makes event_at() give the metrics of a region's totals. */
 void compute_metrics(const struct region_events *events, const struct region *region);

@@ -17,9 +17,11 @@ enum {
 	BY,
 	DEPTH,
 	EXCLUDE,
+	FLAT,
 	FOLDED,
 	LABEL,
 	NO_FUNCTIONS,
+	ORDERED,
 	SVG,
 	TOPDOWN
 };
@@ -39,9 +41,11 @@ static const struct option options[] = {
 	{ "by", required_argument, NULL, BY },
 	{ "depth", required_argument, NULL, DEPTH },
 	{ "exclude", required_argument, NULL, EXCLUDE },
+	{ "flat", no_argument, NULL, FLAT },
 	{ "folded", required_argument, NULL, FOLDED },
 	{ "label", required_argument, NULL, LABEL },
 	{ "no-functions", no_argument, NULL, NO_FUNCTIONS },
+	{ "ordered", no_argument, NULL, ORDERED },
 	{ "svg", required_argument, NULL, SVG },
 	{ "topdown", optional_argument, NULL, TOPDOWN },
 	{ "help", no_argument, NULL, 'h' },
@@ -86,6 +90,9 @@ static int take_option(struct regions_request *request, int option)
 					       sizeof(*request->excluded));
 		request->excluded[request->nr_excluded++] = optarg;
 		return GO_ON;
+	case FLAT:
+		request->flat = true;
+		return GO_ON;
 	case FOLDED:
 		request->folded = optarg;
 		return GO_ON;
@@ -93,6 +100,9 @@ static int take_option(struct regions_request *request, int option)
 		return take_name("--label", optarg, &request->label);
 	case NO_FUNCTIONS:
 		request->no_functions = true;
+		return GO_ON;
+	case ORDERED:
+		request->ordered = true;
 		return GO_ON;
 	case SVG:
 		request->svg = optarg;

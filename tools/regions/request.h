@@ -11,10 +11,10 @@ struct regions_request {
 	unsigned long topdown_levels;
 	const char *backend;
 	char **command;
-	bool no_functions;
+	bool no_functions, ordered;
 
 	const char *by; /* the event to sort and draw by, or NULL for the first */
-	bool per_thread;
+	bool per_thread, flat;
 	unsigned long depth, interval_ms;
 	const char **excluded; /* patterns */
 	size_t nr_excluded;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Writes the tree for people: once for each event, and once with the metrics. */
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,7 +50,7 @@ static void put_name(FILE *out, const struct region *region, uint32_t quality)
 	fprintf(out, "%*s", 2 * (int)region->depth, "");
 	rp_put_padded(out, region->name, 0);
 	if (quality != RAWPMU_EXACT && quality != RAWPMU_NOT_COUNTED)
-		fprintf(out, "  [%s]", rawpmu_quality_name(quality));
+		fprintf(out, "  [%s]", quality_name(quality));
 	fputc('\n', out);
 }
 
@@ -157,17 +158,10 @@ static void put_metrics(struct region_report *report)
 	for_each_region(report->tree->root, put_metrics_row, &table);
 }
 
-static void put_reason(uint32_t quality, const char *reason, void *out)
+static void put_note(const char *subject, const char *text, void *out)
 {
-	static const char *const headings[] = {
-		[RAWPMU_SCALED] = "Scaled",
-		[RAWPMU_PARTIAL] = "Partial",
-		[RAWPMU_DISTURBED] = "Disturbed",
-		[RAWPMU_NOT_COUNTED] = "Not counted",
-	};
-
-	fprintf(out, "%s: ", headings[quality]);
-	rp_put_padded(out, reason, 0);
+	fprintf(out, "%c%s: ", toupper(*subject), subject + 1);
+	rp_put_padded(out, text, 0);
 	fputc('\n', out);
 }
 
@@ -227,7 +221,7 @@ void write_region_table(struct region_report *report)
 		put_event(report, event);
 	if (report->events->nr_metrics)
 		put_metrics(report);
-	for_each_reason(report, put_reason, out);
+	for_each_note(report, put_note, out);
 	if (report->request->topdown_levels)
 		put_bottleneck(report);
 }

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Keeps the merged tree, from one interval to the next. */
 #include <math.h>
-#include <rawpmu.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,14 +61,21 @@ static int by_place(const void *left, const void *right)
 	return COMPARE((uintptr_t)a->name, (uintptr_t)b->name);
 }
 
+struct region *find_child(const struct region_tree *tree, const struct region *parent,
+			  const char *name)
+{
+	const struct region key = { (struct region *)parent, name };
+	struct region **found = tfind(&key, &tree->regions, by_place);
+
+	return found ? *found : NULL;
+}
+
 struct region *get_child(struct region_tree *tree, struct region *parent, const char *name)
 {
-	const struct region key = { parent, name };
-	struct region **found = tfind(&key, &tree->regions, by_place);
-	struct region *child;
+	struct region *child = find_child(tree, parent, name);
 
-	if (found)
-		return *found;
+	if (child)
+		return child;
 	child = new_region(tree);
 	child->parent = parent;
 	child->name = name;
@@ -81,12 +87,23 @@ struct region *get_child(struct region_tree *tree, struct region *parent, const 
 	return child;
 }
 
+const char *quality_name(uint32_t quality)
+{
+	return quality == ESTIMATED ? "estimated" : rawpmu_quality_name(quality);
+}
+
 void degrade_count(struct region_count *count, uint32_t quality, const char *reason)
 {
 	if (quality < count->quality || (quality == count->quality && count->reason))
 		return;
 	count->quality = quality;
 	count->reason = reason;
+}
+
+void doubt_region(const struct region_tree *tree, struct region *region, const char *reason)
+{
+	for (size_t event = 0; event < tree->nr_events; event++)
+		degrade_count(&region->counts[event], RAWPMU_PARTIAL, reason);
 }
 
 static void walk(struct region_tree *tree, struct region *region,
@@ -106,6 +123,9 @@ static void clear_count(struct region *region, size_t event)
 	region->calls = 0;
 	region->is_seen = false;
 	region->is_open = false;
+	region->is_misplaced = false;
+	region->has_misplaced_calls = false;
+	region->is_unfenced = false;
 }
 
 void clear_counts(struct region_tree *tree)
@@ -153,11 +173,25 @@ struct amounts amounts_of(const struct region *region, size_t event)
 	};
 }
 
-static int by_total(const void *left, const void *right, void *event)
+/* Flat rows overlap in their totals, so they go by their own counts. */
+static uint64_t weight_of(const struct region_tree *tree, const struct region *region, size_t event)
+{
+	struct amounts amounts = amounts_of(region, event);
+
+	return tree->is_flat && region->depth ? amounts.self : amounts.total;
+}
+
+struct order {
+	const struct region_tree *tree;
+	size_t event;
+};
+
+static int by_weight(const void *left, const void *right, void *arg)
 {
 	const struct region *a = *(struct region *const *)left, *b = *(struct region *const *)right;
-	uint64_t first = amounts_of(a, *(size_t *)event).total;
-	uint64_t second = amounts_of(b, *(size_t *)event).total;
+	const struct order *order = arg;
+	uint64_t first = weight_of(order->tree, a, order->event);
+	uint64_t second = weight_of(order->tree, b, order->event);
 
 	if (first != second)
 		return COMPARE(second, first);
@@ -177,13 +211,13 @@ static void complete(const struct region_tree *tree, struct region *region, size
 	for (size_t i = 0; i < region->nr_children; i++)
 		complete(tree, region->children[i], by);
 	if (region->nr_children)
-		qsort_r(region->children, region->nr_children, sizeof(struct region *), by_total,
-			&by);
+		qsort_r(region->children, region->nr_children, sizeof(struct region *), by_weight,
+			&(struct order){ tree, by });
 	for (size_t event = 0; event < tree->nr_events; event++) {
 		struct region_count *count = &region->counts[event];
 
 		settle_quality(tree, count);
-		if (region->depth)
+		if (region->depth || tree->is_flat)
 			continue;
 		count->now.total = count->now.self;
 		for (size_t i = 0; i < region->nr_children; i++)
@@ -197,7 +231,7 @@ void complete_counts(struct region_tree *tree, size_t by)
 	complete(tree, tree->root, by);
 }
 
-static const struct region *top_of(const struct region *region)
+const struct region *top_of(const struct region *region)
 {
 	while (region->depth)
 		region = region->parent;

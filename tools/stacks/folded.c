@@ -34,13 +34,29 @@ void put_path_step(FILE *out, const char *name)
 	free(printable);
 }
 
+/* Where a name ends in a space and a number, flamegraph.pl would read that as a second count. */
+static void put_name(FILE *out, const char *name)
+{
+	const char *space = strrchr(name, ' ');
+	char *start;
+
+	if (!space || !space[1] || space[1 + strspn(space + 1, "0123456789.")]) {
+		put_path_step(out, name);
+		return;
+	}
+	start = xasprintf("%.*s", (int)(space - name), name);
+	put_path_step(out, start);
+	fprintf(out, "\\x20%s", space + 1);
+	free(start);
+}
+
 static void put_trail(FILE *out, const struct trail *trail)
 {
 	if (trail->caller) {
 		put_trail(out, trail->caller);
 		fputc(';', out);
 	}
-	put_path_step(out, trail->frame->name);
+	put_name(out, trail->frame->name);
 }
 
 static void put_children(FILE *out, const struct frame *frame, const struct trail *caller)

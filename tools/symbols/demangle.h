@@ -6,4 +6,7 @@
 /* Returns an allocated name: the symbol itself, if it is not a mangled one. */
 char *demangle(const char *symbol);
 
+/* Where the function's own name starts in a demangled one. A template's begins with its return type. */
+const char *skip_return_type(const char *name);
+
 #endif

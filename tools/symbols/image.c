@@ -36,9 +36,14 @@ static void add_entry(struct image *image, const struct elf *elf, const Elf64_Sy
 	struct symbol symbol = { .start = entry->st_value };
 	uint64_t size = entry->st_size;
 
-	if ((!is_function && type != STT_OBJECT) || entry->st_name >= image->names_size ||
-	    entry->st_shndx == SHN_UNDEF)
+	if ((!is_function && type != STT_OBJECT) || entry->st_name >= image->names_size)
 		return;
+	/* Where a program that is not PIE takes a library function's address, that is its stub's. */
+	if (entry->st_shndx == SHN_UNDEF) {
+		if (!is_function || !entry->st_value)
+			return;
+		size = 1;
+	}
 	if (is_function && elf->machine == EM_ARM) {
 		symbol.is_thumb = symbol.start & 1;
 		symbol.start &= ~UINT64_C(1);
@@ -159,8 +164,13 @@ struct symbol *image_find(const struct image *image, uint64_t address)
 
 const char *symbol_name(struct symbol *symbol)
 {
-	if (!symbol->is_ready)
-		symbol->name = rp_printable(demangle(symbol->name));
+	char *unversioned;
+
+	if (symbol->is_ready)
+		return symbol->name;
+	unversioned = xasprintf("%.*s", (int)strcspn(symbol->name, "@"), symbol->name);
+	symbol->name = rp_printable(demangle(unversioned));
 	symbol->is_ready = true;
+	free(unversioned);
 	return symbol->name;
 }

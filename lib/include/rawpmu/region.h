@@ -8,7 +8,7 @@
  *
  * Run alone, the program counts nothing and prints nothing. Regions nest and may be recursive. Each
  * ends on the thread where it began. A name that is not a string literal is compared as text, which
- * takes longer. Markers keep errno, and a signal handler may use them unless they are its thread's
+ * takes longer. Markers keep errno, and a signal handler may use them unless they are the process's
  * first. A child of vfork() must not.
  */
 #ifndef RAWPMU_REGION_H
@@ -24,7 +24,10 @@ struct rawpmu_markers {
 	void (*end)(const char *name);
 	/* Forgets the thread's calls of a region so far, and of those inside it. */
 	void (*reset)(const char *name);
-	/* Returns the number of those calls, with up to @size of their totals, and sets @size. */
+	/*
+	 * Returns the number of those calls, with up to @size of their totals, and sets @size. Their
+	 * elapsed time is 0 unless all began after the process first called this.
+	 */
 	uint64_t (*get)(const char *name, double *totals, size_t *size, double *seconds);
 	uintptr_t nobody_counts;
 };
@@ -66,26 +69,21 @@ RAWPMU_PRIVATE_ __attribute__((__cold__)) int rawpmu_attach_(void)
 	return !!__atomic_load_n(&rawpmu_markers_.get, __ATOMIC_ACQUIRE);
 }
 
-RAWPMU_PRIVATE_ __attribute__((__cold__)) void rawpmu_first_marker_(const rawpmu_marker_fn_ *marker,
-								    const char *name)
-{
-	if (rawpmu_attach_())
-		(*marker)(name);
-}
-
 RAWPMU_INLINE void rawpmu_mark_(const struct rawpmu_markers *markers,
 				const rawpmu_marker_fn_ *marker, const char *name)
 {
 	rawpmu_marker_fn_ function;
 
-	/* Volatile, since an atomic load would take an instruction more on Arm. */
-	if (*(const volatile uintptr_t *)&markers->nobody_counts)
+	/* An atomic load would take an instruction more. */
+	if (markers->nobody_counts)
 		return;
 	function = *(const volatile rawpmu_marker_fn_ *)marker;
-	if (__builtin_expect(!function, 0))
-		rawpmu_first_marker_(marker, name);
-	else
-		function(name);
+	if (__builtin_expect(!function, 0)) {
+		if (!rawpmu_attach_())
+			return;
+		function = *(const volatile rawpmu_marker_fn_ *)marker;
+	}
+	function(name);
 }
 
 RAWPMU_INLINE void rawpmu_begin_(const struct rawpmu_markers *markers, const char *name,
