@@ -7,6 +7,7 @@
 #   OUTPUT	the folder to build in
 #   WHERE	guest, to build the TEST_* lists, or host, to build the HOST_* lists
 #   ARCH	x86_64, arm64 or arm
+#   SOURCE_x	the tree of each Debian source package x that the topic lists in DEBIAN_SOURCES
 
 ifndef KSELFTEST
 $(error Run "make test" or "make selftests" at the top of the tree)
@@ -50,7 +51,23 @@ $(OUTPUT)/%-i386: %.c $(HEADERS) Makefile
 $(OUTPUT)/%.o: %.c $(HEADERS) Makefile
 	$(COMPILE.c) $< -o $@
 
+# For the host: the product without the sanitizers, whose memory and page faults would hide its own.
+PLAIN := $(LIBRARY)/plain
+PLAIN_LIBS := $(PLAIN)/librawpmu.a -Wl,--as-needed -lmnl -ljson-c -ldl -lm
+
+$(PLAIN)/rawpmu: $(LIBRARY)/rawpmu $(LIBRARY)/librawpmu-hooks.so
+	env -u MAKEFLAGS $(MAKE) -s -C $(TOP) O=$(PLAIN) CFLAGS=-O2 user
+	touch $@
+
+# A folder with that command and its hooks.
+$(OUTPUT)/plain: $(PLAIN)/rawpmu
+	mkdir -p $@
+	cp $< $(PLAIN)/librawpmu-hooks.so $@
+	touch $@
+
 emit_needs:
+	@$(foreach source,$(DEBIAN_SOURCES),echo source:$(source);)
+	@$(foreach package,$(BUILD_PACKAGES),echo package:$(package);)
 	@$(foreach tool,$(GUEST_TOOLS),echo tool:$(tool);)
 	@$(foreach extra,$(GUEST_EXTRAS),echo 'extra:$(extra)';)
 	@$(if $(filter host,$(WHERE)),$(foreach package,$(HOST_PACKAGES),echo package:$(package);))

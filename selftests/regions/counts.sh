@@ -34,10 +34,11 @@ general_event() {
 nested() {
 	record -e "$1" ./subject nested
 	equal "$(paths)" "outer outer;middle outer;middle;inner outer;small "
-	row outer 1 exact
-	row "outer;middle;inner" 100 exact
+	equal "$(field calls "outer;middle;inner")" 100
 	for event in $(echo "$1" | tr , ' '); do
 		[ "$event" != task-clock ] || continue
+		equal "$(field quality outer "$event") $(field quality "outer;middle;inner" "$event")" \
+			"exact exact"
 		near total outer 7495000 "$event"
 		near total "outer;small" 1000000 "$event"
 		near total "outer;middle" 5495000 "$event"
@@ -142,8 +143,26 @@ disturbance_shows_after_a_kill() {
 
 signals() {
 	calls=$(count ./subject signals)
-	row busy "$calls" exact
+	equal "$(field calls busy)" "$calls"
 	[ "$(field greatest busy)" -lt 100000 ] || fail "$(cat "$csv")"
+}
+
+# A core may run a short call outside its markers. Retired instructions stay where they are.
+short_calls() {
+	record -e cycles:u,instructions:u ./subject nested
+	equal "$(field quality "outer;small" cycles:u)" exact
+	exits 0 record -e cycles:u,instructions:u ./subject short_calls
+	contains "$output" "--ordered"
+	equal "$(field quality short cycles:u) $(field quality short instructions:u)" "estimated exact"
+	record --ordered -e cycles:u,instructions:u ./subject short_calls
+	equal "$(field quality short cycles:u)" exact
+}
+
+closed_descriptors() {
+	count ./subject closes_descriptors
+	row daemon 1 partial
+	row "daemon;spin" 1 exact
+	near total "daemon;spin" 1000000
 }
 
 demangled() {
@@ -172,7 +191,8 @@ for backend in direct perf; do
 	check "$backend: nested regions" on $backend nested $one
 	check "$backend: three events" on $backend nested $one,instructions:uu,PAPI_TOT_INS:u
 	check "$backend: with a software event" on $backend nested task-clock,$one
-	for case in dense by_text sleeps recursion threads children functions too_many signals; do
+	for case in dense by_text sleeps recursion threads children functions too_many signals \
+		short_calls closed_descriptors; do
 		check "$backend: $case" on $backend $case
 	done
 done

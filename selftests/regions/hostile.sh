@@ -8,6 +8,7 @@
 json=$scratch/json
 
 survives() {
+	rm -f "$json" "$scratch/svg" "$scratch/folded"
 	rawpmu regions -e duration_time --json -o "$json" --svg "$scratch/svg" \
 		--folded "$scratch/folded" ./scribble "$1" || fail "seed $1"
 	jq -e '.regions | type == "array"' "$json"

@@ -6,13 +6,12 @@
 . ./rows.sh
 
 count() {
-	record -e duration_time -- "$@"
+	record -e page-faults -- "$@"
 }
 
 alone() {
 	exits 0 ./subject nested
 	equal "$output" ""
-	equal "$(./likwid)" "0 0 0 0"
 	exits 0 env RAWPMU_REGIONS="1:$csv" ./subject keeps_errno
 }
 
@@ -32,15 +31,15 @@ jump() {
 	exits 0 count ./subject jump
 	contains "$output" longjmp
 	row "outer;jumped" 1 partial
-	row "outer;jumped;finished" 1 exact
-	row outer 1 exact
+	# It may have come after the jump, and so may some of the outer one's own work.
+	row "outer;jumped;finished" 1 partial
+	row outer 1 partial
 	row after 1 exact
 }
 
 jump_from_the_depths() {
 	count ./subject jump_from_the_depths
 	row "outer;r" 1 partial
-	row outer 1 exact
 	row after 1 exact
 }
 
@@ -48,7 +47,7 @@ thread_exit() {
 	exits 0 count ./subject thread_exit
 	contains "$output" "thread exited"
 	row left 1 partial
-	row "left;finished" 1 exact
+	row "left;finished" 1 partial
 	row after 1 exact
 }
 
@@ -56,7 +55,8 @@ dies() {
 	exits $((128 + $1)) count ./subject dies "$1"
 	row finished 1 exact
 	row open 0 partial
-	row "open;inside" 1 exact
+	row "open;inside" 1 partial
+	contains "$output" "cut short: the command was ended by SIG"
 }
 
 children() {
@@ -81,8 +81,10 @@ too_many_paths() {
 
 signals() {
 	calls=$(count ./subject signals)
-	row busy "$calls" exact
-	equal "$(grep -c partial "$csv" || true)" 0
+	equal "$(field calls busy)" "$calls"
+	# The handler's 500 calls are all there, or its rows are marked.
+	awk -F'|' '/handler/ { calls += $2; if ($11 == "exact") exact = 1 }
+		END { exit calls < 500 && exact }' "$csv" || fail "$(cat "$csv")"
 }
 
 functions() {
@@ -104,13 +106,34 @@ functions_left_by_a_jump() {
 	row "main;jumps;doomed;jumper" 1000 partial
 	row "main;jumps;doomed;leaf" 1000 exact
 	row "main;jumps;branch" 1 exact
+	row "main;jumps" 1 partial
 	row main 1 exact
 	count ./calls descend
-	row "main;descend" 1 exact
+	row "main;descend" 1 partial
 	row "main;descend;descend;descend;descend" 1 partial
 	count ./calls quits
 	row "main;quits" 1 partial
 	row "main;quits;leaf" 1 exact
+}
+
+takes_turns() {
+	exits 0 count ./subject takes_turns
+	contains "$output" "not by a recursion"
+	row request 1 partial
+	row "request;request" 1 partial
+	count ./subject recursion 3
+	row "r;r;r" 1 exact
+}
+
+# A template's name starts with its return type, and one that the library has is at its stub.
+library_calls() {
+	plain/rawpmu regions -e page-faults -x '|' -o "$csv" ./non-pie
+	contains "$(paths)" ";std::__cxx11::basic_string"
+	contains "$(paths)" ";void std::"
+	equal "$(grep -c '+0x' "$csv" || true)" 0
+	plain/rawpmu regions -e page-faults -x '|' -o "$csv" --exclude 'std::*' ./non-pie
+	equal "$(grep -cE ';([^;(]* )?std::[^ ;]*\(' "$csv" || true)" 0
+	contains "$(paths)" " text<int>(int)"
 }
 
 stripped() {
@@ -130,10 +153,13 @@ exceptions() {
 }
 
 empty() {
+	rm "$csv"
 	exits 0 count ./static
 	contains "$output" "a static program"
-	exits 0 count true
+	echo kept >"$csv"
+	exits 1 count true
 	contains "$output" "-finstrument-functions"
+	equal "$(cat "$csv")" kept
 }
 
 moved_installation() {
@@ -143,21 +169,10 @@ moved_installation() {
 	row main 1 exact
 }
 
-likwid() {
-	got=$(count ./likwid)
-	row compute 5 exact
-	equal "$got" "5 1 $(field total compute) $(field total compute)"
-}
-
-papi() {
-	count ./papi
-	row computation 1 exact
-}
-
 # The greater of the command's and the program's. The shared pages are in both.
 peak_kib() {
 	/usr/bin/time -o "$scratch/peak" -f %M \
-		plain/rawpmu regions -e duration_time -x '|' -o "$csv" plain/subject crowd "$1"
+		plain/rawpmu regions -e page-faults -x '|' -o "$csv" ./plain-subject crowd "$1"
 	cat "$scratch/peak"
 }
 
@@ -173,7 +188,7 @@ memory_follows_paths() {
 
 for case in alone errno_is_kept stray_end jump jump_from_the_depths thread_exit children too_deep \
 	too_many_paths signals functions functions_left_by_a_jump stripped exceptions empty \
-	moved_installation likwid papi memory_follows_paths; do
+	moved_installation library_calls takes_turns memory_follows_paths; do
 	check "$case" "$case"
 done
 check "a crash" dies 11

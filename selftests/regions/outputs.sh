@@ -26,7 +26,7 @@ json() {
 	jq -e '.format == 1 and (.machine | has("core")) and
 		[.regions[].path] == ["outer", "outer;middle", "outer;middle;inner", "outer;small"]' "$json"
 	jq -e '[.regions[].events[0]] | .[0].total == .[0].self + .[1].total + .[3].total and
-		.[0].share == 1 and all(.least <= .greatest and .quality == "exact")' "$json"
+		.[0].share == 1 and all(.least <= .greatest and .repeatable == false)' "$json"
 	jq -e '.regions | all(.metrics[0].value * 2e9 - .events[0].total | fabs < 1)' "$json"
 }
 
@@ -98,7 +98,7 @@ what_is_not_counted_is_not_0() {
 	jq -e '.regions[0] | .calls == 1 and
 		(.events[0] | .total == null and .quality == "not-counted" and has("reason"))' "$json"
 	exits 0 rawpmu regions ./subject once
-	contains "$output" "counting task-clock and not cycles"
+	contains "$output" "counting task-clock"
 }
 
 compare_refuses_a_broken_file() {
@@ -106,6 +106,58 @@ compare_refuses_a_broken_file() {
 	jq 'del(.regions[0].path)' "$json" >"$scratch/broken"
 	exits 3 rawpmu compare "$json" "$scratch/broken"
 	contains "$output" "without a path"
+}
+
+flat() {
+	record -e page-faults --flat ./calls tree
+	equal "$(paths)" "branch inlined leaf main tree "
+	row leaf 41 exact
+	time_it --json -o "$json" ./subject recursion 3
+	time_it --flat --json -o "$scratch/flat" --folded "$folded" ./subject recursion 3
+	jq -e '.flat and [.regions[] | .path, .calls] == ["r", 3, "after", 1] and
+		(.regions[0].events[0] | .total == .self and .share < 1)' "$scratch/flat"
+	grep -q '^r;r;r ' "$folded"
+	time_it --flat -A --json -o "$json" ./subject threads
+	equal "$(jq -c '[.regions[] | .thread_name] | sort' "$json")" '["first","second"]'
+}
+
+# The markers of an empty function take far longer than it does.
+estimates_are_marked_in_every_format() {
+	exits 0 time_it ./subject dense
+	contains "$output" "tiny  [estimated]"
+	exits 0 record -e duration_time ./subject dense
+	row "outer;tiny" 1000 estimated
+	exits 0 time_it --json -o "$json" --svg "$svg" -M 'twice=2 * duration_time' ./subject dense
+	jq -e '.regions[1] | .events[0].quality == "estimated" and .metrics[0].quality == "estimated"' \
+		"$json"
+	exits 3 rawpmu compare "$json" "$json"
+	contains "$output" "its markers cost about as much"
+}
+
+# flamegraph.pl takes a second number at the end for a second count.
+a_number_in_a_name_is_no_count() {
+	time_it --folded "$folded" ./subject rounds
+	grep -Eqx 'round\\x201 [0-9]+' "$folded"
+}
+
+appended_csv_has_one_header() {
+	for options in "" "-I 1000"; do
+		rm -f "$csv"
+		# shellcheck disable=SC2086
+		for _ in 1 2; do record -e page-faults --append $options ./subject once; done
+		equal "$(grep -c '^path' "$csv") $(grep -c '^once' "$csv")" "1 2"
+	done
+	record -e page-faults --append -A ./subject once
+	equal "$(grep -c '^path' "$csv")" 2
+}
+
+a_crash_is_no_improvement() {
+	rawpmu regions -e page-faults --json -o "$json" ./subject once
+	jq -e '.ended_by == "exit" and .exit_status == 0' "$json"
+	exits 134 rawpmu regions -e page-faults --json -o "$scratch/new" \
+		sh -c './subject once; kill -ABRT $$'
+	exits 3 rawpmu compare "$json" "$scratch/new"
+	contains "$output" "cut short by SIGABRT in NEW"
 }
 
 usage() {
@@ -129,7 +181,9 @@ a_bad_file_is_refused_first() {
 }
 
 for case in tree json threads names_stay_text picture_is_to_scale intervals \
-	what_is_not_counted_is_not_0 compare_refuses_a_broken_file usage a_bad_file_is_refused_first; do
+	what_is_not_counted_is_not_0 compare_refuses_a_broken_file flat \
+	estimates_are_marked_in_every_format a_number_in_a_name_is_no_count \
+	appended_csv_has_one_header a_crash_is_no_improvement usage a_bad_file_is_refused_first; do
 	check "$case" "$case"
 done
 finish

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* subject SCENE [NUMBER]: marks regions of known work, well or badly. */
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <rawpmu/region.h>
 #include <setjmp.h>
@@ -8,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -304,6 +306,124 @@ static void meddled(void)
 	raise(SIGKILL);
 }
 
+static void touch(long pages)
+{
+	long size = pages * getpagesize();
+	char *memory = mmap(NULL, size, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	madvise(memory, size, MADV_NOHUGEPAGE);
+	for (long at = 0; at < size; at += getpagesize())
+		((volatile char *)memory)[at] = 1;
+	munmap(memory, size);
+}
+
+#define FAULTS(name, pages)         \
+	do {                        \
+		RAWPMU_BEGIN(name); \
+		touch(pages);       \
+		RAWPMU_END(name);   \
+	} while (0)
+
+static void closes_descriptors(void)
+{
+	RAWPMU_BEGIN("daemon");
+	for (int fd = 3; fd < 8192; fd++)
+		close(fd);
+	usleep(1000);
+	REGION("spin", 1000000);
+	FAULTS("serve", 300);
+	RAWPMU_END("daemon");
+}
+
+/* Its child serves after @number milliseconds. */
+static void forks_a_daemon(void)
+{
+	FAULTS("request", 100);
+	if (daemon(1, 1))
+		abort();
+	usleep(number * 1000);
+	FAULTS("request", 100);
+}
+
+static void *spin_unmarked(void *unused)
+{
+	WORK(200000000);
+	return NULL;
+}
+
+static void has_a_helper(void)
+{
+	pthread_t thread;
+
+	RAWPMU_BEGIN("solve");
+	pthread_create(&thread, NULL, spin_unmarked, NULL);
+	pthread_join(thread, NULL);
+	RAWPMU_END("solve");
+}
+
+static pthread_barrier_t all_have_begun;
+
+static void *hold_a_descriptor(void *unused)
+{
+	int fd;
+
+	FAULTS("thread", 10);
+	pthread_barrier_wait(&all_have_begun);
+	fd = open("/dev/null", O_RDONLY);
+	pthread_barrier_wait(&all_have_begun);
+	return (void *)(intptr_t)(fd < 0);
+}
+
+/* Fails if one of @number threads cannot have a descriptor of its own, or if the limit has changed. */
+static void many_threads(void)
+{
+	pthread_t *all = calloc(number, sizeof(*all));
+	long limit = sysconf(_SC_OPEN_MAX);
+	void *has_failed = NULL;
+
+	pthread_barrier_init(&all_have_begun, NULL, number);
+	for (size_t i = 0; i < number; i++)
+		pthread_create(&all[i], NULL, hold_a_descriptor, NULL);
+	for (size_t i = 0; i < number && !has_failed; i++)
+		pthread_join(all[i], &has_failed);
+	exit(has_failed || sysconf(_SC_OPEN_MAX) != limit);
+}
+
+/* As a coroutine does, it returns with its region open. */
+static __attribute__((noinline)) void suspend(void)
+{
+	RAWPMU_BEGIN("request");
+	touch(10);
+}
+
+static void takes_turns(void)
+{
+	for (int i = 0; i < 2; i++)
+		suspend();
+	for (int i = 0; i < 2; i++)
+		RAWPMU_END("request");
+}
+
+static void disables_events(void)
+{
+	RAWPMU_BEGIN("setup");
+	prctl(PR_TASK_PERF_EVENTS_DISABLE);
+	touch(1000);
+	prctl(PR_TASK_PERF_EVENTS_ENABLE);
+	RAWPMU_END("setup");
+}
+
+static void short_calls(void)
+{
+	for (int i = 0; i < 100; i++)
+		REGION("short", 1600);
+}
+
+static void rounds(void)
+{
+	REGION("round 1", 2000000);
+}
+
 #define SCENE(name)         \
 	{                   \
 #name, name \
@@ -315,16 +435,34 @@ int main(int argc, char **argv)
 		const char *name;
 		void (*play)(void);
 	} scenes[] = {
-		SCENE(nested),	   SCENE(dense),
-		SCENE(by_text),	   SCENE(sleeps),
-		SCENE(recursion),  SCENE(threads),
-		SCENE(once),	   SCENE(children),
-		SCENE(dies),	   SCENE(stray_end),
-		SCENE(jump),	   SCENE(thread_exit),
-		SCENE(many_names), SCENE(crowd),
-		SCENE(odd_names),  SCENE(ticks),
-		SCENE(signals),	   SCENE(keeps_errno),
-		SCENE(meddled),	   SCENE(jump_from_the_depths),
+		SCENE(nested),
+		SCENE(dense),
+		SCENE(by_text),
+		SCENE(sleeps),
+		SCENE(recursion),
+		SCENE(threads),
+		SCENE(once),
+		SCENE(children),
+		SCENE(dies),
+		SCENE(stray_end),
+		SCENE(jump),
+		SCENE(thread_exit),
+		SCENE(many_names),
+		SCENE(crowd),
+		SCENE(odd_names),
+		SCENE(ticks),
+		SCENE(signals),
+		SCENE(keeps_errno),
+		SCENE(meddled),
+		SCENE(jump_from_the_depths),
+		SCENE(closes_descriptors),
+		SCENE(forks_a_daemon),
+		SCENE(has_a_helper),
+		SCENE(many_threads),
+		SCENE(takes_turns),
+		SCENE(disables_events),
+		SCENE(rounds),
+		SCENE(short_calls),
 	};
 
 	program = argv[0];

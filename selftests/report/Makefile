@@ -19,16 +19,8 @@ $(OUTPUT)/results: CPPFLAGS += -isystem /usr/include/json-c
 
 # compare's own judging, without the sanitizers, which would slow millions of comparisons.
 $(OUTPUT)/gate: gate.c $(wildcard $(TOP)/tools/compare/*.h $(TOP)/tools/results/*.h) Makefile \
-		$(patsubst %,$(TOP)/tools/%.c,results/measurement $(addprefix compare/,judge event-kind noise))
+		$(patsubst %,$(TOP)/tools/%.c,results/measurement compare/judge compare/noise)
 	$(LINK.c) -O2 -fno-sanitize=all -I$(TOP)/tools $(INPUTS) -lm -o $@
-
-# compare without the sanitizers, which cannot start under "ulimit -v".
-$(OUTPUT)/plain: Makefile $(wildcard $(addprefix $(TOP)/,tools/compare/* tools/results/* util/* \
-		$(patsubst %,tools/%.[ch],main markdown output-file support json/read json/write terminal) \
-		lib/base/*.c $(patsubst %,lib/events/%.c,generic split text)))
-	$(LINK.c) -O2 -fno-sanitize=all -I$(TOP)/tools $$(pkg-config --cflags json-c) \
-		-ffunction-sections -fdata-sections -Wl,--gc-sections \
-		-DRAWPMU_VERSION='""' $(INPUTS) -ljson-c -lm -o $@
 
 $(OUTPUT)/linux-source:
 	echo '$(abspath $(KSELFTEST)/../../..)' >$@

@@ -69,6 +69,8 @@ class UserSpace:
         listing = self.make(source, *words, "emit_tests", "emit_needs")
         if packages := re.findall(r"^package:(.+)", listing, re.M):
             need(packages)
+        words += [f"SOURCE_{name}={sysroot.source(name)}"
+                  for name in re.findall(r"^source:(.+)", listing, re.M)]
         self.make(source, *words, "install")
         installed.mkdir(parents=True, exist_ok=True)
         return Topic(installed, re.findall(r"^program:(.+)", listing, re.M),

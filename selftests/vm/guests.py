@@ -123,7 +123,7 @@ GUESTS = {guest.name: guest for guest in (
     Guest("armv7-frozen", ARM, "cortex-a9", f"{ARMV7} frozen", f"{CORE} doctor", "vexpress-a9",
           "vexpress-v2p-ca9.dtb"),
     Guest("armv7-perf", ARM, "cortex-a15", f"{ARMV7} perf exact",
-          f"{CORE} budget doctor jevents regions report scenarios span stat survive",
+          f"{CORE} budget callgrind doctor jevents regions report scenarios span stat survive",
           tree_changes="cortex-a15"),
     Guest("armv7-perf-frozen", ARM, "cortex-a15", f"{ARMV7} perf frozen", TRAP,
           "vexpress-a15,secure=on", "vexpress-v2p-ca15-tc1.dtb", "one-cpu"),

@@ -121,6 +121,8 @@ def _tidy(file: Path) -> Check:
         headers += ["-Ilib", "-iquotekmod", "-Iselftests/common", "-Iselftests/budget"]
     headers.append("-Itools")
     linux = linux_source() / "tools"
+    if file.is_relative_to("selftests/callgrind"):
+        headers += [f"-isystem{sysroot.source('cjson')}", f"-isystem{sysroot.source('lz4')}/lib"]
     if "#include <rawpmu/armpmu.h>" in (SOURCE / file).read_text():
         headers.append("--target=aarch64-linux-gnu")
     return _command("clang-tidy", "--quiet", file, "--", *headers, "-DLIKWID_PERFMON",

@@ -26,18 +26,19 @@ ON_REQUEST = {"release"}
 
 # `make test` keeps to the host and one guest for each architecture, and leaves out slow topics.
 QUICK_PLACES = ["host", "armv7", "arm64-perf", "intel-perf"]
-SLOW_TOPICS = {"examples", "install", "measure", "profile", "programs", "regions", "scenarios",
-               "span"}
+SLOW_TOPICS = {"callgrind", "examples", "install", "measure", "profile", "programs", "regions",
+               "scenarios", "span", "upsets"}
 
 # To keep CI short, its share leaves these out. Each still runs there on another guest.
 REPEATS = {
     "armv7": "scenarios",
     "armv7-perf": "doctor regions report span stat survive",
-    "arm64": "addr doctor events examples habits measure profile programs report scenarios stat",
+    "arm64": "addr callgrind doctor events examples habits measure profile programs report "
+             "scenarios stat upsets",
     "intel": "span survive",
     "intel-v6": "scenarios survive",
     "intel-v99": "count module",
-    "intel-nopmu": "events examples measure profile programs regions report",
+    "intel-nopmu": "callgrind events examples measure profile programs regions report upsets",
     "amd-perf": "scenarios",
 }
 

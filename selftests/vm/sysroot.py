@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 
 import debian
-from arch import ARM, Arch
+from arch import ARM, HOST, Arch
 from host import Failure, cached, digest, need, run
 
 PACKAGES = ["binutils", "busybox-static", "libbenchmark-dev", "libcapstone-dev", "libjson-c-dev",
@@ -41,6 +41,15 @@ def bare_libraries(debian_arch: str) -> Path:
     packages = ["libjson-c-dev", "libjson-c5", "libmnl-dev", "libmnl0"]
     return cached(f"libraries-{debian.STABLE}-{debian_arch}",
                   lambda root: debian.archive(debian.STABLE, debian_arch).unpack(packages, root))
+
+
+def source(package: str) -> Path:
+    """Return the tree of one of Debian's source packages."""
+    def fill(folder: Path) -> None:
+        debian.archive(debian.STABLE, HOST.debian, "deb-src").source(package, folder).rename(
+            folder / "tree")
+
+    return cached(f"source-{debian.STABLE}-{package}", fill) / "tree"
 
 
 def toolchain(arch: Arch) -> dict[str, str]:
