@@ -9,11 +9,15 @@
 #include "compat.h"
 #include "pool.h"
 
+/* Waking the reaper counts for whichever task runs next, so it is not woken for every exit. */
+#define REAPED_AT_ONCE 64
+
 DECLARE_HASHTABLE(rawpmu_bindings, 12);
 
 /* Guards changes to rawpmu_bindings, the two lists below, and each set's list of bindings. */
 static DEFINE_RAW_SPINLOCK(table_lock);
 static LIST_HEAD(unbound); /* bindings that wait to be freed */
+static unsigned int nr_unbound;
 static LIST_HEAD(orphans); /* sets whose last task is gone */
 
 /*
@@ -134,7 +138,8 @@ void rawpmu_unbind(struct rawpmu_binding *binding)
 		list_move(&binding->set_link, &unbound);
 		if (list_empty(&set->bindings))
 			list_move(&set->orphan_link, &orphans);
-		irq_work_queue(&wake_reaper);
+		if (list_empty(&set->bindings) || !(++nr_unbound % REAPED_AT_ONCE))
+			irq_work_queue(&wake_reaper);
 	}
 	raw_spin_unlock_irqrestore(&table_lock, flags);
 }
@@ -178,6 +183,7 @@ static void free_all(struct list_head *list)
 void rawpmu_unbind_set(struct rawpmu_set *set)
 {
 	free_all(&set->bindings);
+	free_all(&unbound);
 	raw_spin_lock_irq(&table_lock);
 	list_del_init(&set->orphan_link);
 	raw_spin_unlock_irq(&table_lock);

@@ -205,8 +205,6 @@ static const char *grant(struct rawpmu_set *set)
 
 	if (rawpmu_tasks_are_kept() && rawpmu_machine.access == RPMU_ACCESS_DEVICE)
 		return "this kernel cannot open the registers to one thread alone; run 'sudo rawpmu access read', which opens them to every program";
-	if (rawpmu_user_access->forked && !rawpmu_follow.sees_every_fork)
-		return "without CONFIG_TRACEPOINTS a child would keep the registers; use the perf back end";
 	if (!reserve_register_reads(set->slots & RPMU_COUNTER_SLOTS))
 		return "one of its counters is not on every type of core; count fewer events";
 	rawpmu_process_grant(set->process);

@@ -28,8 +28,6 @@ struct rawpmu_user_access_ops {
 	/* Counters are about to count for a whole CPU. */
 	void (*prepare_cpu_counters)(void);
 
-	/* During a fork, before the child runs. */
-	void (*forked)(struct task_struct *child);
 	/* The module is being unloaded. */
 	void (*exit)(void);
 

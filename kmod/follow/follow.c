@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What a fork, an exec or an exit does to a task's sets, however it was seen. */
 #include "follow/follow.h"
-#include "user_access.h"
 
 static unsigned int followers;
 
@@ -18,8 +17,6 @@ void rawpmu_follow_fork(struct task_struct *parent, struct task_struct *child)
 {
 	struct rawpmu_binding *binding;
 
-	if (rawpmu_user_access->forked)
-		rawpmu_user_access->forked(child);
 	rcu_read_lock();
 	rawpmu_for_each_binding(binding, parent) {
 		if (binding->set->inherited)

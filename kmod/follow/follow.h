@@ -26,7 +26,6 @@ enum rawpmu_moment {
 struct rawpmu_follow_ops {
 	u32 feature; /* the RPMU_FEATURE_* that names this way, if any does */
 	bool sees_signals; /* it reloads a reader's sets before a signal handler runs */
-	bool sees_every_fork; /* even where the child inherits no set */
 
 	/* The module is being loaded, or unloaded. */
 	int (*init)(void);

@@ -35,7 +35,6 @@ static void stop(void)
 
 const struct rawpmu_follow_ops rawpmu_follow = {
 	.feature = RPMU_FEATURE_FOLLOWS_BY_NOTIFIER,
-	.sees_every_fork = true,
 	.exit = rawpmu_execs_exit,
 	.start = start,
 	.stop = stop,

@@ -84,7 +84,6 @@ static void detach_probes(void)
 
 const struct rawpmu_follow_ops rawpmu_follow = {
 	.sees_signals = true,
-	.sees_every_fork = true,
 	.start = attach_probes,
 	.stop = detach_probes,
 };

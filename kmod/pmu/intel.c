@@ -33,6 +33,8 @@
 #define FIXED_INTERRUPT 0x8ULL
 #define FIXED_FIELD 0xfULL
 
+#define NEHALEM_GENERAL_COUNTERS 4
+
 #define GENERAL_SLOTS GENMASK_ULL(RPMU_SLOT_FIXED - 1, 0)
 #define FIXED_SLOTS (RPMU_COUNTER_SLOTS & ~GENERAL_SLOTS)
 
@@ -56,6 +58,7 @@ static const struct {
 /* Alike on all cores, hybrid or not. */
 static unsigned int version __read_mostly;
 static bool full_width __read_mostly;
+static bool needs_clearing __read_mostly;
 static u64 valid_config __read_mostly;
 
 static DEFINE_PER_CPU(u32[RPMU_SLOTS], selects_written);
@@ -127,8 +130,43 @@ static void intel_write_count(int slot, u64 count)
 	msr_put(count_msr(slot), count);
 }
 
+/*
+ * On Nehalem and Westmere a general counter may count cycles or nothing in place of its event
+ * (errata AAK100, AAP53 and BD53), unless these three events have run first. Linux passes them
+ * through all four counters. A counter in use could not be given its count back, so this leaves
+ * those alone.
+ */
+static void clear_monitoring_hardware(int starting)
+{
+	static const u64 selects[] = { 0x4300b5, 0x4300d2, 0x4300b1 };
+	u64 control = msr_get(GLOBAL_CONTROL);
+	int slot, i;
+
+	for (slot = 0; slot < NEHALEM_GENERAL_COUNTERS; slot++) {
+		u64 found = msr_get(select_msr(slot));
+
+		if (slot != starting && (found & SELECT_ENABLE || msr_get(count_msr(slot))))
+			continue;
+		msr_put(GLOBAL_CONTROL, control | BIT_ULL(slot));
+		for (i = 0; i < ARRAY_SIZE(selects); i++)
+			msr_put(select_msr(slot), selects[i]);
+		msr_put(select_msr(slot), found);
+		msr_put(count_msr(slot), 0);
+	}
+	msr_put(GLOBAL_CONTROL, control);
+}
+
+static bool is_nehalem_or_westmere(void)
+{
+	static const u8 models[] = { 0x1a, 0x1e, 0x1f, 0x2e, 0x25, 0x2c, 0x2f };
+
+	return boot_cpu_data.x86 == 6 && memchr(models, boot_cpu_data.x86_model, sizeof(models));
+}
+
 static bool intel_start(int slot, u64 select, u64 count)
 {
+	if (unlikely(needs_clearing) && !is_fixed(slot))
+		clear_monitoring_hardware(slot);
 	msr_put(count_msr(slot), count);
 	return intel_write_select(slot, select);
 }
@@ -341,6 +379,7 @@ static void intel_probe(struct rpmu_core_type *core)
 	if (last_leaf >= 0x23)
 		read_leaf_23(core);
 	version = core->version;
+	needs_clearing = version > 1 && is_nehalem_or_westmere();
 	full_width = boot_cpu_has(X86_FEATURE_PDCM) &&
 		     msr_get(CAPABILITIES) & CAPABILITY_FULL_WIDTH;
 

@@ -26,7 +26,8 @@
 #define FORK_PAUSE_MS 10
 #define FORK_PAUSES 100
 
-static bool ever_granted;
+/* From the first grant on, since a fork that has copied a mark may end after the last set has. */
+static bool watches_forks;
 
 static atomic_t *marks(struct mm_struct *mm)
 {
@@ -60,9 +61,24 @@ static void force_switch(const struct cpumask *cpus)
 	cpus_read_unlock();
 }
 
+/* fork() copies the marks. The child has not run yet. */
+static void unmark_child(void *data, struct task_struct *parent, struct task_struct *child)
+{
+	if (child->mm && child->mm != parent->mm)
+		atomic_andnot(MARK_SET, marks(child->mm));
+}
+
+static struct rawpmu_probe fork_probes[] = {
+	{ "sched_process_fork", unmark_child },
+	{},
+};
+
 static void x86_grant(struct mm_struct *mm)
 {
-	ever_granted = true;
+	RAWPMU_CHECK_PROBE(sched_process_fork, unmark_child);
+	if (!watches_forks && rawpmu_probes_attach(fork_probes))
+		return;
+	watches_forks = true;
 	mark(mm, MARK_SET);
 	force_switch(mm_cpumask(mm));
 }
@@ -102,19 +118,19 @@ static void x86_prepare_cpu_counters(void)
 	force_switch(mm_cpumask(mm));
 }
 
-/* fork() copies the marks. */
-static void x86_forked(struct task_struct *child)
-{
-	if (child->mm && child->mm != current->mm)
-		atomic_andnot(MARK_SET, marks(child->mm));
-}
-
 /* The marks count for nothing while sysfs's rdpmc switch is 0. */
-static const char *x86_obstacle(void)
+static const char *kernel_obstacle(void)
 {
 	if (x86_user_may_read())
 		return NULL;
 	return "the kernel forbids rdpmc; write 1 to /sys/bus/event_source/devices/cpu/rdpmc (cpu_core on a hybrid)";
+}
+
+static const char *x86_obstacle(void)
+{
+	if (!watches_forks)
+		return "without CONFIG_TRACEPOINTS a child would keep the registers; use the perf back end";
+	return kernel_obstacle();
 }
 
 /* fork() holds the mmap lock for nearly all of its copy. Other writers give a false alarm. */
@@ -199,18 +215,21 @@ static int x86_open_to_all(const char **why)
 	}
 
 	force_switch(cpu_online_mask);
-	obstacle = x86_obstacle();
+	obstacle = kernel_obstacle();
 	if (!current->mm || !obstacle)
 		return 0;
 	x86_close_to_all();
 	return rawpmu_refuse(why, EOPNOTSUPP, obstacle);
 }
 
-/* A fork that overlapped the close of its process's last set may have kept the mark. */
+/* A fork that is still under way may hold a copy of the mark. */
 static void x86_exit(void)
 {
-	if (ever_granted)
-		unmark_all(MARK_SET);
+	if (!watches_forks)
+		return;
+	unmark_all(MARK_SET);
+	rawpmu_probes_detach(fork_probes);
+	tracepoint_synchronize_unregister();
 }
 
 const struct rawpmu_user_access_ops rawpmu_x86_user_access = {
@@ -220,6 +239,5 @@ const struct rawpmu_user_access_ops rawpmu_x86_user_access = {
 	.revoke = x86_revoke,
 	.obstacle = x86_obstacle,
 	.prepare_cpu_counters = x86_prepare_cpu_counters,
-	.forked = x86_forked,
 	.exit = x86_exit,
 };

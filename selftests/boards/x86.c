@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* What real x86 parts, hypervisors and neighbours do. */
+#include <linux/userfaultfd.h>
+#include <poll.h>
 #include <rawpmu/events.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 
 #include "counting.h"
@@ -324,6 +327,43 @@ TEST(a_group_is_tried_on_each_type_of_core)
 		ASSERT_LE(0, syscall(SYS_perf_event_open, &attr, -1, 1, -1, 0));
 	ASSERT_TRUE(pin(0));
 	EXPECT_REFUSAL(ENOSPC, "3 free", start_set(&set, many_events(5), 0));
+}
+
+/* The C library's fork() would hold locks that closing the set needs. */
+static void *fork_and_try_reading(void *unused)
+{
+	pid_t child = (pid_t)syscall(SYS_fork);
+
+	if (!child)
+		_exit(may_read());
+	return (void *)(intptr_t)fate_of(child);
+}
+
+/* userfaultfd holds a fork up, once it has copied the address space, until its event is read. */
+TEST(a_fork_that_outlasts_the_last_set_gets_no_access)
+{
+	void *page = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), *could_read;
+	struct uffdio_register range = { { (uintptr_t)page, 4096 }, UFFDIO_REGISTER_MODE_MISSING };
+	struct uffdio_api api = { UFFD_API, UFFD_FEATURE_EVENT_FORK };
+	int events = (int)syscall(SYS_userfaultfd, O_NONBLOCK);
+	struct rawpmu_set *set;
+	struct uffd_msg event;
+	pthread_t forker;
+
+	NEED("exact");
+	NEED_REGISTER_READS();
+	NEED_BACKEND("direct");
+	if (events < 0)
+		SKIP(return, "needs userfaultfd");
+	ASSERT_EQ(0, ioctl(events, UFFDIO_API, &api) || ioctl(events, UFFDIO_REGISTER, &range));
+	ASSERT_OK(start_direct(&set, "cycles"));
+	ASSERT_TRUE(may_read());
+	ASSERT_EQ(0, pthread_create(&forker, NULL, fork_and_try_reading, NULL));
+	ASSERT_EQ(1, poll(&(struct pollfd){ events, POLLIN }, 1, -1));
+	rawpmu_close(set);
+	ASSERT_EQ(sizeof(event), read(events, &event, sizeof(event)));
+	pthread_join(forker, &could_read);
+	EXPECT_EQ(NULL, could_read);
 }
 
 TEST_HARNESS_MAIN
