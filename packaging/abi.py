@@ -82,7 +82,8 @@ def declaration_probes(target: str) -> Iterator[Probe]:
 
 def macro_probes(target: str) -> Iterator[Probe]:
     for name, body in re.findall(r"^#define (\w+) (.+)", clang(target, "-E", "-dM"), re.MULTILINE):
-        if OURS.match(name) and not RISING.search(f"{name} {body}") and "__attribute" not in body:
+        is_specifier = "__attribute" in body or body == "RAWPMU_PRIVATE_"
+        if OURS.match(name) and not RISING.search(f"{name} {body}") and not is_specifier:
             text = '"' in body
             yield f"constant {name}", body if text else "", "" if text else name
 

@@ -188,13 +188,17 @@ static void record_exit(struct supervisor *supervisor, int wait_status)
 static bool reap_children(struct supervisor *supervisor)
 {
 	for (;;) {
+		siginfo_t child = { 0 };
 		struct rusage account;
 		int wait_status;
-		pid_t pid = wait4(-1, &wait_status, WNOHANG, &account);
 
-		if (pid <= 0)
-			return !pid;
-		if (pid != supervisor->pid)
+		if (waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT))
+			return false;
+		if (!child.si_pid)
+			return true;
+		if (supervisor->before_reaping)
+			supervisor->before_reaping(supervisor->arg, child.si_pid);
+		if (wait4(child.si_pid, &wait_status, 0, &account) != supervisor->pid)
 			continue;
 		supervisor->cpu_time = rp_time_in(&account);
 		record_exit(supervisor, wait_status);

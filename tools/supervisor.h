@@ -45,6 +45,10 @@ struct supervisor {
 	int fatal_signal; /* that killed the last child, or 0 */
 	uint64_t cpu_time; /* of the last child and those that it waited for, in nanoseconds */
 
+	/* For the caller to set, if it wants a last look at each child that has exited. */
+	void (*before_reaping)(void *arg, pid_t pid);
+	void *arg;
+
 	const char *name; /* of the last child, or NULL if there has been none */
 	int status; /* of the last child */
 	int socket; /* to a child that has not started its work, or -1 */

@@ -44,7 +44,12 @@ static void explain_denial(const struct rp_perf_attempt *attempt, char *text, si
 	char object[512];
 
 	name_object(attempt, object, sizeof(object));
-	if (paranoid > needed)
+	if (!geteuid())
+		snprintf(
+			text, size,
+			"perf may not %s %s, even as root; in a container allow perf_event_open and CAP_PERFMON, and check the kernel's lockdown and security modules",
+			attempt->verb, object);
+	else if (paranoid > needed)
 		snprintf(
 			text, size,
 			"perf may not %s %s with kernel.perf_event_paranoid at %ld; set it to %d with 'sudo sysctl kernel.perf_event_paranoid=%d', or run as root",

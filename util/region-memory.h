@@ -63,7 +63,7 @@ enum rp_node_kind {
 #define RP_NODE_INDIRECT 0x80 /* the function was called from outside its parent's own code */
 
 struct rp_node_event {
-	uint64_t start; /* of the call that is under way; in the first event, 0 if there is none */
+	uint64_t start; /* of the call that is under way; if none is, the first's upper half is 0 */
 	int64_t total, least, greatest; /* each call includes one &rp_tree_event.inner */
 };
 

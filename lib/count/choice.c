@@ -5,8 +5,11 @@
 
 #include "base/error.h"
 #include "control/holder.h"
+#include "control/netlink.h"
 #include "count/choice.h"
+#include "count/perf-event.h"
 #include "count/subset.h"
+#include "util/hypervisor.h"
 #include "util/macros.h"
 
 /* perf locks nobody out, so it comes first unless the module would see more or read for less. */
@@ -100,6 +103,16 @@ static int try_candidate(const struct candidate *candidate, struct rawpmu_set *s
 	return 0;
 }
 
+/* The usual case, in which each back end's own words would make a long line. */
+static int fail_without_any_driver(void)
+{
+	if (rp_lacks_pmu(false))
+		return rp_fail(ENODEV, RP_NO_PMU);
+	return rp_fail(
+		ENODEV,
+		"perf has no driver here; run 'sudo modprobe rawpmu', or else 'rawpmu doctor'");
+}
+
 /* Takes the first candidate that counts all of the core's events, or if @tolerant, any of them. */
 static int open_first_candidate(struct rawpmu_set *set, bool tolerant)
 {
@@ -116,6 +129,9 @@ static int open_first_candidate(struct rawpmu_set *set, bool tolerant)
 		if (!candidates[i].is_preferred)
 			note_refusal(&refusal, err);
 	}
+	if (refusal.err == -ENODEV && !set->options.backend && !rp_module_is_loaded() &&
+	    rp_perf_need_driver())
+		return fail_without_any_driver();
 	return rp_fail(-refusal.err, "%s", refusal.text);
 }
 

@@ -57,6 +57,7 @@ struct rp_evsel {
 	int group;
 	int counter; /* on the direct back end */
 	enum rp_counter_trust trust;
+	bool has_moved; /* any thread that reads it may set this */
 	uint32_t gap; /* as for rp_judge() */
 	uint32_t losses; /* RP_LOSS_* that hold from the start */
 	const char *caveat; /* the reason of a count that is otherwise exact, or NULL */

@@ -40,6 +40,7 @@ static void keep_record(struct rp_exec_log *log, const rp_word *words)
 	struct rp_exec_record *records;
 	uint32_t ids[3]; /* the process and the thread, but for EXIT the parent comes between */
 
+	log->nr_forks += header.type == PERF_RECORD_FORK;
 	if (header.type == PERF_RECORD_COMM && header.misc & PERF_RECORD_MISC_COMM_EXEC)
 		record.step = EXEC;
 	else if (header.type == PERF_RECORD_MMAP)
@@ -138,7 +139,7 @@ static void judge_records(struct rp_exec_log *log, uint64_t horizon, rp_dropped_
 			records[kept++] = records[i];
 		/* With records missing, that could be any program. */
 		else if (records[i].step == EXEC && next->step == EXIT && !log->overflowed)
-			fn(arg, next->tid, next->event_id);
+			fn(arg, next->event_id);
 	}
 	log->nr_records = kept;
 }

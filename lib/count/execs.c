@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /*
  * perf drops a task that runs a setuid, setgid or unreadable program, and its counts give no sign.
- * This opens the events that record what a set's tasks do, and keeps track of those that are dropped.
+ * This opens the events that record what a set's tasks do, and notes when one is dropped.
  *
  * Inherited events can share a ring only if it is bound to a CPU, so each target has one on each CPU.
  */
@@ -23,13 +23,11 @@
 #define RING_BYTES (128 * 1024)
 #define LEAST_RING_BYTES (16 * 1024)
 
+/* What one inherited event adds to a task's count: about 3,500 instructions on Linux 6.12. */
+#define INHERITING_NS 2000
+
 /* Beyond this many events, opening a set would take seconds. */
 #define MAX_WATCHERS 32768
-
-struct dropped_task {
-	int tid;
-	size_t target;
-};
 
 struct rp_execs {
 	size_t nr_targets, nr_cpus;
@@ -37,43 +35,24 @@ struct rp_execs {
 	struct rp_perf_fd *timers;
 	struct rp_perf_fd *watchers; /* by target and CPU */
 	struct rp_perf_fd *ring_owners; /* by CPU, as are the log's rings */
-	bool watching;
+	bool watching, is_inherited;
 
 	pthread_mutex_t lock; /* guards all that follows */
-	bool *has_dropped; /* by target */
-	size_t nr_dropped;
-	struct dropped_task *dropped; /* those that may still be running */
+	bool *has_dropped; /* by target; for good, as nothing tells when such a task's children end */
 	struct rp_exec_log log;
 };
 
-static void forget_exited(struct rp_execs *execs)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < execs->nr_dropped; i++)
-		if (rp_task_exists(execs->dropped[i].tid))
-			execs->dropped[kept++] = execs->dropped[i];
-	execs->nr_dropped = kept;
-}
-
-static void note_dropped(void *arg, int tid, uint64_t event_id)
+static void note_dropped(void *arg, uint64_t event_id)
 {
 	struct rp_execs *execs = arg;
 	size_t count = execs->nr_targets * execs->nr_cpus, watcher = 0;
-	struct dropped_task *dropped;
 
 	while (watcher < count && execs->watchers[watcher].id != event_id)
 		watcher++;
-	forget_exited(execs);
-	dropped = reallocarray(execs->dropped, execs->nr_dropped + 1, sizeof(*dropped));
-	if (dropped)
-		execs->dropped = dropped;
-	if (!dropped || watcher == count) {
+	if (watcher == count)
 		execs->log.overflowed = true;
-		return;
-	}
-	dropped[execs->nr_dropped++] = (struct dropped_task){ tid, watcher / execs->nr_cpus };
-	execs->has_dropped[watcher / execs->nr_cpus] = true;
+	else
+		execs->has_dropped[watcher / execs->nr_cpus] = true;
 }
 
 void rp_execs_update(struct rp_execs *execs)
@@ -91,10 +70,7 @@ void rp_execs_reset(struct rp_execs *execs)
 		return;
 	rp_execs_update(execs);
 	pthread_mutex_lock(&execs->lock);
-	forget_exited(execs);
-	memset(execs->has_dropped, 0, execs->nr_targets * sizeof(*execs->has_dropped));
-	for (size_t i = 0; i < execs->nr_dropped; i++)
-		execs->has_dropped[execs->dropped[i].target] = true;
+	execs->log.nr_forks = 0;
 	rp_exec_log_forget_overflow(&execs->log);
 	pthread_mutex_unlock(&execs->lock);
 }
@@ -150,6 +126,19 @@ int rp_execs_audit(struct rp_execs *execs, size_t target, uint32_t *losses)
 	if (exec)
 		*losses |= doubt;
 	return 0;
+}
+
+uint64_t rp_execs_cost(struct rp_execs *execs)
+{
+	uint64_t nr_forks;
+
+	if (!execs || !execs->is_inherited)
+		return 0;
+	pthread_mutex_lock(&execs->lock);
+	nr_forks = execs->log.nr_forks;
+	pthread_mutex_unlock(&execs->lock);
+	/* Each new task gets a watcher for each CPU, and a timer or a stopwatch. */
+	return nr_forks * (execs->nr_cpus + 1) * INHERITING_NS;
 }
 
 int rp_execs_open_wakeup(const struct rp_execs *execs)
@@ -264,7 +253,9 @@ static void start_watching(struct rp_execs *execs, const struct rawpmu_set *set,
 	timer.inherit = rp_set_has(set, RAWPMU_INHERIT);
 	timer.enable_on_exec = 1;
 	timer.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
-	for (size_t target = 0; target < set->nr_targets; target++)
+	/* Each inherited event adds to what a new task costs, and a command is sure to call exec. */
+	for (size_t target = 0; !rp_set_has(set, RAWPMU_FROM_EXEC) && target < set->nr_targets;
+	     target++)
 		rp_perf_fd_open(&execs->timers[target], &timer, set->targets[target].id, -1, NULL);
 
 	execs->watching = execs->nr_cpus && open_largest_rings(execs, cpus) &&
@@ -303,7 +294,6 @@ static void free_execs(struct rp_execs *execs)
 	free(execs->log.rings);
 	free(execs->has_dropped);
 	free(execs->log.records);
-	free(execs->dropped);
 	free(execs);
 }
 
@@ -319,6 +309,7 @@ int rp_execs_open(struct rp_execs **opened, const struct rawpmu_set *set)
 		return rp_no_memory();
 	pthread_mutex_init(&execs->lock, NULL);
 	execs->nr_targets = set->nr_targets;
+	execs->is_inherited = rp_set_has(set, RAWPMU_INHERIT);
 	rp_present_cpus(&cpus);
 	if (can_afford((set->nr_targets + 1) * CPU_COUNT(&cpus)))
 		execs->nr_cpus = CPU_COUNT(&cpus);

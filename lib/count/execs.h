@@ -12,11 +12,14 @@ void rp_execs_close(struct rp_execs *execs, bool forked);
 /* Takes in the kernel's new records. Any thread may. */
 void rp_execs_update(struct rp_execs *execs);
 
-/* Forgets the losses, except for a dropped task that lives on. */
+/* Forgets the losses, except for a dropped task. */
 void rp_execs_reset(struct rp_execs *execs);
 
 /* Adds a target's losses so far to @losses. Records no error. */
 int rp_execs_audit(struct rp_execs *execs, size_t target, uint32_t *losses);
+
+/* About how many nanoseconds of the tasks' kernel mode have gone into this, since the last reset. */
+uint64_t rp_execs_cost(struct rp_execs *execs);
 
 /* As rawpmu_wakeup_open(). */
 int rp_execs_open_wakeup(const struct rp_execs *execs);

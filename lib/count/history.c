@@ -61,8 +61,11 @@ static int read_backend(const struct rp_subset *subset, size_t target, size_t fi
 	err = subset->backend->read(subset, target, first, count, readings);
 	if (err)
 		memset(readings, 0, count * sizeof(*readings));
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
 		remember(&history_of(subset, target)[first + i], &readings[i]);
+		STORE(subset->evsels[first + i]->has_moved,
+		      LOAD(subset->evsels[first + i]->has_moved) | !!readings[i].value);
+	}
 	return err;
 }
 

@@ -13,6 +13,8 @@
 #include "count/hotplug.h"
 #include "count/memory.h"
 #include "count/model.h"
+#include "count/new-cpus.h"
+#include "count/pauses.h"
 #include "count/read.h"
 #include "count/subset.h"
 #include "count/work.h"
@@ -26,6 +28,7 @@
 static int complete(struct rawpmu_set *set)
 {
 	bool has_registers = false, uses_perf = false;
+	int err;
 
 	for (struct rp_evsel *evsel = set->evsels; evsel < set->evsels + set->size; evsel++) {
 		if (!evsel->subset && !rp_set_has(set, RAWPMU_TOLERANT))
@@ -41,6 +44,10 @@ static int complete(struct rawpmu_set *set)
 		uses_perf |= evsel->subset->backend == &rp_perf_backend;
 	}
 	rp_choose_reader(set);
+	rp_new_cpus_forget(set);
+	err = uses_perf ? rp_pauses_open(set) : 0;
+	if (err)
+		return err;
 	if (has_registers)
 		return rp_owner_claim(set);
 	if (uses_perf)
@@ -109,6 +116,7 @@ void rawpmu_close(struct rawpmu_set *set)
 	if (set->plain) {
 		for (int i = RP_SUBSETS - 1; i >= 0; i--)
 			rp_subset_close(&set->subsets[i], rp_set_is_forked(set));
+		rp_pauses_close(set);
 		rp_hotplug_close(set->hotplug);
 		rp_execs_close(set->execs, rp_set_is_forked(set));
 		rp_plain_handles_free(set);
@@ -152,6 +160,7 @@ void rp_model_make(struct rawpmu_set *set)
 	rp_owner_release(set);
 	for (int i = RP_SUBSETS - 1; i >= 0; i--)
 		rp_subset_release(&set->subsets[i], false);
+	rp_pauses_close(set);
 	for (struct rp_evsel *evsel = set->evsels; evsel < set->evsels + set->size; evsel++) {
 		rp_set_free(set, evsel->pages);
 		evsel->pages = NULL;
@@ -183,6 +192,8 @@ void rp_set_each_fd(struct rawpmu_set *set, rp_fd_fn *visit, void *arg)
 	for (struct rp_subset *subset = set->subsets; subset < set->subsets + RP_SUBSETS; subset++)
 		if (subset->backend && subset->backend->each_fd)
 			subset->backend->each_fd(subset, visit, arg);
+	if (rp_perf_fd_is_open(&set->pauses.never_started))
+		visit(&set->pauses.never_started.number, arg);
 }
 
 /* perf cannot read a group of which a child has inherited only the first events. */

@@ -197,10 +197,9 @@ static bool ignores_constraints(const struct rp_core *core)
 	return taken;
 }
 
-/* perf fills the counters from 0 up, and the NMI watchdog may have one. */
-static bool may_get_wrong_counter(const struct rp_evsel *evsel, const struct rp_event *event)
+/* perf fills the counters from 0 up. */
+static bool may_get_wrong_counter(const struct rp_event *event, size_t in_use)
 {
-	size_t in_use = evsel->subset->nr_evsels + 1;
 	uint64_t reached = BIT64(MIN(in_use, CONSTRAINED_COUNTERS)) - 1;
 
 	return !event->perf_only && reached & ~event->counters;
@@ -217,8 +216,13 @@ int rp_perf_find_trust(struct rp_evsel *evsel, const struct rp_event *event,
 			ENODEV,
 			"perf's counters for '%s' are present but not counting: a hypervisor, the firmware or the SoC's debug-enable signals block them; see 'rawpmu doctor'",
 			evsel->name);
-	if (may_get_wrong_counter(evsel, event) && ignores_constraints(core))
-		evsel->losses |= RP_LOSS_WRONG_COUNTER;
+	if (may_get_wrong_counter(event, CONSTRAINED_COUNTERS) && ignores_constraints(core)) {
+		evsel->caveat =
+			"this kernel's perf may put it on a counter that cannot count it, if others use perf meanwhile";
+		/* The NMI watchdog may have one too. */
+		if (may_get_wrong_counter(event, evsel->subset->nr_evsels + 1))
+			evsel->losses |= RP_LOSS_WRONG_COUNTER;
+	}
 	if (event->unadvertised || is_unadvertised(event, core))
 		evsel->trust = RP_UNADVERTISED;
 	else if (finding == MOVES && evsel->trust == RP_UNTRIED)

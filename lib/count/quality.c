@@ -16,6 +16,10 @@ static const struct rp_verdict losses[] = {
 	  "this kernel cannot follow a thread, so its whole CPU was counted, and other tasks may have run there; use a CPU that is idle, or a kernel with CONFIG_PERF_EVENTS" },
 	{ RAWPMU_DISTURBED,
 	  "the machine was suspended, which perf's counters may not survive; reset the set, or use the direct back end" },
+	{ RAWPMU_DISTURBED,
+	  "the program stopped or started perf's events with prctl(PR_TASK_PERF_EVENTS_DISABLE) or its opposite; leave those calls out" },
+	{ RAWPMU_DISTURBED,
+	  "so many short tasks were started that perf's work to follow them may be over a tenth of this; count user mode, or use the direct back end with hardware events alone" },
 	{ RAWPMU_PARTIAL,
 	  "a task ran a setuid, setgid or unreadable program, where counting must stop; run as that program's owner" },
 	{ RAWPMU_PARTIAL,
@@ -45,6 +49,8 @@ static const struct rp_verdict losses[] = {
 	  "a task ran a new program unwatched, and perf may have stopped counting it; raise 'ulimit -n' and 'ulimit -l', or count fewer threads" },
 	{ RAWPMU_PARTIAL,
 	  "perf is denied, and the kernel's accounts lacked a child that nobody had waited for; wait for every child, or lower kernel.perf_event_paranoid" },
+	{ RAWPMU_PARTIAL,
+	  "perf is denied, and a process ignored SIGCHLD, so the kernel's accounts lack its children; lower kernel.perf_event_paranoid" },
 	{ RAWPMU_PARTIAL,
 	  "perf is denied, and the kernel's accounts would lack any orphan; call prctl(PR_SET_CHILD_SUBREAPER) first, or lower kernel.perf_event_paranoid" },
 	{ RAWPMU_PARTIAL,
@@ -82,6 +88,10 @@ static struct rp_verdict weigh_zero(enum rp_counter_trust trust)
 		return verdict(
 			RAWPMU_NOT_COUNTED,
 			"it stayed at 0, and the core's PMCEID register or CPUID says that it is not implemented, as under an emulator; choose another event");
+	if (trust == RP_MAY_BE_FILTERED)
+		return verdict(
+			RAWPMU_NOT_COUNTED,
+			"it stayed at 0, and a hypervisor may accept an event and never count it; count work that is sure to cause the event");
 	if (trust == RP_MAY_NOT_SUIT)
 		return verdict(
 			RAWPMU_NOT_COUNTED,

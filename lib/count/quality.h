@@ -20,24 +20,27 @@ enum rp_loss {
 	RP_LOSS_LEFT_CPU = 1 << 3,
 	RP_LOSS_SHARED_CPU = 1 << 4,
 	RP_LOSS_SUSPENDED = 1 << 5,
-	RP_LOSS_PRIVILEGED_TASK = 1 << 6,
-	RP_LOSS_OFFLINE = 1 << 7,
-	RP_LOSS_EVICTED = 1 << 8,
-	RP_LOSS_CORE_TYPE = 1 << 9,
-	RP_LOSS_ONE_PMU = 1 << 10,
-	RP_LOSS_WRONG_COUNTER = 1 << 11,
-	RP_LOSS_CORE_TYPE_OR_TURN = 1 << 12,
-	RP_LOSS_EVICTED_IN_TASK = 1 << 13,
-	RP_LOSS_OLD_TIMES = 1 << 14,
-	RP_LOSS_NEW_CPU = 1 << 15,
-	RP_LOSS_NEW_TASK = 1 << 16,
-	RP_LOSS_ATTACHING = 1 << 17,
-	RP_LOSS_RECORDS = 1 << 18,
-	RP_LOSS_UNWATCHED = 1 << 19,
-	RP_LOSS_UNWAITED_CHILD = 1 << 20,
-	RP_LOSS_ORPHANS = 1 << 21,
-	RP_LOSS_ACCOUNT_GONE = 1 << 22,
-	RP_LOSS_CHILD_RUNS = 1 << 23,
+	RP_LOSS_PAUSED = 1 << 6,
+	RP_LOSS_WATCHERS_COST = 1 << 7,
+	RP_LOSS_PRIVILEGED_TASK = 1 << 8,
+	RP_LOSS_OFFLINE = 1 << 9,
+	RP_LOSS_EVICTED = 1 << 10,
+	RP_LOSS_CORE_TYPE = 1 << 11,
+	RP_LOSS_ONE_PMU = 1 << 12,
+	RP_LOSS_WRONG_COUNTER = 1 << 13,
+	RP_LOSS_CORE_TYPE_OR_TURN = 1 << 14,
+	RP_LOSS_EVICTED_IN_TASK = 1 << 15,
+	RP_LOSS_OLD_TIMES = 1 << 16,
+	RP_LOSS_NEW_CPU = 1 << 17,
+	RP_LOSS_NEW_TASK = 1 << 18,
+	RP_LOSS_ATTACHING = 1 << 19,
+	RP_LOSS_RECORDS = 1 << 20,
+	RP_LOSS_UNWATCHED = 1 << 21,
+	RP_LOSS_UNWAITED_CHILD = 1 << 22,
+	RP_LOSS_IGNORED_CHILD = 1 << 23,
+	RP_LOSS_ORPHANS = 1 << 24,
+	RP_LOSS_ACCOUNT_GONE = 1 << 25,
+	RP_LOSS_CHILD_RUNS = 1 << 26,
 };
 
 struct rp_evidence {
@@ -54,6 +57,7 @@ struct rp_reading {
 enum rp_counter_trust {
 	RP_UNTRIED,
 	RP_MOVES, /* a trial has shown that, or the kernel counts it in software */
+	RP_MAY_BE_FILTERED, /* its counter moves, but a hypervisor may deny this event in silence */
 	RP_UNADVERTISED, /* the core denies having the event */
 	RP_MAY_NOT_SUIT, /* on an unknown core, it is not one of those that take any event */
 };

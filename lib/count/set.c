@@ -6,12 +6,14 @@
 #include "base/cancel.h"
 #include "base/error.h"
 #include "base/sized.h"
-#include "base/targets.h"
 #include "count/execs.h"
 #include "count/handle.h"
 #include "count/history.h"
+#include "count/new-cpus.h"
+#include "count/pauses.h"
 #include "count/read.h"
 #include "count/targets.h"
+#include "util/hypervisor.h"
 #include "util/macros.h"
 #include "util/system.h"
 
@@ -36,24 +38,6 @@ static int control(struct rawpmu_set *set, enum rp_op op, const char *verb)
 	return 0;
 }
 
-/* A set on all CPUs has only those that were online when it was opened. */
-static int look_for_new_cpus(const struct rawpmu_set *set)
-{
-	cpu_set_t online;
-	int err;
-
-	if (!set->all_cpus)
-		return 0;
-	err = rp_online_cpus(&online);
-	if (err)
-		return err;
-	for (size_t target = 0; target < set->nr_targets; target++)
-		CPU_CLR(set->targets[target].id, &online);
-	if (CPU_COUNT(&online))
-		__atomic_fetch_or((uint32_t *)&set->losses, RP_LOSS_NEW_CPU, __ATOMIC_RELAXED);
-	return 0;
-}
-
 /* Takes note of every loss so far, before a change of state hides it. */
 static int audit(struct rawpmu_set *set, const char *verb)
 {
@@ -67,7 +51,7 @@ static int audit(struct rawpmu_set *set, const char *verb)
 	}
 	if (failure)
 		return rp_fail_to(verb, failure);
-	return look_for_new_cpus(set);
+	return rp_new_cpus_look(set);
 }
 
 static int resume(struct rawpmu_set *set)
@@ -100,12 +84,15 @@ int rawpmu_stop(struct rawpmu_set *set)
 {
 	RP_DEFER_CANCELLATION;
 	int err, audit_err;
+	uint64_t mark;
 
 	if (rp_set_is_forked(set))
 		return rp_fail_forked();
 	if (!set->started)
 		return 0;
+	mark = rp_pauses_mark(set);
 	err = control(set, RP_STOP, "stop");
+	rp_pauses_look(set, mark);
 	audit_err = audit(set, "stop");
 	set->started = false;
 	/* Where a descriptor is lost, the registers are all that the owner can still read. */
@@ -126,6 +113,8 @@ int rawpmu_reset(struct rawpmu_set *set)
 	/* A thread that was missed in attaching stays missed. */
 	__atomic_fetch_and(&set->losses, RP_LOSS_ATTACHING, __ATOMIC_RELAXED);
 	rp_execs_reset(set->execs);
+	rp_new_cpus_forget(set);
+	rp_pauses_forget(set);
 	__atomic_fetch_add(&set->resets, 1, __ATOMIC_SEQ_CST);
 	err = control(set, RP_RESET, "reset");
 	__atomic_fetch_add(&set->resets, 1, __ATOMIC_SEQ_CST);
@@ -279,21 +268,53 @@ static int add_up(const struct rp_evsel *evsel, struct choice choice, struct rp_
 	return 0;
 }
 
+static bool takes_in_our_cost(const struct rp_evsel *evsel, const struct rp_reading *reading)
+{
+	bool counts_work = evsel->kind == RP_ON_CORE || !strcmp(evsel->scale.unit, "ns");
+
+	return counts_work && evsel->mode & RAWPMU_KERNEL && reading->enabled &&
+	       rp_execs_cost(evsel->set->execs) > reading->enabled / 10;
+}
+
 static int examine(const struct rp_evsel *evsel, struct choice choice, struct rp_reading *reading)
 {
 	const struct rawpmu_set *set = evsel->set;
 	/* Elapsed time and the kernel's accounts are the same for all targets. */
 	bool shared = evsel->subset == &set->subsets[RP_SUBSET_USAGE];
+	uint32_t concern = ~RP_LOSS_IGNORED_CHILD; /* of the set's own losses */
 	int err = add_up(evsel, shared ? all_targets(set) : choice, reading);
 
 	if (err)
 		return rp_fail_to("read", err);
-	if (shared || (!choice.is_total && set->on_cpus))
+	if (shared)
 		return 0;
-	if (set->started)
-		err = look_for_new_cpus(set);
-	reading->evidence.losses |= __atomic_load_n(&set->losses, __ATOMIC_RELAXED);
+	if (evsel->subset->backend == &rp_perf_backend)
+		rp_pauses_look(set, rp_pauses_mark(set));
+	else
+		concern &= ~RP_LOSS_PAUSED;
+	if (takes_in_our_cost(evsel, reading) && (choice.is_total || set->nr_targets == 1))
+		reading->evidence.losses |= RP_LOSS_WATCHERS_COST;
+	if (!choice.is_total && set->on_cpus)
+		concern &= RP_LOSS_PAUSED;
+	else if (set->started)
+		err = rp_new_cpus_look(set);
+	reading->evidence.losses |= __atomic_load_n(&set->losses, __ATOMIC_RELAXED) & concern;
 	return err;
+}
+
+/* KVM takes an event that its filter denies, and never counts it. */
+static enum rp_counter_trust trust_in(const struct rp_evsel *evsel, struct choice choice)
+{
+	struct rp_reading total;
+
+	if (evsel->trust != RP_MOVES || evsel->kind != RP_ON_CORE ||
+	    __atomic_load_n(&evsel->has_moved, __ATOMIC_RELAXED) || !rp_is_virtual_machine())
+		return evsel->trust;
+	/* Rows are asked for in order, so the first looks at the others on behalf of all. */
+	if (!choice.is_total && !choice.first && !add_up(evsel, all_targets(evsel->set), &total) &&
+	    total.value)
+		return RP_MOVES;
+	return RP_MAY_BE_FILTERED;
 }
 
 /* Programs that were built before the struct grew take any reason to mean "not counted". */
@@ -323,7 +344,7 @@ static int get_count(const struct rawpmu_set *set, struct choice choice, size_t 
 		if (err)
 			return err;
 		reading.evidence.losses |= evsel->losses;
-		verdict = rp_judge(&reading, evsel->trust, evsel->gap);
+		verdict = rp_judge(&reading, trust_in(evsel, choice), evsel->gap);
 		if (!verdict.reason)
 			verdict.reason = evsel->caveat;
 	}

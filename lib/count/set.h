@@ -3,6 +3,7 @@
 #ifndef RP_COUNT_SET_H
 #define RP_COUNT_SET_H
 
+#include "base/perf-fd.h"
 #include "count/latest.h"
 #include "count/plan.h"
 
@@ -81,6 +82,13 @@ enum {
 	RP_SUBSETS
 };
 
+/* Two dummy events on the thread that opened a set; see pauses.c. */
+struct rp_pauses {
+	struct rp_perf_fd never_started, started;
+	uint64_t forgotten; /* how long the first had been enabled at the last reset */
+	int thread;
+};
+
 typedef int rp_reader_fn(const struct rawpmu_set *set, uint64_t *values);
 
 struct rawpmu_set {
@@ -97,12 +105,14 @@ struct rawpmu_set {
 	size_t nr_targets;
 	struct rp_target *targets;
 	bool all_cpus;
+	uint64_t softirqs_of_others; /* of the CPUs that such a set lacks, at the last reset */
 	uint32_t losses; /* that are no one target's */
 	uint32_t resets; /* rises before each reset, and again after it */
 
-	/* What the perf back end watches for, on behalf of all its subsets. Either may be NULL. */
+	/* What the perf back end watches for, on behalf of all its subsets. The first two may be NULL. */
 	struct rp_hotplug *hotplug;
 	struct rp_execs *execs;
+	struct rp_pauses pauses;
 
 	struct rawpmu_counter *plain; /* for evsels that have no register; a fork wipes them */
 	uintptr_t thread; /* that may read the registers, or 0 once it has exited */
@@ -121,6 +131,13 @@ static inline bool rp_set_is_forked(const struct rawpmu_set *set)
 static inline uint32_t rp_set_resets(const struct rawpmu_set *set)
 {
 	return __atomic_load_n(&set->resets, __ATOMIC_ACQUIRE);
+}
+
+/* Any thread that reads the set may find a loss. */
+static inline void rp_set_add_losses(const struct rawpmu_set *set, uint32_t losses)
+{
+	if (losses)
+		__atomic_fetch_or((uint32_t *)&set->losses, losses, __ATOMIC_RELAXED);
 }
 
 static inline bool rp_set_shares_cpu(const struct rawpmu_set *set)
@@ -152,5 +169,8 @@ bool rp_perf_offers_registers(void);
 /* Finds out whether the usage back end can count an event in place of perf, for its @is_accounted. */
 void rp_usage_prepare(struct rp_evsel *evsel);
 bool rp_is_elapsed_time(const struct rp_evsel *evsel);
+
+/* Whether any of its counts comes from the accounts of children that have been waited for. */
+bool rp_usage_counts_children(const struct rawpmu_set *set);
 
 #endif

@@ -89,6 +89,16 @@ bool rp_is_elapsed_time(const struct rp_evsel *evsel)
 	return evsel->is_accounted && evsel->account == ELAPSED;
 }
 
+bool rp_usage_counts_children(const struct rawpmu_set *set)
+{
+	const struct rp_subset *subset = &set->subsets[RP_SUBSET_USAGE];
+
+	for (size_t i = 0; subset->backend && !set->own && i < subset->nr_evsels; i++)
+		if (!rp_is_elapsed_time(subset->evsels[i]))
+			return true;
+	return false;
+}
+
 static bool read_clock(clockid_t clock, uint64_t *nanoseconds)
 {
 	struct timespec now;
@@ -253,7 +263,10 @@ static int usage_audit(const struct rp_subset *subset, size_t target, size_t evs
 	uint64_t accounted = 0;
 	int err;
 
-	if (!usage->of_children || subset->evsels[evsel]->kind == RP_TIME || !hardware->backend)
+	if (!usage->of_children || rp_is_elapsed_time(subset->evsels[evsel]))
+		return 0;
+	evidence->losses = subset->set->losses & RP_LOSS_IGNORED_CHILD;
+	if (subset->evsels[evsel]->kind == RP_TIME || !hardware->backend)
 		return 0;
 	err = rp_subset_read(hardware, target, 0, 1, &seen);
 	read_event(usage, PERF_COUNT_SW_TASK_CLOCK, &accounted);

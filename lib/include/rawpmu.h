@@ -205,6 +205,19 @@ RAWPMU_API int rawpmu_get_count(const struct rawpmu_set *set, size_t event,
 RAWPMU_API int rawpmu_wakeup_open(const struct rawpmu_set *set);
 
 /**
+ * rawpmu_check_child() - look for a process whose children the kernel's accounts leave out
+ * @set: a set on the caller's children
+ * @pid: a child, which may have exited; its descendants are looked at too
+ *
+ * A command's user and system time come from the kernel's accounts, and where perf is denied so do
+ * its software events. Those lack the children of a process that ignores SIGCHLD. If this finds one,
+ * such counts are RAWPMU_PARTIAL. Call it now and then, and just before waiting for the child.
+ *
+ * Return: 1 if the set needs further checks, else 0.
+ */
+RAWPMU_API int rawpmu_check_child(struct rawpmu_set *set, int pid);
+
+/**
  * rawpmu_quality_name() - name a quality
  * @quality: an enum rawpmu_quality
  *

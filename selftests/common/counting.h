@@ -299,6 +299,14 @@ static inline const char *many_events(int count)
 	return list;
 }
 
+/* Where those are software increments, they stay at 0, which a guest does not trust. */
+static inline uint32_t quality_of_many(uint32_t if_they_move)
+{
+	if (has_feature("x86") || has_feature("exact") || !has_feature("emulated"))
+		return if_they_move;
+	return RAWPMU_NOT_COUNTED;
+}
+
 static inline void note_register(void *registers, const struct rawpmu_programmed *counter)
 {
 	*(*(uint32_t **)registers)++ = counter->reg;

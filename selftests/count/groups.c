@@ -58,7 +58,7 @@ TEST_F(group, fills_every_counter_and_refuses_one_more)
 	spin(1000);
 	ASSERT_OK(rawpmu_read_all(self->set, values));
 	for (int i = 0; i < self->room; i++) {
-		EXPECT_EQ(RAWPMU_EXACT, count_of(self->set, i).quality);
+		EXPECT_EQ(quality_of_many(RAWPMU_EXACT), count_of(self->set, i).quality);
 		if (has_feature("exact")) {
 			EXPECT_EQ(has_feature("x86") ? MODEL_PLAIN_EVENT : 1,
 				  rate_of(self->set, i));
@@ -98,7 +98,7 @@ TEST_F(group, takes_turns_and_says_so)
 		uint64_t whole = turns * SPIN_INSTRUCTIONS * rate;
 
 		EXPECT_EQ(i / self->room, rawpmu_group(self->set, i));
-		EXPECT_EQ(RAWPMU_SCALED, seen.quality);
+		EXPECT_EQ(quality_of_many(RAWPMU_SCALED), seen.quality);
 		EXPECT_WITHIN(1, seen.time_enabled - 1, seen.time_running);
 		/* An emulator's x86 time also passes while the host does something else. */
 		if (has_feature("exact") && has_feature("arm"))
@@ -191,7 +191,7 @@ TEST(perf_refuses_to_start_a_set_whose_counters_were_taken)
 		err = rawpmu_start(sets[count++]);
 	EXPECT_REFUSAL(EBUSY, "have been taken", err);
 	ASSERT_OK(rawpmu_stop(sets[0]) || rawpmu_start(sets[count - 1]));
-	EXPECT_EQ(RAWPMU_EXACT, count_of(sets[count - 1], 0).quality);
+	EXPECT_EQ(quality_of_many(RAWPMU_EXACT), count_of(sets[count - 1], 0).quality);
 }
 
 TEST_F(group, has_reference_cycles_on_intel_and_no_substitute_on_arm)

@@ -158,6 +158,49 @@ TEST_F(loss, a_cpu_that_comes_online_late)
 	EXPECT_MARKED(RAWPMU_PARTIAL, "came online", count_of(self->set, 0));
 }
 
+TEST_F(loss, a_cpu_that_comes_and_goes_between_two_checks)
+{
+	NEED("smp");
+	ASSERT_TRUE(set_second_cpu(false));
+	ASSERT_OK(start_on_cpus(&self->set, "instructions:u", 0));
+	EXPECT_EXACT(count_of(self->set, 0));
+	ASSERT_TRUE(set_second_cpu(true) && set_second_cpu(false));
+	EXPECT_MARKED(RAWPMU_PARTIAL, "came online", count_of(self->set, 0));
+	ASSERT_OK(rawpmu_reset(self->set));
+	spin(TURNS);
+	EXPECT_EXACT(count_of(self->set, 0));
+	ASSERT_TRUE(set_second_cpu(true));
+}
+
+TEST_F(loss, a_program_that_pauses_perfs_events)
+{
+	NEED("perf-events");
+	for (uint32_t flags = 0; flags <= RAWPMU_INHERIT; flags += RAWPMU_INHERIT) {
+		rawpmu_close(self->set);
+		ASSERT_OK(start_set(&self->set, "instructions,task-clock", flags));
+		prctl(PR_TASK_PERF_EVENTS_DISABLE);
+		spin(TURNS);
+		prctl(PR_TASK_PERF_EVENTS_ENABLE);
+		EXPECT_MARKED(RAWPMU_DISTURBED, "prctl", count_of(self->set, 1));
+		if (!strcmp(variant->backend, "perf")) {
+			EXPECT_MARKED(RAWPMU_DISTURBED, "prctl", count_of(self->set, 0));
+		} else {
+			EXPECT_EXACT(count_of(self->set, 0));
+			EXPECT_GE(value_of(self->set, 0), WORK);
+		}
+
+		ASSERT_OK(rawpmu_reset(self->set));
+		EXPECT_EXACT(count_of(self->set, 1));
+		prctl(PR_TASK_PERF_EVENTS_DISABLE);
+		ASSERT_OK(rawpmu_stop(self->set));
+		EXPECT_MARKED(RAWPMU_DISTURBED, "prctl", count_of(self->set, 1));
+
+		ASSERT_OK(rawpmu_reset(self->set));
+		prctl(PR_TASK_PERF_EVENTS_ENABLE);
+		EXPECT_MARKED(RAWPMU_DISTURBED, "prctl", count_of(self->set, 1));
+	}
+}
+
 TEST_F(loss, hotplug_after_the_stop_spoils_nothing)
 {
 	NEED("smp");
@@ -279,7 +322,11 @@ TEST_F(loss, a_privileged_program_is_missed_for_as_long_as_it_lives)
 	usleep(100000);
 	ASSERT_OK(rawpmu_reset(self->set));
 	ASSERT_TRUE(run_program("/proc/self/exe", "spin"));
-	EXPECT_EXACT(count_of(self->set, 0));
+	/* perf does not tell whether it has left children behind. */
+	if (!strcmp(variant->backend, "perf"))
+		EXPECT_MARKED(RAWPMU_PARTIAL, "setuid", count_of(self->set, 0));
+	else
+		EXPECT_EXACT(count_of(self->set, 0));
 	EXPECT_WITHIN(WORK, WORK + WORK / 4, value_of(self->set, 0));
 }
 

@@ -176,6 +176,9 @@ static const char *fault_of(const struct row *row, double wanted, struct rawpmu_
 	/* Where the whole CPU is counted, a kernel thread may get into that. */
 	if (row->mode & RAWPMU_KERNEL && !has_feature("follows"))
 		return NULL;
+	/* A guest cannot know that its 0 is real. */
+	if (!count_of(*set, 0).value)
+		return strstr(count_of(*set, 0).reason ?: "", "hypervisor") ? NULL : "trusts a 0";
 	return count_of(*set, 0).reason;
 }
 

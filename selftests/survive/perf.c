@@ -182,7 +182,7 @@ TEST(a_set_that_is_overwritten_says_so)
 	NEED_BACKEND("direct");
 	ASSERT_TRUE(meddle("zap") && pin(0));
 	ASSERT_OK(start_set(&set, many_events(1), 0));
-	EXPECT_EQ(RAWPMU_EXACT, count_of(set, 0).quality);
+	EXPECT_EQ(quality_of_many(RAWPMU_EXACT), count_of(set, 0).quality);
 	ASSERT_TRUE(meddle("zap"));
 	EXPECT_EQ(RAWPMU_DISTURBED, count_of(set, 0).quality);
 }

@@ -48,7 +48,7 @@ SEAMS = ("kmod/pmu kmod/pmu_table.c kmod/compat.h kmod/compat kmod/uapi lib/incl
          "lib/compat/perf-page.h "
          "lib/events/x86 lib/events/arm lib/events/import lib/events/vendor.c lib/events/resolve.h "
          "lib/count/arch lib/count/arch.h lib/count/numbering.c tools/arch util/cpu-id.c "
-         "util/cpu-id.h").split()
+         "util/cpu-id.h util/hypervisor.c").split()
 # These list events by vendor, and do without for a vendor that has no row.
 SEAMS += ["lib/compat/interrupts.c", "tools/doctor/thorough.c"]
 

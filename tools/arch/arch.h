@@ -34,9 +34,4 @@
 #error "tools/arch/ has no files for this architecture"
 #endif
 
-bool arch_is_virtual_machine(void);
-
-/* Whether the CPU is known to have no PMU, as far as an unprivileged program can tell. */
-bool arch_lacks_pmu(bool has_perf_driver);
-
 #endif

@@ -9,6 +9,7 @@
 #include "arch/arch.h"
 #include "doctor.h"
 #include "support.h"
+#include "util/hypervisor.h"
 #include "util/system.h"
 
 #define SYSCTL "/proc/sys/kernel/"
@@ -101,8 +102,8 @@ void gather_facts(struct facts *facts)
 				      rp_read_number(PMUS "cpu_core/rdpmc", NO_SETTING));
 	facts->smt = rp_read_number("/sys/devices/system/cpu/smt/active", NO_SETTING);
 	name_machine(facts);
-	facts->is_virtual = arch_is_virtual_machine();
-	facts->lacks_pmu = arch_lacks_pmu(facts->has_perf_driver);
+	facts->is_virtual = rp_is_virtual_machine();
+	facts->lacks_pmu = rp_lacks_pmu(facts->has_perf_driver);
 	look_at_module(facts);
 	facts->imported = rawpmu_events_walk(NULL, RAWPMU_EVENT_IMPORTED, note_event, NULL);
 	if (facts->imported < 0)

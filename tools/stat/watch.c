@@ -13,6 +13,8 @@
 #include "watch.h"
 
 #define POLL_SECONDS 0.05 /* for tasks that are not our children */
+#define FIRST_CHECK_SECONDS 0.001
+#define LONGEST_CHECK_SECONDS 0.25
 
 int begin_watch(struct watch *watch, const struct request *request)
 {
@@ -23,9 +25,23 @@ int begin_watch(struct watch *watch, const struct request *request)
 	return open_control(&watch->control, request->control, request->quiet);
 }
 
+/* Checks come ever less often, so that short and long runs both get some, at little cost. */
+static void check_child(void *arg, pid_t pid)
+{
+	struct watch *watch = arg;
+
+	if (rawpmu_check_child(watch->set, pid))
+		watch->check_seconds = fmin(watch->check_seconds * 1.5, LONGEST_CHECK_SECONDS);
+	else
+		watch->check_seconds = INFINITY;
+}
+
 int watch_set(struct watch *watch, struct rawpmu_set *set)
 {
 	watch->set = set;
+	watch->supervisor.before_reaping = check_child;
+	watch->supervisor.arg = watch;
+	watch->check_seconds = FIRST_CHECK_SECONDS;
 	watch->wakeup = rawpmu_wakeup_open(set);
 	if (watch->wakeup < 0)
 		return library_error();
@@ -37,6 +53,7 @@ void unwatch_set(struct watch *watch)
 	if (watch->wakeup >= 0)
 		close(watch->wakeup);
 	watch->wakeup = -1;
+	watch->supervisor.before_reaping = NULL;
 }
 
 static bool thread_is_alive(int task)
@@ -106,8 +123,12 @@ static bool wait_once(struct watch *watch, double deadline)
 
 	if (follows_tasks(watch->request))
 		deadline = fmin(deadline, rp_now() + POLL_SECONDS);
+	if (watch->supervisor.pid)
+		deadline = fmin(deadline, rp_now() + watch->check_seconds);
 	if (supervisor_wait(&watch->supervisor, deadline, fds, ARRAY_SIZE(fds)))
 		return true;
+	if (watch->supervisor.pid && watch->supervisor.before_reaping)
+		check_child(watch, watch->supervisor.pid);
 	if (fds[0].revents)
 		rawpmu_get_count(watch->set, 0, &count);
 	if (fds[1].revents)

@@ -13,6 +13,7 @@ struct watch {
 	struct control control;
 	struct rawpmu_set *set;
 	int wakeup; /* from rawpmu_wakeup_open(), or -1 */
+	double check_seconds; /* until the next rawpmu_check_child() */
 };
 
 /* Gives an exit status. */

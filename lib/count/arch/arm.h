@@ -6,6 +6,8 @@
 /* perf closes the registers as soon as its event leaves them. */
 #define RP_PERF_READS_BARE false
 
+#define RP_OPERATES_ON_MEMORY false
+
 /* A stub that only returns. */
 extern const char rp_idle_stub[] __attribute__((visibility("hidden")));
 #define RP_NO_SPAN_READER ((uintptr_t)rp_idle_stub)

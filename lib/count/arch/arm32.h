@@ -9,6 +9,7 @@
 #define RP_READS_MULTIPLEXED false
 #define RP_FENCE_MAY_TRAP (__ARM_ARCH < 7) /* ARM11 has no isb */
 #define RP_USUAL_COUNTERS(X)
+#define RP_CHAINS_COMPARISONS false
 
 RAWPMU_INLINE uint64_t rp_read_bare(uintptr_t reader, uint32_t *interrupted)
 {

@@ -9,6 +9,7 @@
 #define RP_READS_MULTIPLEXED false
 #define RP_FENCE_MAY_TRAP false
 #define RP_USUAL_COUNTERS(X) X(0) X(1) X(31)
+#define RP_CHAINS_COMPARISONS true
 
 RAWPMU_INLINE uint64_t rp_read_bare(uintptr_t reader, uint32_t *interrupted)
 {

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: MIT
+/* Looks among a command's processes for one that ignores SIGCHLD, whose children nobody accounts for. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/cancel.h"
+#include "base/targets.h"
+#include "count/set.h"
+
+#define MAX_DEPTH 64 /* a process id that is used again could make a loop */
+
+/* A zombie still tells. */
+static bool ignores_children(int pid)
+{
+	unsigned long long ignored = 0;
+	char path[32], line[128];
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%d/status", pid);
+	file = fopen(path, "re");
+	if (!file)
+		return false;
+	while (fgets(line, sizeof(line), file))
+		if (!strncmp(line, "SigIgn:", strlen("SigIgn:")))
+			ignored = strtoull(line + strlen("SigIgn:"), NULL, 16);
+	fclose(file);
+	return ignored >> (SIGCHLD - 1) & 1;
+}
+
+static bool search_process(int pid, int depth);
+
+static bool search_children(int pid, int thread, int depth)
+{
+	char path[64], child[16];
+	bool found = false;
+	FILE *file;
+
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/children", pid, thread);
+	file = fopen(path, "re");
+	if (!file)
+		return false;
+	while (!found && fscanf(file, "%15s", child) == 1)
+		found = search_process((int)strtol(child, NULL, 10), depth + 1);
+	fclose(file);
+	return found;
+}
+
+static bool search_process(int pid, int depth)
+{
+	bool found = ignores_children(pid);
+	int *threads = NULL, count = depth < MAX_DEPTH ? rp_list_threads(pid, &threads) : 0;
+
+	for (int i = 0; !found && i < count; i++)
+		found = search_children(pid, threads[i], depth);
+	free(threads);
+	return found;
+}
+
+int rawpmu_check_child(struct rawpmu_set *set, int pid)
+{
+	RP_DEFER_CANCELLATION;
+
+	if (!rp_usage_counts_children(set) || set->losses & RP_LOSS_IGNORED_CHILD)
+		return 0;
+	if (!search_process(pid, 0))
+		return 1;
+	rp_set_add_losses(set, RP_LOSS_IGNORED_CHILD);
+	return 0;
+}

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: MIT
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "util/hypervisor.h"
+
+#ifdef __x86_64__
+#include <cpuid.h>
+
+#define LEAF_VENDOR 0
+#define LEAF_FEATURES 1
+#define LEAF_PERFMON 0xa
+#define LEAF_AMD_FEATURES 0x80000001
+
+#define FEATURES_ECX_HYPERVISOR (1U << 31)
+#define PERFMON_EAX_VERSION 0xff
+#define PERFMON_EBX_NO_EVENTS 0x7f /* as VMware leaves it when it gives no counters */
+#define AMD_FEATURES_ECX_CORE_COUNTERS (1U << 23)
+
+static bool finds_hypervisor(void)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	return __get_cpuid(LEAF_FEATURES, &eax, &ebx, &ecx, &edx) && ecx & FEATURES_ECX_HYPERVISOR;
+}
+
+static bool is_intel(void)
+{
+	unsigned int eax, ebx, ecx, edx;
+
+	return __get_cpuid(LEAF_VENDOR, &eax, &ebx, &ecx, &edx) && ebx == signature_INTEL_ebx;
+}
+
+bool rp_lacks_pmu(bool has_perf_driver)
+{
+	unsigned int eax, ebx, ecx = 0, edx;
+
+	/* AMD's CPUID does not tell of the oldest counters, but perf finds those. */
+	if (!is_intel()) {
+		__get_cpuid(LEAF_AMD_FEATURES, &eax, &ebx, &ecx, &edx);
+		return rp_is_virtual_machine() && !has_perf_driver &&
+		       !(ecx & AMD_FEATURES_ECX_CORE_COUNTERS);
+	}
+	if (!__get_cpuid(LEAF_PERFMON, &eax, &ebx, &ecx, &edx))
+		return true;
+	if (!(eax & PERFMON_EAX_VERSION))
+		return true;
+	return (ebx & PERFMON_EBX_NO_EVENTS) == PERFMON_EBX_NO_EVENTS;
+}
+
+#else
+
+#define PRODUCT "/sys/class/dmi/id/product_name"
+#define MAKER "/sys/class/dmi/id/sys_vendor"
+
+static bool file_has(const char *path, const char *text)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	char content[256];
+	ssize_t length;
+
+	if (fd < 0)
+		return false;
+	length = read(fd, content, sizeof(content));
+	close(fd);
+	return length > 0 && memmem(content, length, text, strlen(text));
+}
+
+/* Arm's ID registers are privileged, so this asks the firmware's tables. */
+static bool finds_hypervisor(void)
+{
+	return file_has("/sys/firmware/devicetree/base/compatible", "dummy-virt") ||
+	       file_has(PRODUCT, "Virtual") || file_has(PRODUCT, "Compute Engine") ||
+	       file_has(MAKER, "QEMU") ||
+	       (file_has(MAKER, "Amazon EC2") && !file_has(PRODUCT, ".metal")) ||
+	       !access("/sys/hypervisor/type", F_OK);
+}
+
+/* Only the kernel may read the register that tells. */
+bool rp_lacks_pmu(bool has_perf_driver)
+{
+	return false;
+}
+
+#endif
+
+bool rp_is_virtual_machine(void)
+{
+	static _Atomic enum {
+		UNKNOWN,
+		REAL,
+		VIRTUAL
+	} machine;
+
+	if (machine == UNKNOWN)
+		machine = finds_hypervisor() ? VIRTUAL : REAL;
+	return machine == VIRTUAL;
+}
