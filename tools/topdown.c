@@ -86,6 +86,17 @@ static double sum_first_level(const struct tree *tree)
 	return sum;
 }
 
+/* All work retires something, so there the hypervisor or the core has withheld an event. */
+static bool retires_nothing(const struct tree *tree)
+{
+	const struct rawpmu_result *row;
+
+	for (size_t i = 0; (row = rawpmu_results_at(tree->results, i)); i++)
+		if (row->level == 1 && is_in_tree(tree, row) && strstr(row->name, "retiring"))
+			return !(row->value > 0);
+	return false;
+}
+
 /* Gives the position of the largest share of @level from @first on, under one parent; or 0. */
 static size_t find_largest(const struct tree *tree, size_t first, uint32_t level)
 {
@@ -178,6 +189,12 @@ static bool put_sentence(FILE *out, const struct tree *tree, const struct next_s
 	if (!at)
 		return false;
 	has_subject = put_subject(out, tree, root, next);
+	if (retires_nothing(tree)) {
+		fprintf(out,
+			"%s bottleneck can be named, since nothing was seen to retire. A hypervisor may withhold these events; next, run: rawpmu doctor --thorough\n",
+			has_subject ? ", no" : "No");
+		return true;
+	}
 	if (sum_first_level(tree) > MOST_IN_ALL) {
 		fprintf(out,
 			"%s bottleneck can be named, since the shares add up to %.0f%%. Count a longer, steadier run; if that is no better, run: rawpmu doctor --thorough\n",

@@ -99,6 +99,7 @@ struct rp_topdown {
 /* What the choice of formulas depends on. */
 #define RP_TOPDOWN_SMT 0x1 /* the core runs two threads */
 #define RP_TOPDOWN_SHARES 0x2 /* events with RP_SHARE can be counted */
+#define RP_TOPDOWN_SIBLING 0x4 /* the core's other thread may be counted too */
 
 /* For &rp_vendor_ops.caps. */
 #define RP_CAP_HYPERVISOR_MODE 0x1 /* the hypervisor is a privilege level of its own */

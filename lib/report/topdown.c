@@ -157,6 +157,32 @@ static void prefer_shares(const struct rp_source *source, uint32_t flags, struct
 		*method = shares;
 }
 
+/* That takes privilege, and a hypervisor may not offer it. */
+static bool can_count_sibling(const struct rawpmu_options *like)
+{
+	const struct rawpmu_options options = { sizeof(options), like ? like->backend : 0 };
+	struct rawpmu_set *set;
+
+	if (rawpmu_open(&set, "INT_MISC.RECOVERY_CYCLES_ANY", &options))
+		return false;
+	rawpmu_close(set);
+	return true;
+}
+
+static void prefer_sibling(const struct rp_source *source, uint32_t flags,
+			   struct rp_topdown *method)
+{
+	struct rp_topdown with_sibling;
+
+	find_method(source->core, flags | RP_TOPDOWN_SIBLING, &with_sibling);
+	if (with_sibling.formulas[RP_BAD_SPECULATION] == method->formulas[RP_BAD_SPECULATION] ||
+	    is_counted(source, method))
+		return;
+	if (is_counted(source, &with_sibling) ||
+	    can_count_sibling(source->compiler->counted->read_by_call))
+		*method = with_sibling;
+}
+
 /* Counts that were not taken at quite the same time can give a little less than 0, or over 1. */
 static int compile_percentage(const struct rp_source *source, const char *name, const char *formula)
 {
@@ -217,8 +243,10 @@ static int add_for_core(const struct request *request, const struct rp_source *s
 		flags = RP_TOPDOWN_SMT;
 	if (!find_method(core, flags, &method))
 		return refuse_core(core);
-	if (source->core)
+	if (source->core) {
+		prefer_sibling(source, flags, &method);
 		prefer_shares(source, flags, &method);
+	}
 	for (enum rp_topdown_node root = 0; !err && root < RP_TOPDOWN_NODES; root++)
 		err = add_root(request, source, core, &method, root);
 	return err;

@@ -149,6 +149,25 @@ the_socket_clock_has_its_own_pmu() {
 	contains "$(rawpmu encode --perf --model haswell unc_clock.socket)" uncore_cbox
 }
 
+a_lookup_takes_every_state_of_the_line() {
+	afresh
+	echo '{"Header": {}, "Events": [{"EventName": "UNC_C_LLC_LOOKUP.DATA_READ", "Unit": "CBO",
+		"EventCode": "0x34", "UMask": "0x03"}]}' >"$work/lookup.json"
+	for model in jaketown:0x1f ivytown:0x3f haswellx:0x7f; do
+		rawpmu events import --model "${model%:*}" "$work/lookup.json"
+		equal "$(rawpmu encode --perf --model "${model%:*}" unc_c_llc_lookup.data_read)" \
+			"uncore_cbox/event=0x34,umask=0x3,filter_state=${model#*:}/"
+	done
+}
+
+cobalt_100_is_a_neoverse_n2() {
+	afresh
+	echo '[{"EventName": "MINE", "EventCode": "0x4321"}]' >"$work/mine.json"
+	rawpmu events import --model neoverse-n2 "$work/mine.json"
+	exits 0 rawpmu encode --json --model 0x000000006d0fd490 mine
+	contains "$output" neoverse-n2
+}
+
 limits() {
 	afresh
 	truncate -s $((64 * 1024 * 1024 + 1)) "$work/huge.json"
@@ -187,7 +206,8 @@ for case in the_vendor_wins_in_either_order importing_again_replaces parts_of_a_
 	a_lone_file_finds_its_cpu own_files_are_for_this_cpu_or_the_named_one limits \
 	other_things_are_named a_file_of_another_kind_costs_only_itself \
 	a_standard_event_may_be_only_in_the_store rows_of_names_and_codes \
-	the_socket_clock_has_its_own_pmu; do
+	the_socket_clock_has_its_own_pmu a_lookup_takes_every_state_of_the_line \
+	cobalt_100_is_a_neoverse_n2; do
 	check $case $case
 done
 check "byte-order marks and CRLF" respelt '*.*' '1s/^/\xef\xbb\xbf/; s/$/\r/'

@@ -19,8 +19,9 @@ the_kernels_aliases_agree_with_ours() {
 	for alias in /sys/bus/event_source/devices/cpu/events/[bi]* \
 		/sys/bus/event_source/devices/armv*/events/*; do
 		[ -f "$alias" ] || continue
-		equal "$(rawpmu encode --raw "${alias##*/}")" \
-			"$(rawpmu encode --raw "cpu/$(cat "$alias")/")"
+		ours=$(rawpmu encode --raw "${alias##*/}")
+		theirs=$(rawpmu encode --raw "cpu/$(cat "$alias")/")
+		equal "$ours" "$theirs"
 		checked=$((checked + 1))
 	done
 	[ "$checked" -ge 2 ]

@@ -133,6 +133,18 @@ is_refused_by_name() {
 	done
 }
 
+# Linux's own top-down events halve the core's recoveries too. Counting those takes privilege.
+recoveries_are_the_cores_with_smt() {
+	need smt
+	rawpmu stat --topdown -x, -o "$csv" ./subject loads
+	contains "$(cat "$csv")" RECOVERY_CYCLES_ANY
+	chmod 666 /dev/rawpmu
+	echo 2 >/proc/sys/kernel/perf_event_paranoid
+	exits 0 su nobody -c "$(which rawpmu) stat --topdown -x, $PWD/subject loads"
+	contains "$output" "RECOVERY_CYCLES,"
+	contains "$output" "% of slots"
+}
+
 # The cases are those of this guest's kind of core.
 core=$(rawpmu encode --json cycles | sed -n 's/.*"core": "\([^"]*\)".*/\1/p' | head -n 1)
 if [ "$core" = sapphirerapids ]; then
@@ -146,7 +158,9 @@ icelake* | sapphirerapids | alderlake*)
 		check "$case" on perf "$case"
 	done
 	;;
-sandybridge | haswell | skylake* | amdzen4) cases="has_the_four_names nonsense_names_no_bottleneck" ;;
+sandybridge | haswell | skylake* | amdzen4)
+	cases="has_the_four_names nonsense_names_no_bottleneck recoveries_are_the_cores_with_smt"
+	;;
 neoverse-n1) cases=stalls_are_labelled ;;
 *) cases=is_refused_by_name ;;
 esac

@@ -27,6 +27,7 @@
 #define RP_NEOVERSE_V3AE 0x41d83
 #define RP_NEOVERSE_V3 0x41d84
 #define RP_NEOVERSE_N3 0x41d8e
+#define RP_COBALT_100 0x6dd49 /* a Neoverse N2 r0p0 under Microsoft's name */
 
 #define RP_ARM_CPU_CYCLES 0x11
 
@@ -38,7 +39,9 @@ static inline uint32_t rp_arm_implementer(const struct rp_core *core)
 /* The implementer and part number, as in 0x41d03. */
 static inline uint32_t rp_arm_cpuid(const struct rp_core *core)
 {
-	return rp_arm_implementer(core) << 12 | (core->id >> 4 & 0xfff);
+	uint32_t cpuid = rp_arm_implementer(core) << 12 | (core->id >> 4 & 0xfff);
+
+	return cpuid == RP_COBALT_100 ? RP_NEOVERSE_N2 : cpuid;
 }
 
 /* cpus.c and ids.c */

@@ -54,7 +54,8 @@ static const struct rp_topdown *find_method(const struct rp_core_type *type)
 	case RP_NEOVERSE_V2:
 		return &v2;
 	case RP_NEOVERSE_N2:
-		if ((rp_core_number(&type->core) & rp_arm_arch.revision_bits) < FIRST_MENDED_N2)
+		if ((rp_core_number(&type->core) & rp_arm_arch.revision_bits) < FIRST_MENDED_N2 ||
+		    rp_arm_implementer(&type->core) == RP_COBALT_100 >> 12)
 			return &early_n2;
 		return &n2;
 	case RP_NEOVERSE_N3:

@@ -41,6 +41,9 @@ static const struct {
 	{ FOUR_WIDE, { 0x02c2, "UOPS_RETIRED.RETIRE_SLOTS", RETIRED } },
 	{ SANDY_BRIDGE, { 0x100030d, "INT_MISC.RECOVERY_CYCLES", RECOVERY } },
 	{ SKYLAKE, { 0x010d, "INT_MISC.RECOVERY_CYCLES", RECOVERY } },
+	{ SANDY_BRIDGE,
+	  { 0x120030d, "INT_MISC.RECOVERY_CYCLES_ANY", RECOVERY ", in either thread" } },
+	{ SKYLAKE, { 0x20010d, "INT_MISC.RECOVERY_CYCLES_ANY", RECOVERY ", in either thread" } },
 	{ FOUR_WIDE, { 0x013c, "CPU_CLK_UNHALTED.REF_XCLK", "Crystal ticks while not halted" } },
 	{ FOUR_WIDE,
 	  { 0x023c, "CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE",
@@ -120,15 +123,15 @@ const struct rp_builtin *rp_intel_topdown_event(const struct rp_core_type *type,
 }
 
 /* clang-format off */
-#define BEFORE_SLOTS(cycles) {								\
+#define BEFORE_SLOTS(cycles, recovery) {						\
 	.width = 4,									\
 	.formulas = {									\
 		[RP_RETIRING] = "UOPS_RETIRED.RETIRE_SLOTS / (4 * " cycles ")",		\
 		[RP_BAD_SPECULATION] = "(UOPS_ISSUED.ANY - UOPS_RETIRED.RETIRE_SLOTS + "	\
-			"4 * INT_MISC.RECOVERY_CYCLES) / (4 * " cycles ")",		\
+			"4 * " recovery ") / (4 * " cycles ")",				\
 		[RP_FRONTEND_BOUND] = "IDQ_UOPS_NOT_DELIVERED.CORE / (4 * " cycles ")",	\
 		[RP_BACKEND_BOUND] = "1 - (IDQ_UOPS_NOT_DELIVERED.CORE + UOPS_ISSUED.ANY + "	\
-			"4 * INT_MISC.RECOVERY_CYCLES) / (4 * " cycles ")",		\
+			"4 * " recovery ") / (4 * " cycles ")",				\
 	},										\
 }
 
@@ -157,12 +160,20 @@ const struct rp_builtin *rp_intel_topdown_event(const struct rp_core_type *type,
 	"PERF_METRICS.FRONTEND_BOUND + PERF_METRICS.BACKEND_BOUND)"
 /* clang-format on */
 
-static const struct rp_topdown alone_on_core = BEFORE_SLOTS("CPU_CLK_UNHALTED.THREAD");
+static const struct rp_topdown alone_on_core = BEFORE_SLOTS("CPU_CLK_UNHALTED.THREAD",
+							    "INT_MISC.RECOVERY_CYCLES");
 
 /* A thread has half of the core's slots, and all of them while its sibling is halted. */
-static const struct rp_topdown beside_sibling = BEFORE_SLOTS(
-	"CPU_CLK_UNHALTED.THREAD / 2 * "
-	"(1 + CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE / CPU_CLK_UNHALTED.REF_XCLK)");
+#define SHARED_CYCLES                    \
+	"CPU_CLK_UNHALTED.THREAD / 2 * " \
+	"(1 + CPU_CLK_UNHALTED.ONE_THREAD_ACTIVE / CPU_CLK_UNHALTED.REF_XCLK)"
+
+static const struct rp_topdown beside_sibling = BEFORE_SLOTS(SHARED_CYCLES,
+							     "INT_MISC.RECOVERY_CYCLES_ANY / 2");
+
+/* Without the right to count the sibling, a thread is charged with its own recoveries. */
+static const struct rp_topdown beside_unseen_sibling = BEFORE_SLOTS(SHARED_CYCLES,
+								    "INT_MISC.RECOVERY_CYCLES");
 
 static const struct rp_topdown from_shares = {
 	.formulas = {
@@ -211,8 +222,10 @@ static const struct rp_topdown *find_method(const struct rp_core_type *type, uin
 {
 	unsigned int design = design_of(type);
 
+	if (design & FOUR_WIDE && flags & RP_TOPDOWN_SMT)
+		return flags & RP_TOPDOWN_SIBLING ? &beside_sibling : &beside_unseen_sibling;
 	if (design & FOUR_WIDE)
-		return flags & RP_TOPDOWN_SMT ? &beside_sibling : &alone_on_core;
+		return &alone_on_core;
 	if (design & WITH_SLOTS && flags & RP_TOPDOWN_SHARES)
 		return &from_shares;
 	if (design & WITH_SLOTS)

@@ -53,6 +53,17 @@ static void select_occupancy(struct rp_uncore_site *site)
 	memcpy(site->terms, terms, sizeof(terms));
 }
 
+/* A lookup counts nothing until states of the line are chosen. Take all, unless perf takes fewer. */
+static unsigned int line_states(const struct rp_core_type *type, const char *name)
+{
+	if (rp_text_is(rp_text(name), "UNC_C_LLC_LOOKUP.ANY") &&
+	    is_among(type, " haswellx broadwellx "))
+		return 0x1;
+	if (is_among(type, " jaketown "))
+		return 0x1f;
+	return is_among(type, " ivytown ") ? 0x3f : 0x7f;
+}
+
 static void add_filters(const struct rp_core_type *type, const char *name,
 			struct rp_uncore_site *site)
 {
@@ -60,10 +71,10 @@ static void add_filters(const struct rp_core_type *type, const char *name,
 		return;
 	if (!strcmp(site->pmu, "uncore_pcu"))
 		select_occupancy(site);
-	/* It counts nothing until a state of the line is chosen. */
-	if (rp_text_is(rp_text(name), "UNC_C_LLC_LOOKUP.ANY") &&
-	    is_among(type, " haswellx broadwellx ") && !strstr(site->terms, "filter_state"))
-		rp_append(site->terms, sizeof(site->terms), ",filter_state=0x1");
+	if (!strncasecmp(name, "UNC_C_LLC_LOOKUP.", strlen("UNC_C_LLC_LOOKUP.")) &&
+	    !strstr(site->terms, "filter_state"))
+		rp_append(site->terms, sizeof(site->terms), ",filter_state=%#x",
+			  line_states(type, name));
 }
 
 void rp_intel_place_uncore(const struct rp_core_type *type, const char *name,
