@@ -14,6 +14,9 @@
 /* In standard errors. By chance a single test passes this once in 150,000 times. */
 #define THRESHOLD 4.5
 
+/* What is left of preparing's traces can lift a timing past that. dudect's code uses this one too. */
+#define THRESHOLD_OF_TIMINGS 10
+
 #define FEWEST_SAMPLES 30
 #define NR_CROPS 100
 #define HALVINGS 10 /* the last crop leaves out one sample in 2^10 */
@@ -200,5 +203,13 @@ struct rawpmu_leak rp_compare_classes(const struct rp_class classes[static 2], b
 	/* For an exact event too: a slower path in a minority of the calls moves neither of those. */
 	if (leak.verdict != RAWPMU_LEAK_FOUND)
 		compare_means(&leak, classes);
+	if (is_exact)
+		return leak;
+	leak.threshold = THRESHOLD_OF_TIMINGS;
+	if (leak.verdict == RAWPMU_LEAK_FOUND && fabs(leak.statistic) <= leak.threshold) {
+		leak.verdict = RAWPMU_LEAK_CANNOT_TELL;
+		leak.reason =
+			"the classes differ by little more than chance would give; make five times as many calls";
+	}
 	return leak;
 }

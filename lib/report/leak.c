@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* rawpmu_leak_test(): draws each call's class, and sorts the harness's samples by it. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,9 @@
 #include "report/statistics.h"
 #include "util/system.h"
 
+#define SCRAMBLING_BRANCHES 128
+#define BEYOND_DOUBT 50 /* standard errors */
+
 struct draw {
 	void (*prepare)(void *arg, int input_class);
 	void *arg;
@@ -17,23 +21,47 @@ struct draw {
 	uint32_t next_call;
 };
 
-/* A class follows from its call's number, so it need not be stored. This is SplitMix64's mixer. */
-static int class_of(const struct draw *draw, uint32_t call)
+/* SplitMix64's mixer. */
+static uint64_t bits_of(const struct draw *draw, uint32_t call)
 {
 	uint64_t bits = draw->seed + call * UINT64_C(0x9e3779b97f4a7c15);
 
 	bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-	bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-	return (int)(bits >> 63);
+	return (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
 }
 
+/* A class follows from its call's number, so it need not be stored. */
+static int class_of(const struct draw *draw, uint32_t call)
+{
+	return (int)(bits_of(draw, call) >> 63);
+}
+
+/* Fills the predictor's history with chance, and starts the call at any phase of the clock. */
+static void scramble(uint32_t bits)
+{
+	for (uint32_t i = bits % 256; i; i--)
+		__asm__ volatile("");
+	for (int i = 0; i < SCRAMBLING_BRANCHES; i++)
+		if (bits >> i % 32 & 1)
+			__asm__ volatile("nop");
+}
+
+/*
+ * Preparing leaves traces in caches and predictors, which a timer can see in 100,000 calls. So the
+ * code for both classes runs before every call, and only the last run makes the input.
+ */
 static void prepare_next(void *arg)
 {
 	struct draw *draw = arg;
+	uint64_t bits = bits_of(draw, draw->next_call);
+	int decoy = (int)(bits >> 62 & 1);
 
+	draw->prepare(draw->arg, decoy);
+	draw->prepare(draw->arg, !decoy);
 	draw->prepare(draw->arg, class_of(draw, draw->next_call++));
 	/* Stores that are still on their way to the cache would hold the call up. */
 	__atomic_thread_fence(__ATOMIC_SEQ_CST);
+	scramble(bits >> 30);
 }
 
 static size_t calls_of_class_1(const struct draw *draw, uint32_t first, size_t count)
@@ -158,6 +186,56 @@ static int split_and_judge(struct rawpmu_results *results, const struct draw *dr
 	return rp_results_summarize(results) ?: verdict;
 }
 
+static int test_once(struct rawpmu_results **results, struct rp_job *job, struct draw *draw)
+{
+	int status;
+
+	/* With a fixed order, noise that has a rhythm would fool every run in the same way. */
+	draw->seed = (uint64_t)(rp_now() * 1e9);
+	draw->next_call = 0;
+	status = rp_harness_run(results, job);
+	if (!status)
+		status = split_and_judge(*results, draw);
+	if (status < 0) {
+		rawpmu_results_free(*results);
+		*results = NULL;
+	}
+	return status;
+}
+
+/* Whether all the evidence is a slight difference in timing, such as a busy machine makes at times. */
+static bool needs_confirming(const struct rawpmu_results *results)
+{
+	bool is_slight = false;
+
+	for (size_t event = 0; event < results->nr_events; event++) {
+		const struct rawpmu_leak *leak = &results->rows[event * RP_NR_CLASSES].leak;
+
+		if (leak->verdict == RAWPMU_LEAK_NOT_SEEN || isnan(leak->statistic))
+			continue;
+		if (leak->is_exact || fabs(leak->statistic) > BEYOND_DOUBT)
+			return false;
+		is_slight = true;
+	}
+	return is_slight;
+}
+
+/* Tests again, and keeps the results of the milder verdict. */
+static int confirm(struct rawpmu_results **results, int verdict, struct rp_job *job,
+		   struct draw *draw)
+{
+	struct rawpmu_results *again = NULL;
+	int second = test_once(&again, job, draw);
+
+	if (second == RAWPMU_LEAK_FOUND) {
+		rawpmu_results_free(again);
+		return verdict;
+	}
+	rawpmu_results_free(*results);
+	*results = again;
+	return second;
+}
+
 /* The header has a macro of this name. */
 #undef rawpmu_leak_test
 
@@ -165,8 +243,7 @@ int rawpmu_leak_test(struct rawpmu_results **results, const char *events,
 		     void (*prepare)(void *arg, int input_class), void (*function)(void *arg),
 		     void *arg, const struct rawpmu_harness_options *options)
 {
-	/* With a fixed order, noise that has a rhythm would fool every run in the same way. */
-	struct draw draw = { prepare, arg, (uint64_t)(rp_now() * 1e9) };
+	struct draw draw = { prepare, arg };
 	struct rp_job job = {
 		.events = events,
 		.subject = { function, arg, prepare_next, &draw },
@@ -182,12 +259,8 @@ int rawpmu_leak_test(struct rawpmu_results **results, const char *events,
 	if (!prepare || job.options.prepare)
 		return rp_fail(EINVAL,
 			       "give the function that prepares a class, and none in the options");
-	status = rp_harness_run(results, &job);
-	if (!status)
-		status = split_and_judge(*results, &draw);
-	if (status < 0) {
-		rawpmu_results_free(*results);
-		*results = NULL;
-	}
+	status = test_once(results, &job, &draw);
+	if (status >= 0 && needs_confirming(*results))
+		return confirm(results, status, &job, &draw);
 	return status;
 }

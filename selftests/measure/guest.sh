@@ -108,6 +108,12 @@ an_early_exit_is_found() {
 	done
 }
 
+the_default_events_are_those_of_the_core() {
+	need exact
+	SUBJECT=all exits 0 rawpmu leak -n 1000 subject.so
+	contains "$output" "instructions: no leak seen"
+}
+
 loads_and_branches_are_exact_events() {
 	need model intel
 	exits 1 rawpmu leak -j -e branches,L1-dcache-loads,r82d0,cycles -n 200 subject.so
@@ -149,7 +155,7 @@ for backend in perf direct; do
 	done
 done
 for case in in_thumb_too set_up_and_saving_are_not_counted every_event_of_the_core \
-	a_crash_names_its_signal loads_and_branches_are_exact_events \
+	the_default_events_are_those_of_the_core a_crash_names_its_signal loads_and_branches_are_exact_events \
 	without_counters_it_says_what_it_measures; do
 	check $case $case
 done

@@ -27,6 +27,17 @@ no_leak_is_never_constant_time() {
 	! echo "$output" | grep -qi constant || fail "$output"
 }
 
+a_class_that_sleeps_leaks() {
+	SUBJECT=sleep exits 1 rawpmu leak -e duration_time -n 1000 --json subject.so
+	contains "$output" '"test": "dropped"'
+}
+
+work_in_another_thread_is_marked() {
+	exits 0 rawpmu bench -e page-faults -n 20 --json -o "$scratch/json" subject.so:delegate
+	equal "$(jq -r '.events[0].quality' "$scratch/json")" partial
+	contains "$(jq -r '.events[0].reason' "$scratch/json")" "other threads"
+}
+
 a_failure_is_no_verdict() {
 	SUBJECT=abort exits 3 rawpmu leak -e duration_time --svg "$scratch/none.svg" subject.so
 	contains "$output" "killed by SIGABRT"
@@ -46,7 +57,7 @@ a_million_calls_take_under_32_mib() {
 }
 
 for case in a_leak_has_its_distributions no_leak_is_never_constant_time a_failure_is_no_verdict \
-	a_million_calls_take_under_32_mib; do
+	a_class_that_sleeps_leaks work_in_another_thread_is_marked a_million_calls_take_under_32_mib; do
 	check $case $case
 done
 finish

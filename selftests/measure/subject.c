@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* A library for bench and leak. $SUBJECT chooses what leak_run() does. */
+#include <poll.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,6 +29,20 @@ void set_turns(unsigned long *scratch)
 void turn(const unsigned long *scratch)
 {
 	spin(*scratch);
+}
+
+static void *spin_long(void *unused)
+{
+	spin(2000000);
+	return NULL;
+}
+
+void delegate(void)
+{
+	pthread_t helper;
+
+	pthread_create(&helper, NULL, spin_long, NULL);
+	pthread_join(helper, NULL);
 }
 
 void chatter(void)
@@ -70,6 +86,12 @@ static void be_slow_if_equal(void)
 	spin(guess[LENGTH - 2] ? 100 : 20000);
 }
 
+/* Both classes take the same path in user mode. */
+static void sleep_at_times(void)
+{
+	poll(NULL, 0, guess[LENGTH - 2] & (int)random() & 1);
+}
+
 static void hang(void)
 {
 	pause();
@@ -83,6 +105,7 @@ static __attribute__((constructor)) void choose_subject(void)
 	} subjects[] = {
 		{ "early", exit_early },      { "all", compare_all }, { "vary", vary },
 		{ "slow", be_slow_if_equal }, { "hang", hang },	      { "abort", abort },
+		{ "sleep", sleep_at_times },
 	};
 
 	for (size_t i = 0; i < sizeof(subjects) / sizeof(*subjects); i++)

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* A Google Benchmark suite, with the one added line. $TURNS sets how much it does. */
+/* A Google Benchmark suite, with the one added line. $TURNS sets how much it does, and $HELPERS who does it. */
 #include <rawpmu/benchmark.hpp>
 
 #include <benchmark/benchmark.h>
+#include <thread>
 
 #include "spin.h"
 
@@ -40,6 +41,11 @@ class fixture : public benchmark::Fixture
 
 BENCHMARK_DEFINE_F(fixture, plain)(benchmark::State &state)
 {
+	if (getenv("HELPERS")) {
+		for (auto _ : state)
+			std::thread([] { spin(2000000); }).join();
+		return;
+	}
 	for (auto _ : state)
 		spin(turns);
 }

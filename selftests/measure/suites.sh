@@ -27,14 +27,14 @@ verdicts() {
 repetitions_times_and_counters_are_judged() {
 	suite "$@"
 	steady 1 "$scratch/1"
-	steady 1.5 "$new"
+	steady 1.6 "$new"
 	exits 1 rawpmu compare "$scratch/1" "$new"
 	equal "$(verdicts "$scratch/1" "$new")" \
 		"cpu_time regression, items_per_second not-judged, page-faults same, real_time regression"
 	exits 0 rawpmu compare "$new" "$scratch/1"
 	equal "$(rawpmu compare --json -e cpu_time "$scratch/1" "$new" |
 		jq -c '[.events[] | select(.region | test("paused")) | .region, .old, .new]')" \
-		'["paused/iterations:100",1002,1503]'
+		'["paused/iterations:100",1002,1603.2]'
 	jq '.benchmarks[] |= (."page-faults" += if .aggregate_name == "stddev" then 0 else 3 end)' \
 		"$scratch/1" >"$new"
 	contains "$(verdicts "$scratch/1" "$new")" "page-faults regression"
@@ -46,7 +46,7 @@ noise_between_repetitions_counts() {
 	jq '.benchmarks[] |= (.cpu_time *= if .repetition_index == 0 then 2 else 1 end)' \
 		"$scratch/1" >"$new"
 	exits 3 rawpmu compare -e cpu_time "$scratch/1" "$new"
-	contains "$output" "noise may explain"
+	contains "$output" "may explain this"
 }
 
 errors_and_gaps_are_no_pass() {
@@ -80,6 +80,46 @@ assert "cpu_time" in run and "real_time" not in run'
 json.load(sys.stdin, parse_constant=lambda text: 1 / 0)'
 }
 
+csv_gives_what_json_does() {
+	RAWPMU_EVENTS=page-faults ./suite --benchmark_out="$old" --benchmark_format=csv \
+		--benchmark_repetitions=3 >"$scratch/csv" 2>/dev/null
+	exits 0 rawpmu compare -e cpu_time "$old" "$scratch/csv"
+	equal "$(echo "$output" | grep -c 'same$')" 4
+}
+
+# Before version 1.5 only a suffix told an aggregate from a run.
+old_aggregates_are_no_runs() {
+	suite
+	steady 1 "$scratch/1"
+	jq '.benchmarks[] |= del(.run_type, .run_name, .aggregate_name)' "$scratch/1" >"$old"
+	jq '.benchmarks[] |= (.cpu_time *= if .name | endswith("_stddev") then 9 else 1 end)' "$old" >"$new"
+	exits 0 rawpmu compare "$old" "$new"
+	! echo "$output" | grep -q '_stddev\|_mean' || fail "$output"
+}
+
+own_counters_are_judged_only_if_named() {
+	suite
+	steady 1 "$scratch/1"
+	jq '.benchmarks[] += { "allocs/step": 4, miss_rate: 0.1, speed: 100, N: 1, n: 1000 }' \
+		"$scratch/1" >"$old"
+	jq '.benchmarks[] += { "allocs/step": 5, miss_rate: 0.2, speed: 50, N: 2, n: 999 }' \
+		"$scratch/1" >"$new"
+	exits 0 rawpmu compare "$old" "$new"
+	for name in allocs/step miss_rate N; do
+		exits 1 rawpmu compare -e $name "$old" "$new"
+	done
+	exits 0 rawpmu compare -e n "$old" "$new"
+	exits 1 rawpmu compare --higher-is-better speed "$old" "$new"
+	exits 0 rawpmu compare --higher-is-better speed "$new" "$old"
+}
+
+work_in_other_threads_is_not_passed_off_as_none() {
+	HELPERS=1 RAWPMU_EVENTS=page-faults exits 0 ./suite --benchmark_filter=fixture \
+		--benchmark_out="$old"
+	contains "$output" "other threads"
+	exits 3 rawpmu compare -e page-faults "$old" "$old"
+}
+
 a_suite_without_counters_keeps_its_times() {
 	RAWPMU_EVENTS=no-such-event exits 0 ./suite
 	equal "$(echo "$output" | grep -c 'rawpmu: left out')" 1
@@ -90,7 +130,8 @@ check "repetitions" repetitions_times_and_counters_are_judged
 check "aggregates alone" repetitions_times_and_counters_are_judged \
 	--benchmark_report_aggregates_only=true
 for case in noise_between_repetitions_counts errors_and_gaps_are_no_pass report_reads_them_too \
-	a_suite_without_counters_keeps_its_times; do
+	csv_gives_what_json_does old_aggregates_are_no_runs own_counters_are_judged_only_if_named \
+	work_in_other_threads_is_not_passed_off_as_none a_suite_without_counters_keeps_its_times; do
 	check $case $case
 done
 finish

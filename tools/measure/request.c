@@ -81,6 +81,15 @@ struct rawpmu_harness_options harness_options_of(const struct measure_request *r
 	};
 }
 
+static void mispredict(void)
+{
+	unsigned int seed = 1;
+
+	for (int i = 0; i < 2000; i++)
+		if (rand_r(&seed) & 0x100)
+			__asm__ volatile("nop");
+}
+
 static int take_countable(struct measure_request *request, const char *defaults)
 {
 	struct rawpmu_count count = { .size = sizeof(count) };
@@ -91,7 +100,9 @@ static int take_countable(struct measure_request *request, const char *defaults)
 	options.flags |= RAWPMU_MULTIPLEX;
 	if (rawpmu_open(&set, defaults, &options))
 		return library_error();
-	/* An event that the core denies having opens all the same, and is not counted. */
+	/* An event that the core or a hypervisor withholds opens all the same, and is not counted. */
+	if (!rawpmu_start(set))
+		mispredict();
 	for (size_t i = 0; i < rawpmu_size(set); i++)
 		if (!rawpmu_get_count(set, i, &count) && rawpmu_group(set, i) >= 0 &&
 		    count.quality != RAWPMU_NOT_COUNTED)

@@ -41,15 +41,16 @@ struct rawpmu_leak {
  * @results: receives two rows for each event, whose target is the class and whose leak has the
  *	verdict; or NULL on failure
  * @events: as for rawpmu_measure()
- * @prepare: is called before each call, unmeasured, to set up an input of class 0 or 1
+ * @prepare: sets up an input of class 0 or 1, unmeasured
  * @function: is called on that input
  * @arg: for both
  * @options: as for rawpmu_measure(), without a prepare of their own; or NULL. Their samples are
  *	those of both classes, up to RAWPMU_LEAK_MAX_CALLS; 0 for 100,000, or as few as 1,000 if they
  *	take over five seconds
  *
- * Each call's class is drawn at random. If @prepare leaves the caches or predictors in a state that
- * depends on the class, that shows as a leak too.
+ * Each call's class is drawn at random. Before it, @prepare runs for both classes and then for that
+ * one, so that its own traces in the caches and predictors are alike. A slight difference in timing
+ * is put to a second test, and the results are those of the milder verdict.
  *
  * Return: RAWPMU_LEAK_FOUND if any event shows a leak, else RAWPMU_LEAK_CANNOT_TELL if any could not
  * be judged, else 0; or a negative errno as from rawpmu_measure().
