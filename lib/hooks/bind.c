@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "hooks/bind.h"
 
@@ -123,12 +125,30 @@ static int find_own_file(struct dl_phdr_info *file, size_t unused, void *found)
 	return is_in_file(file, (uintptr_t)find_own_file);
 }
 
+/* The loader has made the slots read-only, in whole pages. */
+static bool protect_slots(const struct dl_phdr_info *file, int more)
+{
+	uintptr_t mask = -(uintptr_t)getpagesize();
+
+	for (size_t i = 0; i < file->dlpi_phnum; i++) {
+		uintptr_t start = file->dlpi_addr + file->dlpi_phdr[i].p_vaddr;
+		uintptr_t end = (start + file->dlpi_phdr[i].p_memsz) & mask;
+
+		if (file->dlpi_phdr[i].p_type == PT_GNU_RELRO)
+			return !mprotect((void *)(start & mask), end - (start & mask),
+					 PROT_READ | more);
+	}
+	return true;
+}
+
 void rp_bind_to_libc(void)
 {
 	void *libc = dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
 	struct dl_phdr_info file;
 
-	if (libc && dl_iterate_phdr(find_own_file, &file))
+	if (libc && dl_iterate_phdr(find_own_file, &file) && protect_slots(&file, PROT_WRITE)) {
 		each_slot(&file, bind_to, libc);
+		protect_slots(&file, 0);
+	}
 	dlerror();
 }

@@ -10,13 +10,15 @@ HOOKS_OBJS := $(patsubst %.c,$(O)/%.o,$(wildcard lib/hooks/*.c)) $(O)/lib/hooks/
 $(HOOKS_OBJS): PRIVATE_CPPFLAGS := -Ilib
 $(HOOKS_OBJS): PRIVATE_CFLAGS := -fPIC -fvisibility=hidden -ftls-model=initial-exec
 
+# A quick marker jumps to a slow one, which takes the return address for the call site.
+$(O)/lib/hooks/quick.o $(O)/lib/region/quick.o: override CFLAGS += -foptimize-sibling-calls
+
 $(O)/lib/hooks/quick.o: lib/region/quick.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
-# It binds its own calls again, so their slots stay writable.
 $(O)/$(HOOKS): $(HOOKS_OBJS) $(O)/librawpmu.a
-	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,-z,defs,-z,now,-z,norelro,--exclude-libs,ALL \
+	$(CC) $(ALL_CFLAGS) $(LDFLAGS) -shared -Wl,-z,nodelete,-z,defs,-z,now,-z,relro,--exclude-libs,ALL \
 		-o $@ $^ $(LIBS)
 
 user: $(O)/$(HOOKS)

@@ -14,6 +14,7 @@
 
 #include "base/cancel.h"
 #include "region/recorder.h"
+#include "util/macros.h"
 
 /* One load of a file. All threads share them, and they last as long as the memory. */
 struct load {

@@ -25,14 +25,22 @@ struct reads {
 /* The caller's stack pointer. */
 #define STACK ((uintptr_t)__builtin_dwarf_cfa())
 
-SLOW void slow_begin(const char *name, const void *call_site, uintptr_t stack)
+/* Keeps gcc from working a value out again for each use. */
+RAWPMU_INLINE uintptr_t opaque(uintptr_t value)
 {
-	rp_slow_begin(&(struct rp_marker){ RP_LITERAL, name, call_site, stack });
+	__asm__("" : "+r"(value));
+	return value;
+}
+
+/* A quick marker jumps here, so the return address is its caller's. */
+SLOW void slow_begin(const char *name, uintptr_t stack)
+{
+	rp_slow_begin(&(struct rp_marker){ RP_LITERAL, name, __builtin_return_address(0), stack });
 }
 
 static void slow_begin_literal(const char *name)
 {
-	slow_begin(name, __builtin_return_address(0), STACK);
+	slow_begin(name, STACK);
 }
 
 SLOW void slow_end_literal(const char *name)
@@ -107,16 +115,15 @@ RAWPMU_INLINE bool read_values(const struct rp_recording *recording, uint64_t *v
 RAWPMU_INLINE struct rp_node *start_call(struct rp_recording *recording, struct rp_node *parent,
 					 const void *key, uintptr_t stack, struct reads reads)
 {
-	const struct rp_cache_slot *slot = rp_cache_slot(recording, parent, key, stack);
+	const struct rp_cache_slot *slot =
+		(void *)opaque((uintptr_t)rp_cache_slot(recording, parent, key, stack));
 	size_t nr_events = reads.count ?: recording->nr_events;
 	uint64_t values[RP_REGIONS_MAX_EVENTS];
 	struct rp_node *node;
 
-	/* Keeps gcc from working the address out again for each member. */
-	__asm__("" : "+r"(slot));
+	node = slot->node;
 	if (unlikely(!rp_slot_is_for(slot, parent, key, stack)))
 		return NULL;
-	node = slot->node;
 	if (!node)
 		__builtin_unreachable();
 	if (!read_values(recording, values, reads))
@@ -143,6 +150,12 @@ RAWPMU_INLINE void release(struct rp_recording *recording, struct rp_node *curre
 	recording->current = current;
 }
 
+RAWPMU_INLINE bool is_extreme(const struct rp_node_event *event, int64_t spent)
+{
+	return RP_CHAINS_COMPARISONS ? (spent < event->least) | (spent > event->greatest) :
+				       spent < event->least || spent > event->greatest;
+}
+
 /* Also releases the recording. */
 RAWPMU_INLINE void end_call(struct rp_recording *recording, struct rp_node *node,
 			    enum rp_node_kind kind, const uint64_t *values, struct reads reads)
@@ -156,11 +169,11 @@ RAWPMU_INLINE void end_call(struct rp_recording *recording, struct rp_node *node
 		spent[i] = (int64_t)(values[i] + clocks[i].base - node->events[i].start);
 #pragma GCC unroll 4
 	for (size_t i = 0; i < nr_events; i++)
-		if (unlikely(spent[i] < node->events[i].least ||
-			     spent[i] > node->events[i].greatest))
+		if (unlikely(is_extreme(&node->events[i], spent[i])))
 			goto extreme;
-	/* Each word below is then changed in place, which on x86 is one instruction. */
-	rp_barrier();
+	/* Each word below is then changed in place. */
+	if (RP_OPERATES_ON_MEMORY)
+		rp_barrier();
 #pragma GCC unroll 4
 	for (size_t i = 0; i < nr_events; i++) {
 		clocks[i].base -= clocks[i].outer[kind];
@@ -168,7 +181,7 @@ RAWPMU_INLINE void end_call(struct rp_recording *recording, struct rp_node *node
 	}
 	node->calls++;
 	rp_barrier();
-	node->events[0].start = 0;
+	rp_node_set_idle(node);
 	release(recording, node->parent);
 	return;
 
@@ -185,11 +198,12 @@ RAWPMU_INLINE void begin(const char *name, struct reads reads)
 {
 	struct rp_recording *recording = rp_recording;
 	struct rp_node *parent = claim(recording);
-	struct rp_node *node = start_call(recording, parent, name, STACK, reads);
+	uintptr_t stack = opaque(STACK);
+	struct rp_node *node = start_call(recording, parent, name, stack, reads);
 
 	if (unlikely(!node)) {
 		release(recording, parent);
-		slow_begin(name, __builtin_return_address(0), STACK);
+		slow_begin(name, stack);
 		return;
 	}
 	release(recording, node);

@@ -11,10 +11,11 @@
 
 #include <pthread.h>
 #include <rawpmu.h>
-#include <rawpmu/region.h>
+#include <rawpmu/markers.h>
 #include <signal.h>
 #include <stdbool.h>
 
+#include "count/arch.h"
 #include "util/region-memory.h"
 #include "util/system.h"
 
@@ -221,7 +222,17 @@ RAWPMU_INLINE struct rp_cache_slot *rp_cache_slot(struct rp_recording *recording
 RAWPMU_INLINE bool rp_slot_is_for(const struct rp_cache_slot *slot, const struct rp_node *parent,
 				  const void *key, uintptr_t stack)
 {
+	if (RP_CHAINS_COMPARISONS)
+		return (slot->key == key) & (slot->parent == parent) & (slot->stack == stack);
 	return slot->key == key && slot->parent == parent && slot->stack == stack;
+}
+
+/* A clock's upper half is never 0, so one store is enough on any architecture. */
+RAWPMU_INLINE void rp_node_set_idle(struct rp_node *node)
+{
+	typedef uint32_t __attribute__((may_alias)) half;
+
+	((half *)&node->events[0].start)[__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__] = 0;
 }
 
 /* Orders the thread's stores against its own signal handlers, and against a kill. */

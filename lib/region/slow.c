@@ -36,7 +36,7 @@ static void end_call(struct rp_recording *recording, struct rp_node *node, enum 
 	rp_time_end(node);
 	node->calls++;
 	rp_barrier();
-	node->events[0].start = 0;
+	rp_node_set_idle(node);
 }
 
 void rp_cut_short(struct rp_recording *recording, struct rp_node *node, struct rp_node *ancestor,

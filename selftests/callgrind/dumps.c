@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0-only
 /* Takes the place of rawpmu's hooks under callgrind, which it has write out its counts at each marker. */
-#include <rawpmu/region.h>
+#include <rawpmu/markers.h>
 #include <sys/auxv.h>
 #include <valgrind/callgrind.h>
 

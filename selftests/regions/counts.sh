@@ -149,6 +149,8 @@ signals() {
 
 # A core may run a short call outside its markers. Retired instructions stay where they are.
 short_calls() {
+	# Through Arm's perf, markers cost so much more that other lengths are short.
+	[ "$RAWPMU_BACKEND" = direct ] || need x86
 	record -e cycles:u,instructions:u ./subject nested
 	equal "$(field quality "outer;small" cycles:u)" exact
 	exits 0 record -e cycles:u,instructions:u ./subject short_calls

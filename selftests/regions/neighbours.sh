@@ -63,7 +63,7 @@ started_by_the_loader() {
 
 disabled_events() {
 	count ./plain-subject disables_events
-	[ "$(field total setup)" -ge 1000 ] || row setup 1 partial
+	[ "$(field total setup)" -ge 1000 ] || row setup 1 disturbed
 }
 
 for case in hooks_call_nothing_of_the_programs closed_descriptors descriptors_are_the_programs \

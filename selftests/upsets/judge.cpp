@@ -48,9 +48,9 @@ static std::vector<string> paths_up_from(const string &path)
 	return paths;
 }
 
-static rows read_ledger()
+static rows read_ledger(const string &ledger)
 {
-	std::ifstream file(folder + "/ledger");
+	std::ifstream file(ledger);
 	double calls, units;
 	string path;
 	rows truth;
@@ -144,9 +144,10 @@ static void run(const string &line)
 		ksft_exit_fail_msg("this has failed: %s\n", line.c_str());
 }
 
-/* The pipe keeps this waiting for a daemon that the command has given up on. */
 static void try_seed(uint64_t seed)
 {
+	/* A daemon that the command has given up on may still write to an earlier one. */
+	string ledger = folder + "/ledger" + std::to_string(seed);
 	string program = "./program", options = "-e page-faults", work = "faults";
 
 	if (upsets_of(seed) >> REBUILD & 1) {
@@ -157,11 +158,11 @@ static void try_seed(uint64_t seed)
 		options = "-e instructions:u";
 		work = "instructions";
 	}
-	run(": >" + folder + "/ledger; rm -f " + folder + "/report; " +
-	    (is_on_host ? "plain/" : "") + "rawpmu regions -x '|' -o " + folder + "/report " +
-	    options + " " + program + " " + std::to_string(seed) + " " + work + " " + folder +
-	    "/ledger 2>/dev/null" + (upsets_of(seed) >> CRASH & 1 ? " || true" : ""));
-	judge_rows(seed, read_ledger(), read_report());
+	run(": >" + ledger + "; rm -f " + folder + "/report; " + (is_on_host ? "plain/" : "") +
+	    "rawpmu regions -x '|' -o " + folder + "/report " + options + " " + program + " " +
+	    std::to_string(seed) + " " + work + " " + ledger + " 2>/dev/null" +
+	    (upsets_of(seed) >> CRASH & 1 ? " || true" : ""));
+	judge_rows(seed, read_ledger(ledger), read_report());
 }
 
 int main(int argc, char **argv)

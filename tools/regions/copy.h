@@ -52,7 +52,7 @@ const char *copy_text(struct tree_reader *reader, uint32_t offset);
 /* Whether a call has begun and not ended. */
 static inline bool is_under_way(const struct rp_node *node)
 {
-	return node->events[0].start;
+	return node->events[0].start >> 32;
 }
 
 #endif

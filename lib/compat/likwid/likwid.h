@@ -15,7 +15,7 @@ RAWPMU_INLINE void likwid_markerInit(void)
 	double seconds;
 
 	if (rawpmu_attach_())
-		rawpmu_markers_.get("", NULL, &size, &seconds);
+		rawpmu_table_.get("", NULL, &size, &seconds);
 }
 
 /* A thread is set up at its first region, and the command prints the results. */
@@ -60,7 +60,7 @@ RAWPMU_INLINE int likwid_markerStopRegion(const char *regionTag)
 RAWPMU_INLINE int likwid_markerResetRegion(const char *regionTag)
 {
 	if (rawpmu_attach_())
-		rawpmu_markers_.reset(regionTag);
+		rawpmu_table_.reset(regionTag);
 	return 0;
 }
 
@@ -76,7 +76,7 @@ RAWPMU_INLINE void likwid_markerGetRegion(const char *regionTag, int *nr_events,
 	if (is_counted && nr_events && events && *nr_events > 0)
 		size = (size_t)*nr_events;
 	if (is_counted)
-		calls = rawpmu_markers_.get(regionTag, events, &size, &seconds);
+		calls = rawpmu_table_.get(regionTag, events, &size, &seconds);
 	if (nr_events)
 		*nr_events = (int)size;
 	if (time)

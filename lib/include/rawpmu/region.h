@@ -14,97 +14,114 @@
 #ifndef RAWPMU_REGION_H
 #define RAWPMU_REGION_H
 
-#include <rawpmu/api.h>
+#include <rawpmu/markers.h>
 
-/* Where an executable's or shared library's markers lead. The library fills it in at the first. */
-struct rawpmu_markers {
-	void (*begin_literal)(const char *name);
-	void (*end_literal)(const char *name);
-	void (*begin)(const char *name);
-	void (*end)(const char *name);
-	/* Forgets the thread's calls of a region so far, and of those inside it. */
-	void (*reset)(const char *name);
-	/*
-	 * Returns the number of those calls, with up to @size of their totals, and sets @size. Their
-	 * elapsed time is 0 unless all began after the process first called this.
-	 */
-	uint64_t (*get)(const char *name, double *totals, size_t *size, double *seconds);
-	uintptr_t nobody_counts;
-};
+#define RAWPMU_PRIVATE_ static __attribute__((__noinline__, __unused__, __no_instrument_function__))
 
-/**
- * rawpmu_markers_attach() - lead markers to what records them
- * @markers: is filled in, unless this call has interrupted a marker or its thread is exiting
- * @probe: runs a few empty regions, so that their cost can be measured as the caller compiles them
- *
- * RAWPMU_BEGIN() and RAWPMU_END() call this by themselves. If `rawpmu regions` is not running this
- * process, it only sets @markers->nobody_counts.
- */
-RAWPMU_API void rawpmu_markers_attach(struct rawpmu_markers *markers, void (*probe)(int as_text));
+/* A first marker must leave no frame of its own below the real one, however it is compiled. */
+#if !defined(__clang__)
+#define RAWPMU_FIRST_ RAWPMU_PRIVATE_ __attribute__((__optimize__("O2", "optimize-sibling-calls")))
+#define RAWPMU_JUMP_
+#elif __has_attribute(__musttail__)
+#define RAWPMU_FIRST_ RAWPMU_PRIVATE_
+#define RAWPMU_JUMP_ __attribute__((__musttail__)) return
+#else
+#define RAWPMU_FIRST_ RAWPMU_PRIVATE_
+#define RAWPMU_JUMP_
+#endif
+
+typedef void (*rawpmu_marker_fn_)(const char *name);
+
+RAWPMU_PRIVATE_ void rawpmu_probe_(int as_text);
+RAWPMU_FIRST_ void rawpmu_first_begin_literal_(const char *name);
+RAWPMU_FIRST_ void rawpmu_first_end_literal_(const char *name);
+RAWPMU_FIRST_ void rawpmu_first_begin_(const char *name);
+RAWPMU_FIRST_ void rawpmu_first_end_(const char *name);
 
 /* Each executable or shared library has one copy, which it reaches directly. */
 #ifdef __cplusplus
 extern "C" {
 #endif
-extern __attribute__((__visibility__("hidden"))) struct rawpmu_markers rawpmu_markers_;
-/* NOLINTNEXTLINE(misc-definitions-in-headers) */
-__attribute__((__weak__, __visibility__("hidden"))) struct rawpmu_markers rawpmu_markers_;
+#ifdef __cpp_inline_variables
+inline /* so a file that has no markers gets none of this */
+#else
+extern __attribute__((__visibility__("hidden"))) struct rawpmu_markers rawpmu_table_;
+__attribute__((__weak__))
+#endif
+	/* NOLINTNEXTLINE(misc-definitions-in-headers) */
+	__attribute__((__visibility__(
+		"hidden"))) struct rawpmu_markers rawpmu_table_ = { rawpmu_first_begin_literal_,
+								    rawpmu_first_end_literal_,
+								    rawpmu_first_begin_,
+								    rawpmu_first_end_,
+								    NULL,
+								    NULL,
+								    0 };
 #ifdef __cplusplus
 }
 #endif
 
-#define RAWPMU_PRIVATE_ static __attribute__((__noinline__, __unused__, __no_instrument_function__))
-
-typedef void (*rawpmu_marker_fn_)(const char *name);
-
-RAWPMU_PRIVATE_ void rawpmu_probe_(int as_text);
-
-/* Whether the table can now be used. */
+/* Whether the table can now be used. If nobody counts, its markers become null. */
 RAWPMU_PRIVATE_ __attribute__((__cold__)) int rawpmu_attach_(void)
 {
-	if (__atomic_load_n(&rawpmu_markers_.nobody_counts, __ATOMIC_RELAXED))
-		return 0;
-	if (!__atomic_load_n(&rawpmu_markers_.get, __ATOMIC_ACQUIRE))
-		rawpmu_markers_attach(&rawpmu_markers_, rawpmu_probe_);
-	return !!__atomic_load_n(&rawpmu_markers_.get, __ATOMIC_ACQUIRE);
+	struct rawpmu_markers *table = &rawpmu_table_;
+
+	if (__atomic_load_n(&table->get, __ATOMIC_ACQUIRE))
+		return 1;
+	if (!__atomic_load_n(&table->nobody_counts, __ATOMIC_RELAXED))
+		rawpmu_markers_attach(table, rawpmu_probe_);
+	if (!__atomic_load_n(&table->nobody_counts, __ATOMIC_RELAXED))
+		return !!__atomic_load_n(&table->get, __ATOMIC_ACQUIRE);
+	__atomic_store_n(&table->begin_literal, NULL, __ATOMIC_RELAXED);
+	__atomic_store_n(&table->end_literal, NULL, __ATOMIC_RELAXED);
+	__atomic_store_n(&table->begin, NULL, __ATOMIC_RELAXED);
+	__atomic_store_n(&table->end, NULL, __ATOMIC_RELAXED);
+	return 0;
 }
 
-RAWPMU_INLINE void rawpmu_mark_(const struct rawpmu_markers *markers,
-				const rawpmu_marker_fn_ *marker, const char *name)
-{
-	rawpmu_marker_fn_ function;
-
-	/* An atomic load would take an instruction more. */
-	if (markers->nobody_counts)
-		return;
-	function = *(const volatile rawpmu_marker_fn_ *)marker;
-	if (__builtin_expect(!function, 0)) {
-		if (!rawpmu_attach_())
-			return;
-		function = *(const volatile rawpmu_marker_fn_ *)marker;
+#define RAWPMU_DEFINE_FIRST_(marker)                                  \
+	RAWPMU_FIRST_ void rawpmu_first_##marker##_(const char *name) \
+	{                                                             \
+		if (rawpmu_attach_())                                 \
+			RAWPMU_JUMP_ rawpmu_table_.marker(name);      \
 	}
-	function(name);
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpedantic" /* C does not return a void expression */
+RAWPMU_DEFINE_FIRST_(begin_literal)
+RAWPMU_DEFINE_FIRST_(end_literal)
+RAWPMU_DEFINE_FIRST_(begin)
+RAWPMU_DEFINE_FIRST_(end)
+#pragma GCC diagnostic pop
+
+RAWPMU_INLINE void rawpmu_mark_(const rawpmu_marker_fn_ *marker, const char *name)
+{
+	/* An atomic load would take an instruction more. */
+	rawpmu_marker_fn_ function = *(const volatile rawpmu_marker_fn_ *)marker;
+
+	if (function)
+		function(name);
 }
 
 RAWPMU_INLINE void rawpmu_begin_(const struct rawpmu_markers *markers, const char *name,
 				 int is_literal)
 {
-	rawpmu_mark_(markers, is_literal ? &markers->begin_literal : &markers->begin, name);
+	rawpmu_mark_(is_literal ? &markers->begin_literal : &markers->begin, name);
 }
 
 RAWPMU_INLINE void rawpmu_end_(const struct rawpmu_markers *markers, const char *name,
 			       int is_literal)
 {
-	rawpmu_mark_(markers, is_literal ? &markers->end_literal : &markers->end, name);
+	rawpmu_mark_(is_literal ? &markers->end_literal : &markers->end, name);
 }
 
-#define RAWPMU_BEGIN(name) rawpmu_begin_(&rawpmu_markers_, name, __builtin_constant_p(name))
-#define RAWPMU_END(name) rawpmu_end_(&rawpmu_markers_, name, __builtin_constant_p(name))
+#define RAWPMU_BEGIN(name) rawpmu_begin_(&rawpmu_table_, name, __builtin_constant_p(name))
+#define RAWPMU_END(name) rawpmu_end_(&rawpmu_table_, name, __builtin_constant_p(name))
 
 RAWPMU_INLINE void rawpmu_probe_as_(int is_literal)
 {
 	const char *lone = "1", *outer = "2", *inner = "3";
-	const struct rawpmu_markers *markers = &rawpmu_markers_;
+	const struct rawpmu_markers *markers = &rawpmu_table_;
 
 	/* As in a loop, where the compiler works these addresses out beforehand. */
 	__asm__ __volatile__("" : "+r"(markers), "+r"(lone), "+r"(outer), "+r"(inner));
@@ -140,7 +157,7 @@ public:
 							bool is_literal = false) noexcept
 		: name_(name), is_literal_(is_literal)
 	{
-		rawpmu_begin_(&rawpmu_markers_, name_, is_literal_);
+		rawpmu_begin_(&rawpmu_table_, name_, is_literal_);
 	}
 
 	region(const region &) = delete;
@@ -148,7 +165,7 @@ public:
 
 	[[gnu::always_inline, gnu::no_instrument_function]] ~region()
 	{
-		rawpmu_end_(&rawpmu_markers_, name_, is_literal_);
+		rawpmu_end_(&rawpmu_table_, name_, is_literal_);
 	}
 
 private:
