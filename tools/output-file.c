@@ -17,6 +17,7 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -27,6 +28,7 @@
 
 #define NEW_FILE_MODE 0666
 #define PRIVATE_MODE 0600
+#define SPARE_FOLDER "/var/tmp/" /* it outlasts a reboot */
 #define MAX_TRIES 10000 /* each other writer that replaces the file costs us one at most */
 
 static int cannot_write(const struct output_file *file, int error)
@@ -223,6 +225,24 @@ static int overwrite(int temp, off_t length, int fd, off_t size)
 	return copy_and_sync(temp, 0, MIN(size, length), fd);
 }
 
+/* A power cut could leave the file half new, so a whole copy is on disk meanwhile, if there is room. */
+static int overwrite_with_spare(int temp, off_t length, const char *target, int fd, off_t size)
+{
+	char name[PATH_MAX];
+	int err, spare = create_beside(target, PRIVATE_MODE, name);
+
+	if (spare < 0)
+		spare = create_beside(SPARE_FOLDER, PRIVATE_MODE, name);
+	if (spare >= 0)
+		extend(temp, 0, length, spare, 0);
+	err = overwrite(temp, length, fd, size);
+	if (spare >= 0) {
+		unlink(name);
+		close(spare);
+	}
+	return err;
+}
+
 /* @old is the file to take the place of, or NULL. */
 static int rename_copy(int temp, off_t length, const char *target, const struct stat *old)
 {
@@ -261,10 +281,10 @@ static int replace(int temp, off_t length, const char *target, int fd, const str
 
 	/* A new file would lose the old one's other names, and its ACL. */
 	if (old->st_nlink > 1 || fgetxattr(fd, "system.posix_acl_access", NULL, 0) > 0)
-		return overwrite(temp, length, fd, old->st_size);
+		return overwrite_with_spare(temp, length, target, fd, old->st_size);
 	err = rename_copy(temp, length, target, old);
 	if (forbids_renaming(err))
-		return overwrite(temp, length, fd, old->st_size);
+		return overwrite_with_spare(temp, length, target, fd, old->st_size);
 	return err;
 }
 
@@ -338,19 +358,49 @@ static int try_to_publish(const struct output_file *file, int temp, off_t length
 	return err;
 }
 
+static int keep_trying(const struct output_file *file, int temp, off_t length)
+{
+	int err = -EAGAIN;
+
+	for (int i = 0; i < MAX_TRIES && err == -EAGAIN; i++)
+		err = try_to_publish(file, temp, length);
+	return err;
+}
+
+/* SIGKILL cannot be blocked, but one for us or for our process group does not reach this child. */
+static int publish_from_child(const struct output_file *file, int temp, off_t length)
+{
+	pid_t child = fork();
+	int status;
+
+	if (child < 0)
+		return keep_trying(file, temp, length);
+	if (!child) {
+		setsid();
+		_exit(-keep_trying(file, temp, length));
+	}
+	if (waitpid(child, &status, 0) < 0)
+		return -errno;
+	return WIFEXITED(status) ? -WEXITSTATUS(status) : -EINTR;
+}
+
+/* A signal must not stop it halfway. */
 static int publish(const struct output_file *file)
 {
-	int err = -EAGAIN, temp = fileno(file->stream);
+	int err, temp = fileno(file->stream);
 	off_t length = lseek(temp, 0, SEEK_END);
 	sigset_t all, before;
 
 	if (length < 0)
 		return -errno;
-	/* A signal must not stop us halfway. */
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, &before);
-	for (int i = 0; i < MAX_TRIES && err == -EAGAIN; i++)
-		err = try_to_publish(file, temp, length);
+	/* If our parent left it ignored, the child's status would be lost. */
+	signal(SIGCHLD, SIG_DFL);
+	if (access(file->target, F_OK) && !(file->flags & OUTPUT_APPEND))
+		err = keep_trying(file, temp, length);
+	else
+		err = publish_from_child(file, temp, length);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	return err;
 }

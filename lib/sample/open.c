@@ -36,6 +36,19 @@ static int no_such_task(int id)
 	return rp_fail(ESRCH, "there is no process or thread %d; check its id with ps", id);
 }
 
+static bool has_driver_for_core(void)
+{
+	struct perf_event_attr cycles = { .size = sizeof(cycles),
+					  .disabled = 1,
+					  .exclude_kernel = 1 };
+	int fd = rp_perf_event_open(&cycles, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (fd < 0)
+		return errno != ENOENT;
+	close(fd);
+	return true;
+}
+
 static int explain(int err, const struct perf_event_attr *attr, int task)
 {
 	struct rp_perf_attempt attempt = {
@@ -49,6 +62,10 @@ static int explain(int err, const struct perf_event_attr *attr, int task)
 
 	if (err == EBUSY && rp_need_module_idle())
 		return -EBUSY;
+	if (err == EPERM && watchpoint && !geteuid())
+		return rp_fail(
+			EOPNOTSUPP,
+			"this kernel watches no address of its own, as on 32-bit Arm; watch a program's addresses, or run the workload with no watchpoint");
 	explained = rp_perf_explain(err, &attempt, text, sizeof(text));
 	if (explained)
 		return rp_fail(explained, "%s", text);
@@ -65,10 +82,12 @@ static int explain(int err, const struct perf_event_attr *attr, int task)
 			EOPNOTSUPP,
 			"the kernel refuses a watchpoint at 0x%llx (%s); a kernel address needs kernel mode, on arm64 whole CPUs too, and some machines have no watchpoints",
 			(unsigned long long)attr->bp_addr, strerror(err));
-	return rp_fail(
-		EOPNOTSUPP,
-		"the kernel refuses to sample this event%s (%s), as in most virtual machines; choose another",
-		attr->precise_ip ? " precisely" : "", strerror(err));
+	if (err == ENOENT && !has_driver_for_core())
+		return rp_fail(
+			EOPNOTSUPP,
+			"only perf can sample this event, and it has no driver for this CPU's counters; choose cpu-clock, and see 'rawpmu doctor'");
+	return rp_fail(EOPNOTSUPP, "the kernel refuses to sample this event%s (%s); choose another",
+		       attr->precise_ip ? " precisely" : "", strerror(err));
 }
 
 /* Applies the options. With @side_band, the event also reports mappings and tasks. */

@@ -21,7 +21,7 @@ $(OUTPUT)/load.so: load.c
 
 # The command itself, on made-up samples. The sanitizers' own memory would hide its use.
 FED_SOURCES := $(addprefix tools/,addr/* decode/* profile/* sampling/* stacks/* symbols/* main.c \
-	json/write.c option-values.c output-file.c supervisor.c support.c svg.c) lib/base/*.c util/*.c
+	json/write.c option-values.c output-*.c supervisor.c support.c svg.c) lib/base/*.c util/*.c
 
 $(OUTPUT)/fed: fed.c $(HEADERS) $(wildcard $(addprefix $(TOP)/,$(FED_SOURCES)))
 	$(LINK.c) -O2 -g0 -no-pie -fno-sanitize=all $$(pkg-config --cflags json-c) \

@@ -135,9 +135,9 @@ files_are_whole_or_as_they_were() {
 }
 
 warnings_stay_out_of_files() {
-	FED_LOST=17 ./fed addr -a --json -o "$scratch/p" 2>&-
+	FED_LOST=17 exits 1 sh -c "./fed addr -a --json -o $scratch/p 2>&-"
 	equal "$(json 'p["lost"]' <"$scratch/p")" 17
-	FED_LOST=17 ./fed addr -a --csv -o "$scratch/p" 2>&-
+	FED_LOST=17 exits 1 sh -c "./fed addr -a --csv -o $scratch/p 2>&-"
 	equal "$(grep -c 'were lost' "$scratch/p") $(wc -l <"$scratch/p")" "0 11"
 }
 

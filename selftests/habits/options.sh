@@ -12,7 +12,11 @@ every_option_is_known() {
 	[ "$(wc -l <"$scratch/options")" -gt 50 ]
 	while read -r spellings; do
 		for option in $spellings; do
-			said=$(rawpmu stat "$option" --help --help 2>&1 </dev/null) || true
+			status=0
+			said=$(rawpmu stat "$option" --help --help 2>&1 </dev/null) || status=$?
+			if [ "$status" -gt 2 ] || [ -z "$said" ]; then
+				fail "$option: status $status: $said"
+			fi
 			if echo "$spellings" | grep -Eq "$REFUSED"; then
 				contains "$said" "${spellings##* }"
 				contains "$said" "is not supported"

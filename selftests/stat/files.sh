@@ -162,12 +162,70 @@ the_command_keeps_its_signals() {
 	done
 }
 
+an_output_destroys_no_other_and_no_input() {
+	cp /bin/true program
+	ln -s program link
+	for command in stat regions profile addr; do
+		exits 2 rawpmu $command -o link ./program
+	done
+	cmp program /bin/true
+	exits 2 rawpmu profile -o both --svg ./both ./program
+	exits 2 rawpmu addr -o both --svg both ./program
+	elapsed --json -o old true
+	exits 2 rawpmu compare -o old old old
+	exits 2 rawpmu report -o old old
+	holds link old program
+}
+
+a_lost_report_is_a_failure() {
+	exits 1 sh -c 'rawpmu stat -e duration_time true 2>/dev/full'
+	need perf-events
+	exits 1 sh -c 'rawpmu profile true 2>/dev/full'
+}
+
+a_dash_is_standard_output() {
+	need perf-events
+	rawpmu addr -j -o - true | python3 -m json.tool >/dev/null
+	contains "$(rawpmu addr --svg - true)" "<svg"
+	holds
+}
+
+csv_is_utf_8() {
+	cp /bin/sleep "$(printf 'a\377b')"
+	./a?b 5 &
+	trap 'kill $!' EXIT
+	sleep 0.2
+	rawpmu stat -e task-clock --per-thread -p $! -x, -o csv true
+	contains "$(iconv -f utf-8 csv)" 'a?b'
+}
+
+# The file has another name, so it is written in place. Our lock holds that up until the kill.
+a_kill_tears_no_file() {
+	echo old >file
+	ln file other
+	python3 - <<-'END'
+		import fcntl, json, os, signal, subprocess, time
+		with open("file", "r+") as held:
+		    fcntl.lockf(held, fcntl.LOCK_EX)
+		    run = subprocess.Popen("rawpmu stat -e duration_time --json -o file true".split(),
+		                           start_new_session=True, stdout=subprocess.PIPE)
+		    inode = f":{os.fstat(held.fileno()).st_ino} "
+		    while not any("->" in line and inode in line for line in open("/proc/locks")):
+		        time.sleep(0.01)
+		    os.killpg(run.pid, signal.SIGKILL)
+		run.stdout.read()
+		assert json.load(open("other"))["events"]
+	END
+	holds file other
+}
+
 for case in no_room_keeps_the_old_file half_a_record_is_taken_back a_failed_run_leaves_no_file \
 	a_bad_destination_is_told_before_the_run links_and_modes_are_kept hard_links_are_kept \
 	a_reader_keeps_the_file_that_it_opened parallel_appends_stay_whole \
 	a_callers_own_lock_is_no_obstacle closed_descriptors_let_nothing_into_the_file \
 	pipes_and_descriptors_are_written_directly intervals_can_be_watched \
-	the_command_keeps_its_signals; do
+	the_command_keeps_its_signals an_output_destroys_no_other_and_no_input \
+	a_lost_report_is_a_failure a_dash_is_standard_output csv_is_utf_8 a_kill_tears_no_file; do
 	check "$case" in_empty_folder "$case"
 done
 finish

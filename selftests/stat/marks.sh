@@ -97,6 +97,33 @@ without_perf_orphans_are_counted_or_missed() {
 	between "$(field 1)" $(($(field 4 2) * 7 / 8)) 100000000000
 }
 
+without_perf_ignored_children_are_missed() {
+	use direct
+	need emulated deniable
+	if has perf-events; then
+		echo 4 >/proc/sys/kernel/perf_event_paranoid
+		trap 'echo 2 >/proc/sys/kernel/perf_event_paranoid' EXIT
+	fi
+	as_nobody -e page-faults "$PWD/subject" disown
+	equal "$(field 6)" partial
+	contains "$output" "ignored SIGCHLD"
+	as_nobody -e page-faults sh -c "'$PWD/subject disown; exit'"
+	equal "$(field 6)" partial
+	as_nobody -e page-faults sh -c "'$PWD/work 5; exit'"
+	equal "$(field 6)" exact
+}
+
+# Only with one CPU does the clock count instructions, and so show what a thread takes.
+following_threads_is_cheap_or_marked() {
+	use "$1"
+	need emulated follows no-smp
+	count -e duration_time ./subject churn
+	alone=$(field 1)
+	count -e instructions:uk,instructions:u ./subject churn
+	equal "$(field 6 2)" exact
+	[ "$1 $(field 6)" = "perf disturbed" ] || between "$(field 1)" $((alone * 3 / 4)) $((alone * 11 / 10))
+}
+
 a_metric_takes_its_events_mode() {
 	use "$1"
 	count -e instructions:u -M ipc ./work 1
@@ -196,12 +223,13 @@ a_metric_of_uncore_events() {
 
 for backend in direct perf; do
 	for case in a_process_whose_main_thread_has_left a_thread_that_was_born_in_the_first_run \
-		more_threads_than_descriptors a_setuid_program a_metric_takes_its_events_mode; do
+		more_threads_than_descriptors a_setuid_program a_metric_takes_its_events_mode \
+		following_threads_is_cheap_or_marked; do
 		check "$backend.$case" "$case" $backend
 	done
 done
 for case in many_programs_in_one_command without_perf_orphans_are_counted_or_missed \
-	an_outer_stat_is_named addr_says_who_holds_the_pmu energy_is_shown_in_joules \
+	without_perf_ignored_children_are_missed an_outer_stat_is_named addr_says_who_holds_the_pmu energy_is_shown_in_joules \
 	a_vendors_scale_is_applied a_metric_of_uncore_events; do
 	check "$case" "$case"
 done

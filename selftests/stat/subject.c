@@ -6,12 +6,17 @@
  * leave	its main thread exits, and another does the work, once
  * hire		the thread that does the work is started by the first line
  * crowd	300 other threads sleep meanwhile
+ *
+ * subject disown: ignores SIGCHLD, and has a child.
+ * subject churn: starts 1,000 threads that do nothing.
  */
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "spin.h"
@@ -58,11 +63,39 @@ static void *sleep_for_ever(void *unused)
 	return NULL;
 }
 
+static void *do_nothing(void *unused)
+{
+	return NULL;
+}
+
+static int churn(void)
+{
+	pthread_t thread;
+
+	for (int i = 0; i < 1000; i++)
+		if (pthread_create(&thread, NULL, do_nothing, NULL) || pthread_join(thread, NULL))
+			return 1;
+	return 0;
+}
+
+static int disown(void)
+{
+	signal(SIGCHLD, SIG_IGN);
+	if (!fork())
+		usleep(300000);
+	wait(NULL);
+	return 0;
+}
+
 int main(int argc, char **argv)
 {
 	static pthread_t main_thread, other;
 	pthread_attr_t small;
 
+	if (argc == 2 && !strcmp(argv[1], "disown"))
+		return disown();
+	if (argc == 2 && !strcmp(argv[1], "churn"))
+		return churn();
 	if (argc != 4)
 		return 2;
 	go = open(argv[2], O_RDWR);

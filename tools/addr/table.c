@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <unistd.h>
 
 #include "addr.h"
 #include "support.h"
@@ -68,7 +69,9 @@ static void print_summary(FILE *out, const struct profile *profile)
 		status->meaning, rawpmu_mode_name(status->mode), status->period);
 	if (status->passed_over)
 		fprintf(out, "          %s\n", status->passed_over);
-	if (status->passed_over && profile_source_is(profile, "page-faults"))
+	/* A workload runs in the kernel, whose code the timer reads from that file. */
+	if (status->passed_over && profile_source_is(profile, "page-faults") &&
+	    (!profile->length || !access("/proc/kcore", R_OK)))
 		fputs("          To see what is used most, take --source timer, or --by buffer.\n",
 		      out);
 	if (profile->length)

@@ -143,8 +143,8 @@ static bool is_drift_measured(const struct judgement *row)
 		return false;
 	if (!old->first_recorded || !new->first_recorded)
 		return true;
-	return old->first_recorded <= new->last_recorded &&new->first_recorded <=
-	       old->last_recorded;
+	return fmax(old->first_recorded, new->first_recorded) <=
+	       fmin(old->last_recorded, new->last_recorded);
 }
 
 /* In a run, not per operation. Samples would show it. */
@@ -306,6 +306,12 @@ static bool drops_differently(const struct measurement *old, const struct measur
 	       fmax(DROPPED_SHARE, DROPPED_ERRORS * error);
 }
 
+static bool records_less(const struct measurement *before, const struct measurement *after)
+{
+	return after->unrecorded_share - before->unrecorded_share > UNRECORDED_SHARE &&
+	       after->unrecorded_time - before->unrecorded_time > UNRECORDED_NS;
+}
+
 /* What a file leaves out may have changed too. A rise in the rest stands if the gap has grown. */
 static void judge_gaps(struct judgement *row)
 {
@@ -316,10 +322,7 @@ static void judge_gaps(struct judgement *row)
 		remark(row,
 		       "%.0f%% of the calls were dropped, then %.0f%%, so some may sleep; measure on an idle CPU, or count whole runs with 'rawpmu stat'",
 		       100 * dropped_share(old), 100 * dropped_share(new));
-	else if (row->verdict != REGRESSED &&
-		 new->unrecorded_share - old->unrecorded_share >
-			 UNRECORDED_SHARE &&new->unrecorded_time - old->unrecorded_time >
-			 UNRECORDED_NS)
+	else if (row->verdict != REGRESSED && records_less(old, new))
 		remark(row,
 		       "%.0f%% of the CPU time went unrecorded, then %.0f%%; give the other threads and processes markers",
 		       100 * old->unrecorded_share, 100 * new->unrecorded_share);
@@ -383,15 +386,22 @@ static void do_not_free(void *pointer)
 {
 }
 
+static bool can_vouch(const struct judgement *row)
+{
+	if (!row->old || !row->new)
+		return false;
+	if (!is_repeatable(row) || is_scaled(row) || row->old->is_estimate || row->new->is_estimate)
+		return false;
+	return row->verdict == SAME || row->verdict == IMPROVED || row->is_excused;
+}
+
 /* An excuse holds only beside a repeatable event of the same result, and not for a row that -e names. */
 static void check_excuses(struct judgement *rows, size_t count, const struct limits *limits)
 {
 	void *vouched = NULL; /* a search tree of the names of such results, as OLD keeps them */
 
 	for (const struct judgement *row = rows; row < rows + count; row++)
-		if (row->old && row->new &&is_repeatable(row) && !is_scaled(row) &&
-		    (row->verdict == SAME || row->verdict == IMPROVED || row->is_excused) &&
-		    !row->old->is_estimate && !row->new->is_estimate)
+		if (can_vouch(row))
 			tsearch(row->old->region, &vouched, by_address);
 	for (struct judgement *row = rows; row < rows + count; row++)
 		row->is_excused = row->is_excused && !limits->chosen && !row->more_is_better &&
