@@ -61,7 +61,8 @@ $(PLAIN)/rawpmu: $(LIBRARY)/rawpmu $(LIBRARY)/librawpmu-hooks.so
 
 # A folder with that command and its hooks.
 $(OUTPUT)/plain: $(PLAIN)/rawpmu
-	mkdir -p $@
+	rm -rf $@
+	mkdir $@
 	cp $< $(PLAIN)/librawpmu-hooks.so $@
 	touch $@
 

@@ -2,8 +2,8 @@
 
 TEST_GEN_PROGS := harness wrapper
 HOST_GEN_PROGS := formulas vendors results passes gate
-HOST_PROGS := compare.sh show.sh metrics.py
-HOST_FILES := format-1.json dialects.py stand_in.py
+HOST_PROGS := compare.sh reading.sh show.sh metrics.py
+HOST_FILES := format-1.json made-up.sh dialects.py stand_in.py
 HOST_PACKAGES := cmark-gfm jq python3
 HOST_GEN_FILES := de_DE plain evaluate linux-source
 

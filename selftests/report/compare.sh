@@ -2,56 +2,15 @@
 # SPDX-License-Identifier: GPL-2.0-only
 #
 # The regression gate, on made-up result files.
-. ../common/tap.sh
-
-old=$scratch/old.json
-new=$scratch/new.json
-
-# event NAME VALUE [MORE MEMBERS]
-event() {
-	printf '{"name": "%s", "value": %s, "quality": "%s", "mode": "%s"%s}' \
-		"$1" "$2" "${quality:-exact}" "${mode:-user}" "${3:+, $3}"
-}
-
-# results EVENT...
-results() {
-	printf '{"format": 1, "machine": {"core": "%s"},%s\n"events": [%s]}\n' \
-		"${core:-cortex-a53}" "${passes:+ \"passes\": $passes,}" "$(IFS=,; echo "$*")"
-}
-
-# calls COUNT:VALUE...: the members that the harness writes for such calls, from "value" on
-calls() {
-	python3 - "$@" <<-'END'
-		import json, statistics, sys
-		parts = [map(int, part.split(":")) for part in sys.argv[1:]]
-		calls = [value for count, value in parts for _ in range(count)]
-		q1, median, q3 = statistics.quantiles(calls, method="inclusive")
-		print(json.dumps({
-		    "value": round(median), "samples": len(calls), "q1": q1, "q3": q3,
-		    "spread": 1.4826 * statistics.median(abs(call - median) for call in calls),
-		    "mean": statistics.mean(calls), "deviation": statistics.stdev(calls)})[10:-1])
-	END
-}
-
-# gate STATUS OLD-EVENT NEW-EVENT [OPTION]...
-gate() {
-	results "$2" >"$old"
-	results "$3" >"$new"
-	status=$1
-	shift 3
-	exits "$status" rawpmu compare "$@" "$old" "$new"
-}
-
-build() {
-	echo "$(event instructions "$1"),$(event cycles "$2" "${3:-}")"
-}
+# shellcheck source=made-up.sh
+. ./made-up.sh
 
 noisy_cycles_pass_and_more_instructions_fail() {
 	for runs in "" '"samples": 10, "spread": 200000'; do
 		gate 0 "$(build 1000000 1900000 "$runs")" "$(build 1000000 2100000 "$runs")"
 		gate 1 "$(build 1000000 2100000 "$runs")" "$(build 1020000 1900000 "$runs")"
 		contains "$output" "+2.00%    0.00%  regression"
-		gate 1 "$(build 1000000 2000000 "$runs")" "$(build 1000000 3000000 "$runs")"
+		gate 1 "$(build 1000000 2000000 "$runs")" "$(build 1000000 3100000 "$runs")"
 	done
 	gate 0 "$(build 1000000 1800000)" "$(build 1000000 2200000)"
 }
@@ -83,7 +42,7 @@ the_limit() {
 
 noise() {
 	steady='"samples": 20, "spread": 100'
-	gate 0 "$(event cycles 1000000 "$steady")" "$(event cycles 1050000 "$steady")"
+	gate 3 "$(event cycles 1000000 "$steady")" "$(event cycles 1050000 "$steady")"
 	gate 1 "$(event cycles 1000000 "$steady")" "$(event cycles 1050000 "$steady")" --noise 0
 	# The margin is t * 5000 * sqrt(2 / 10), where tables give t = 4.025 for 11 degrees of freedom.
 	wild='"samples": 10, "spread": 5000'
@@ -96,23 +55,21 @@ noise() {
 		gate "${other%%:*}" "$(event instructions 100000 "$wild"),$(event a 9 "${other#*:}")" \
 			"$(event instructions 109050 "$wild"),$(event a 9 "${other#*:}")"
 	done
-	gate 0 "$(event cache-misses 3)" "$(event cache-misses 6)"
+	gate 3 "$(event cache-misses 3)" "$(event cache-misses 6)"
 	gate 0 "$(event page-faults 50)" "$(event page-faults 53)"
 	gate 1 "$(event page-faults 5000)" "$(event page-faults 5100)"
-	gate 0 "$(event task-clock 500000 '"unit": "ns"')" "$(event task-clock 900000 '"unit": "ns"')"
+	gate 3 "$(event task-clock 500000 '"unit": "ns"')" "$(event task-clock 900000 '"unit": "ns"')"
 }
 
 noise_never_passes_a_rise() {
 	two='"samples": 2, "spread": 400000000'
 	gate 3 "$(event cycles 1000000000 "$two")" "$(event cycles 3000000000 "$two")"
-	contains "$output" "noise may explain this rise"
+	contains "$output" "noise may explain this"
 	wild='"samples": 3, "spread": 400000'
 	gate 3 "$(event instructions 1000000 "$wild")" "$(event instructions 1065000 "$wild")"
 	gate 0 "$(event instructions 1065000 "$wild")" "$(event instructions 1000000 "$wild")"
 	gate 3 "$(event instructions 0)" "$(event instructions 5 '"samples": 3, "spread": 8')"
-	# A slow baseline of one sample would hide this much.
-	gate 3 "$(event cycles 1000000)" "$(event cycles 1220000 '"samples": 10, "spread": 50000')"
-	gate 0 "$(event cycles 1000000)" "$(event cycles 1150000 '"samples": 10, "spread": 50000')"
+	gate 3 "$(event cycles 1000000)" "$(event cycles 1150000 '"samples": 10, "spread": 50000')"
 }
 
 noise_that_one_file_shows_counts_for_both() {
@@ -139,14 +96,35 @@ drift_between_appended_runs_is_noise() {
 	exits 1 rawpmu compare --noise 0 "$old" "$new"
 }
 
-the_floor_says_what_it_hides() {
+a_rise_within_the_floor_is_never_the_same() {
 	steady='"samples": 5, "spread": 0'
-	gate 0 "$(event cycles 1000000 "$steady")" "$(event cycles 1020000 "$steady")" -e cycles
-	contains "$output" "same: the floor hides this rise; lower it with --noise"
+	before=$(build 1000 1000000 "$steady")
+	gate 0 "$before" "$(build 1000 1100000 "$steady")"
+	contains "$output" "cannot-tell: drift between the runs may explain this; run the two builds in turns"
+	gate 3 "$before" "$(build 1000 1100000 "$steady")" -e cycles,instructions
+	gate 3 "$(event cycles 1000000 "$steady")" "$(event cycles 1490000 "$steady")"
+	gate 1 "$(event cycles 1000000 "$steady")" "$(event cycles 1510000 "$steady")"
 	gate 0 "$(event page-faults 50)" "$(event page-faults 60)" --json
-	contains "$output" '"reason": "the floor hides this rise; take 3 samples'
+	contains "$output" '"reason": "chance may explain this; take 3 samples'
 	gate 0 "$(event cycles 1000000)" "$(event cycles 1005000)"
 	equal "${output##* }" same
+}
+
+# runs_at VALUE SECOND...: steady runs, recorded at those times
+runs_at() {
+	value=$1
+	shift
+	for second; do
+		runs $((value + second)) | jq -c ".recorded = 1800000000 + $second"
+	done
+}
+
+runs_that_took_no_turns_measure_no_drift() {
+	runs_at 1000000 1 3 5 7 9 >"$old"
+	runs_at 1100000 2 4 6 8 10 >"$new"
+	exits 1 rawpmu compare "$old" "$new"
+	runs_at 1100000 11 12 13 14 15 >"$new"
+	exits 3 rawpmu compare "$old" "$new"
 }
 
 a_slow_path_shows_in_the_mean() {
@@ -204,15 +182,47 @@ qualifiers_make_an_event_depend_on_timing() {
 		cpu/instructions,config=0x1000000/ armv8_pmuv3/inst_retired,threshold=2/ \
 		INST_RETIRED.TOTAL_CYCLES_PS inst_retired:stall_cycles br_inst_retired.mispred \
 		br_inst_retired.far_branch br_misp_retired.branches; do
-		gate 0 "$(event "$name" 1000000)" "$(event "$name" 1050000)"
+		gate 3 "$(event "$name" 1000000)" "$(event "$name" 1050000)"
 	done
+}
+
+what_the_library_recorded_outranks_the_name() {
+	gate 1 "$(event r00c0 1000000 '"repeatable": true')" "$(event r00c0 1050000 '"repeatable": true')"
+	gate 1 "$(event r00c0 1000000)" "$(event r00c0 1050000 '"repeatable": true')"
+	gate 3 "$(event instructions 1000000 '"repeatable": false')" \
+		"$(event instructions 1050000 '"repeatable": false')"
+	gate 3 "$(event cycles 0 '"samples": 3, "spread": 0')" "$(event cycles 5 '"samples": 3, "spread": 8')"
+	! echo "$output" | grep -q inf || fail "$output"
+}
+
+dropped_calls_count() {
+	passes=1
+	few=$(event instructions "$(calls 1000:207)" '"dropped": 2')
+	gate 0 "$few" "$(event instructions "$(calls 1000:207)" '"dropped": 5')"
+	gate 3 "$few" "$(event instructions "$(calls 1000:207)" '"dropped": 900')"
+	contains "$output" "0% of the calls were dropped, then 47%"
+}
+
+a_run_that_was_cut_short_is_no_improvement() {
+	set -- rawpmu stat -e page-faults --json -o
+	"$@" "$old" sh -c 'ls; ls; ls' >/dev/null
+	# shellcheck disable=SC2016
+	exits 137 "$@" "$new" sh -c 'kill -9 $$'
+	equal "$(jq -c '[.ended_by, .exit_status, .events[0].repeatable]' "$old" "$new" | xargs)" \
+		'[exit,0,true] [SIGKILL,137,true]'
+	exits 3 rawpmu compare "$old" "$new"
+	contains "$output" SIGKILL
+	exits 3 rawpmu compare "$new" "$old"
+	exits 1 "$@" "$new" false
+	exits 3 rawpmu compare "$old" "$new"
+	contains "$output" "exit status 0, then exit status 1"
 }
 
 units_and_fractions() {
 	joules='"unit": "Joules"'
 	gate 1 "$(event energy 0.25 "$joules")" "$(event energy 0.75 "$joules")"
 	contains "$(echo "$output" | tr -s ' ')" "energy 0.250 0.750 +200.00%"
-	gate 0 "$(event energy 0.25 "$joules")" "$(event energy 0.26 "$joules")"
+	gate 3 "$(event energy 0.25 "$joules")" "$(event energy 0.26 "$joules")"
 	gate 3 "$(event energy 1073741824)" "$(event energy 0.75 "$joules")"
 	contains "$output" "another unit: '', then 'Joules'"
 	results "$(event energy 0.75 '"unit": "MiB"')" >>"$new"
@@ -250,154 +260,14 @@ cannot_tell() {
 	contains "$output" "another core: cortex-a53, then cortex-a72"
 }
 
-# refused TEXT MESSAGE
-refused() {
-	printf '%b' "$1" >"$new"
-	exits 3 rawpmu compare format-1.json "$new"
-	contains "$output" "$2"
-}
-
-bad_files_give_place_and_cause() {
-	refused "" "new.json:1:1: the file is empty"
-	refused '{"format": 1,\n  "events": [}' "new.json:2:14: this is not JSON"
-	refused "$(head -n 9 format-1.json)" "ends in the middle"
-	refused '[1, 2]' "no result file"
-	refused '{"format": 2}' "upgrade"
-	refused '\0377\0376{\0' "UTF-16"
-	refused "$(results)" "events is not a list"
-	refused "$(results "$(event a 1)" "$(event b '"1,000"')")" "in event 2, value is not a number"
-	refused "$(results "$(event a 1 '"spread": null')")" "spread is null"
-	refused "$(results "$(event a -1)")" "value is out of range"
-	refused "$(results "$(event a NaN)")" "value is out of range"
-	refused "$(core=$(seq -s. 400) results "$(event a 1)")" "limit of 1024"
-	refused "$(results 7)" "name is missing"
-	refused "$(results "$(event a 1)")\nhello" "new.json:3:1: this is not JSON"
-	refused "$(results "$(event a 1)" | sed 's/^{/{"time": 1,/')" "leave -I out"
-	refused "$(printf '%100s' '' | tr ' ' '[')" "too deep"
-	exits 3 rawpmu compare format-1.json "$scratch/absent"
-	exits 3 rawpmu compare format-1.json "$scratch"
-	exits 3 rawpmu compare format-1.json /dev/zero
-	contains "$output" "64 MiB"
-	exits 2 rawpmu compare format-1.json
-}
-
-a_failure_to_print_is_no_verdict() {
-	gate 1 "$(event instructions 1)" "$(event instructions 2)"
-	for files in "$old $old" "$old $new" "--json $old $new"; do
-		exits 3 sh -c "exec rawpmu compare $files >/dev/full"
-		contains "$output" "No space left on device"
-		exits 3 sh -c "exec rawpmu compare $files >&-"
-		exits 3 sh -c "ulimit -f 0; exec rawpmu compare $files >$scratch/table"
-	done
-	exits 3 sh -c "exec rawpmu compare $old - <&-"
-	exits 3 python3 -c 'import os, subprocess, sys
-reader, writer = os.pipe()
-os.close(reader)
-sys.exit(subprocess.run(sys.argv[1:], stdout=writer).returncode)' rawpmu compare "$old" "$new"
-}
-
-# within KIB ARGUMENT...: compare, in that much address space
-within() (
-	# shellcheck disable=SC3045
-	ulimit -v "$1"
-	shift
-	exec ./plain compare "$@"
-)
-
-# rows COUNT: one result with that many rows, as from a machine with very many CPUs
-rows() {
-	row=$(event instructions 1000 '"cpu": &, "samples": 5, "min": 1, "median": 1, "spread": 0')
-	results "$(seq "$1" | sed "s/.*/$row/" | paste -sd,)"
-}
-
-too_little_memory_is_no_verdict() {
-	exits 0 within 20000 format-1.json format-1.json
-	rows 10000 >"$old"
-	exits 0 within 60000 --json "$old" "$old"
-	for limit in $(seq 10000 370 24000); do
-		exits 3 within "$limit" --json "$old" "$old"
-		equal "$output" "plain: out of memory"
-	done
-}
-
-what_is_past_a_limit_is_refused_in_little_memory() {
-	for item in '{},' '[],' '0,' '{"name":"a","value":1,"quality":"exact"},'; do
-		{
-			printf '{"format": 1, "machine": {}, "events": ['
-			yes "$item" | head -c 60000000
-		} >"$new"
-		exits 3 within 250000 format-1.json "$new"
-		contains "$output" "over the limit of 100000 objects"
-	done
-	{
-		printf '{"format": '
-		head -c 60000000 /dev/zero | tr '\0' 1
-		echo '}'
-	} >"$new"
-	exits 3 within 250000 format-1.json "$new"
-	contains "$output" "format is "
-	truncate -s 65M "$new"
-	exits 3 within 20000 format-1.json "$new"
-	contains "$output" "64 MiB"
-}
-
-rows_share_their_texts() {
-	rows 20000 | sed "1s/^{/{\"name\": \"$(printf '%1024s' x)\",/" >"$old"
-	exits 0 within 90000 "$old" "$old"
-	within 90000 --json "$old" "$old" >/dev/null
-}
-
-# format-1.json was written by release 0.1.0, and must never change.
-the_first_format_opens() {
-	exits 0 rawpmu compare format-1.json format-1.json
-	sed 's/"value": 2001,/"value": 2042,/' format-1.json >"$new"
-	exits 1 rawpmu compare --json format-1.json "$new"
-	equal "$(echo "$output" | python3 -c 'import json, sys
-print([(row["region"], row["old"], row["new"]) for row in json.load(sys.stdin)["events"]
-       if row["verdict"] == "regression"])')" "[('A loop of 2001 instructions', 2001, 2042)]"
-}
-
-a_file_saved_again_compares_alike() {
-	exits 0 rawpmu compare format-1.json format-1.json
-	wanted=$output
-	python3 - >"$new" <<-'END'
-		import json, sys
-		text = open("format-1.json").read()
-		while text:
-		    part, end = json.JSONDecoder().raw_decode(text)
-		    text = text[end:].lstrip()
-		    saved = json.dumps(part, sort_keys=True, indent="\t").replace("\n", "\r\n")
-		    sys.stdout.buffer.write(f"{saved}\r\n\r\n".encode("utf-8-sig"))
-	END
-	exits 0 rawpmu compare format-1.json "$new"
-	equal "$output" "$wanted"
-}
-
-names_stay_text() {
-	name=$(event 'a\u001b[2J\"b' 1)
-	gate 0 "$name" "$name"
-	contains "$output" 'a?[2J"b '
-	gate 0 "$name" "$name" --json
-	contains "$output" '"a\u001b[2J\"b"'
-}
-
-colour_only_on_a_terminal() {
-	gate 1 "$(event instructions 1)" "$(event instructions 2)"
-	contains "$output" "  regression"
-	on_terminal="import pty; pty.spawn(['rawpmu', 'compare', '$old', '$new'])"
-	contains "$(TERM=xterm NO_COLOR='' python3 -c "$on_terminal")" "$(printf '\033[31mregression')"
-	contains "$(TERM=xterm NO_COLOR=1 python3 -c "$on_terminal")" "  regression"
-}
-
 for case in noisy_cycles_pass_and_more_instructions_fail equal_builds_pass_whatever_the_draw \
-	the_limit noise choosing_events cannot_tell bad_files_give_place_and_cause \
-	the_first_format_opens a_file_saved_again_compares_alike names_stay_text \
-	colour_only_on_a_terminal noise_never_passes_a_rise noise_that_one_file_shows_counts_for_both \
-	drift_between_appended_runs_is_noise the_floor_says_what_it_hides \
+	the_limit noise choosing_events cannot_tell noise_never_passes_a_rise \
+	noise_that_one_file_shows_counts_for_both drift_between_appended_runs_is_noise \
+	a_rise_within_the_floor_is_never_the_same runs_that_took_no_turns_measure_no_drift \
 	a_slow_path_shows_in_the_mean a_median_between_two_kinds_of_call_proves_nothing \
 	events_of_one_name_are_not_pooled qualifiers_make_an_event_depend_on_timing \
-	units_and_fractions a_failure_to_print_is_no_verdict too_little_memory_is_no_verdict \
-	what_is_past_a_limit_is_refused_in_little_memory rows_share_their_texts; do
+	what_the_library_recorded_outranks_the_name units_and_fractions dropped_calls_count \
+	a_run_that_was_cut_short_is_no_improvement; do
 	check "$case" "$case"
 done
 finish

@@ -17,6 +17,7 @@
 #define SIGMA 0.05 /* a sample's standard deviation, as a share of that */
 #define DRIFT 0.05 /* a run's, where there are several */
 #define LIMIT 0.01
+#define FLOOR 0.5
 #define STANDARD_ERRORS 5
 #define MOST_WRONG 0.01
 #define MOST_NEEDLESS_DOUBT 0.1
@@ -44,13 +45,14 @@ static const unsigned int layouts[][2] = { { 1, 1 }, { 1, 3 }, { 3, 1 }, { 2, 2 
 /* What is compared. Under --noise 0 no floor helps against false alarms. */
 static const struct subject {
 	const char *event;
+	enum event_kind kind;
 	double noise_option;
 	unsigned int rows;
 } subjects[] = {
-	{ "instructions", NAN, 1 },
-	{ "instructions", NAN, MAX_ROWS },
-	{ "cycles", 0, 1 },
-	{ "cycles", NAN, 1 },
+	{ "instructions", WORK, NAN, 1 },
+	{ "instructions", WORK, NAN, MAX_ROWS },
+	{ "cycles", TIMING, 0, 1 },
+	{ "cycles", TIMING, NAN, 1 },
 };
 
 /* Summarizing is slow, so runs are drawn once, in the harness's form, and then picked at random. */
@@ -186,7 +188,9 @@ static void measure(struct measurement *measurement, const struct scenario *scen
 	const struct pool *pool = &pools[scenario->size[file]];
 
 	*measurement = (struct measurement){
+		.region = "",
 		.event = scenario->subject->event,
+		.kind = scenario->subject->kind,
 		.mode = "",
 		.unit = "",
 		.core = "",
@@ -214,7 +218,7 @@ static enum verdict compare(const struct scenario *scenario, double rise)
 {
 	const struct limits limits = { LIMIT, scenario->subject->noise_option };
 	struct measurement old[MAX_ROWS], new[MAX_ROWS];
-	struct judgement rows[MAX_ROWS];
+	struct judgement rows[MAX_ROWS] = { 0 };
 
 	for (unsigned int i = 0; i < scenario->subject->rows; i++) {
 		measure(&old[i], scenario, 0, 0);
@@ -235,9 +239,10 @@ static unsigned int fewer_samples(const struct scenario *scenario)
 	return (unsigned int)fmin(samples_in(scenario, 0), samples_in(scenario, 1));
 }
 
-static bool has_floor(const struct subject *subject)
+static bool has_floor(const struct scenario *scenario)
 {
-	return !strcmp(subject->event, "cycles") && isnan(subject->noise_option);
+	return scenario->subject->kind == TIMING && isnan(scenario->subject->noise_option) &&
+	       (scenario->nr_runs[0] < 2 || scenario->nr_runs[1] < 2);
 }
 
 /* Five true standard errors of the means' difference above the limit and the manual's floor. */
@@ -248,8 +253,8 @@ static double clear_rise(const struct scenario *scenario)
 	for (int file = 0; file < 2; file++)
 		variance += pow(SIGMA, 2) / samples_in(scenario, file) +
 			    pow(drift_of(scenario), 2) / scenario->nr_runs[file];
-	if (has_floor(scenario->subject))
-		allowed = fewer_samples(scenario) < 3 ? 0.25 : 0.12;
+	if (has_floor(scenario))
+		allowed = FLOOR;
 	return allowed + STANDARD_ERRORS * sqrt(variance);
 }
 
@@ -301,10 +306,8 @@ static void simulate(const struct scenario *scenario, struct rates *rates)
 	note(&rates->miss, scenario, misses(&outcome));
 	note(&rates->slower_unsure, scenario, outcome.slower[CANNOT_TELL]);
 	/* A gate that could never tell would keep both promises. */
-	if (has_floor(scenario->subject) && drift_of(scenario) == 0 &&
-	    fewer_samples(scenario) >= 30)
-		note(&rates->needless_doubt, scenario,
-		     fmax(outcome.unchanged[CANNOT_TELL], outcome.slower[CANNOT_TELL]));
+	if (has_floor(scenario) && drift_of(scenario) == 0 && fewer_samples(scenario) >= 30)
+		note(&rates->needless_doubt, scenario, outcome.slower[CANNOT_TELL]);
 }
 
 static void simulate_sizes(struct scenario *scenario, struct rates *rates)

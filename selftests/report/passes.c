@@ -222,13 +222,12 @@ static void sleep_in_class_1(void *arg)
 	switches += input;
 }
 
-TEST_F(pass, a_class_that_is_always_dropped_is_no_pass)
+TEST_F(pass, a_class_that_is_always_dropped_leaks)
 {
-	ASSERT_EQ(RAWPMU_LEAK_CANNOT_TELL, test_for_leak(self, sleep_in_class_1));
+	ASSERT_EQ(RAWPMU_LEAK_FOUND, test_for_leak(self, sleep_in_class_1));
 	EXPECT_EQ(0, rawpmu_results_at(self->results, 0)->nr_dropped);
 	EXPECT_GT(rawpmu_results_at(self->results, 1)->nr_dropped, 0);
-	EXPECT_NE(NULL,
-		  strstr(rawpmu_results_at(self->results, 0)->leak->reason, "context switch"));
+	EXPECT_STREQ("dropped", rawpmu_results_at(self->results, 0)->leak->test);
 }
 
 TEST_F(pass, results_record_a_label_and_the_compiler)
