@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Asks CPUID, or the firmware's tables, about the hypervisor and the PMU. */
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+/* Finds that a CPU which a set on all CPUs lacks is online, or has been for a moment. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -38,28 +38,23 @@ static uint64_t time_of_started(const struct rawpmu_set *set)
 }
 
 /* perf's clock is the scheduler's, which on some boards moves only at a tick. */
-static bool moves_at_every_call(void)
+static bool clock_has_moved(void)
 {
-	uint64_t last = 0;
+	uint64_t before = rp_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
 
-	for (int i = 0; i < 4; i++) {
-		uint64_t now = rp_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-
-		if (now == last)
-			return false;
-		last = now;
-	}
-	return true;
+	return rp_nanoseconds(CLOCK_THREAD_CPUTIME_ID) != before;
 }
 
 uint64_t rp_pauses_mark(const struct rawpmu_set *set)
 {
 	const struct rp_pauses *pauses = &set->pauses;
+	uint64_t time;
 
 	if (!rp_perf_fd_is_open(&pauses->never_started) || !set->started ||
 	    pauses->thread != rp_thread_id())
 		return 0;
-	return time_of_started(set);
+	time = time_of_started(set);
+	return clock_has_moved() ? time : 0;
 }
 
 void rp_pauses_look(const struct rawpmu_set *set, uint64_t mark)
@@ -69,7 +64,7 @@ void rp_pauses_look(const struct rawpmu_set *set, uint64_t mark)
 	if (!rp_perf_fd_is_open(&pauses->never_started))
 		return;
 	if (time_of_dummy(&pauses->never_started) > pauses->forgotten ||
-	    (mark && time_of_started(set) == mark && moves_at_every_call()))
+	    (mark && time_of_started(set) == mark))
 		rp_set_add_losses(set, RP_LOSS_PAUSED);
 }
 

@@ -13,8 +13,8 @@ import tempfile
 
 # Two arguments, the call, and the jump in the PLT.
 CALLING_A_HOOK = 4
-# Two tests with their jumps, the pointer, the argument and the call.
-CALLING_A_MARKER = 7
+# The pointer, its test with the jump, the argument and the call.
+CALLING_A_MARKER = 5
 
 
 def stretches(lines, dumps):

@@ -34,6 +34,7 @@ agree() {
 on() {
 	need exact follows
 	[ "$1" = direct ] || need perf-reads
+	# shellcheck disable=SC2086
 	[ ! -e $access ] || echo 1 >$access
 	count "$scratch/got" "$@"
 }
@@ -48,6 +49,7 @@ against_callgrind() {
 against_system_calls() {
 	need arm perf
 	on "$@"
+	# shellcheck disable=SC2086
 	[ ! -e $access ] || echo 0 >$access
 	[ -e "$scratch/$3" ] || count "$scratch/$3" perf instructions:u "$3"
 	agree "$scratch/$3" "$scratch/got"

@@ -29,7 +29,10 @@ TEST(without_the_module)
 		return;
 	}
 	if (!has_feature("perf")) {
-		EXPECT_REFUSAL(ENODEV, "modprobe rawpmu", rawpmu_open(&set, "cycles", NULL));
+		bool is_hopeless = has_feature("intel") && !has_feature("pmu");
+
+		EXPECT_REFUSAL(ENODEV, is_hopeless ? "no PMU" : "modprobe rawpmu",
+			       rawpmu_open(&set, "cycles", NULL));
 		return;
 	}
 	ASSERT_OK(start_set(&set, work_event(), 0));

@@ -191,8 +191,13 @@ TEST_F(loss, a_program_that_pauses_perfs_events)
 
 		ASSERT_OK(rawpmu_reset(self->set));
 		EXPECT_EXACT(count_of(self->set, 1));
-		prctl(PR_TASK_PERF_EVENTS_DISABLE);
-		ASSERT_OK(rawpmu_stop(self->set));
+		/* It shows only while the scheduler's clock moves, which an emulator's may not. */
+		for (int i = 0; i < 100 && count_of(self->set, 1).quality == RAWPMU_EXACT; i++) {
+			ASSERT_OK(rawpmu_start(self->set));
+			prctl(PR_TASK_PERF_EVENTS_DISABLE);
+			usleep(1000);
+			ASSERT_OK(rawpmu_stop(self->set));
+		}
 		EXPECT_MARKED(RAWPMU_DISTURBED, "prctl", count_of(self->set, 1));
 
 		ASSERT_OK(rawpmu_reset(self->set));

@@ -28,7 +28,7 @@ no_leak_is_never_constant_time() {
 }
 
 a_class_that_sleeps_leaks() {
-	SUBJECT=sleep exits 1 rawpmu leak -e duration_time -n 1000 --json subject.so
+	SUBJECT='sleep' exits 1 rawpmu leak -e duration_time -n 1000 --json subject.so
 	contains "$output" '"test": "dropped"'
 }
 

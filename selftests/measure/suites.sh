@@ -106,7 +106,7 @@ own_counters_are_judged_only_if_named() {
 		"$scratch/1" >"$new"
 	exits 0 rawpmu compare "$old" "$new"
 	for name in allocs/step miss_rate N; do
-		exits 1 rawpmu compare -e $name "$old" "$new"
+		exits 1 rawpmu compare -e "$name" "$old" "$new"
 	done
 	exits 0 rawpmu compare -e n "$old" "$new"
 	exits 1 rawpmu compare --higher-is-better speed "$old" "$new"

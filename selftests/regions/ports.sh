@@ -36,7 +36,7 @@ likwids_example() {
 
 likwids_tests() {
 	for test in serial testmarker-cnt testmarker-omp; do
-		theirs $test
+		theirs "$test"
 		equal "$test $(awk -F'|' 'NR > 1 && $2 > 0 { print $11 }' "$csv" | sort -u)" "$test exact"
 	done
 }

@@ -11,6 +11,8 @@
 #include <time.h>
 #include <unistd.h>
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's are reserved */
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static volatile int is_watching;
 
@@ -95,3 +97,4 @@ int main(void)
 	wait(&status);
 	return status != 0;
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

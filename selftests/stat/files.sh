@@ -166,7 +166,7 @@ an_output_destroys_no_other_and_no_input() {
 	cp /bin/true program
 	ln -s program link
 	for command in stat regions profile addr; do
-		exits 2 rawpmu $command -o link ./program
+		exits 2 rawpmu "$command" -o link ./program
 	done
 	cmp program /bin/true
 	exits 2 rawpmu profile -o both --svg ./both ./program
@@ -191,8 +191,9 @@ a_dash_is_standard_output() {
 }
 
 csv_is_utf_8() {
-	cp /bin/sleep "$(printf 'a\377b')"
-	./a?b 5 &
+	name=$(printf 'a\377b')
+	cp /bin/sleep "$name"
+	"./$name" 5 &
 	trap 'kill $!' EXIT
 	sleep 0.2
 	rawpmu stat -e task-clock --per-thread -p $! -x, -o csv true

@@ -78,11 +78,13 @@ second_level_agrees_with_perf() {
 		heavy-ops br-mispredict fetch-lat mem-bound)
 	perf stat -x, -o "$scratch/perf" -e "{slots$events}" ./subject loads branches
 	rawpmu stat --topdown=2 -x, -o "$csv" ./subject loads branches
-	got=$(for node in heavy_operations branch_mispredicts fetch_latency memory_bound; do
-		awk -F, -v name="tma_$node" '$3 == name { print $1 }' "$csv"
+	got=$(for node in retiring tma_heavy_operations tma_branch_mispredicts tma_memory_bound; do
+		awk -F, -v name="$node" '$3 == name { print $1 }' "$csv"
 	done | xargs)
 	within_a_point "$got" "$(awk -F, '$3 == "slots" { slots = $1 }
-		$3 ~ /heavy|mispredict|fetch|mem/ { print 100 * $1 / slots }' "$scratch/perf" | xargs)"
+		$3 ~ /retiring|heavy|mispredict|mem/ { print 100 * $1 / slots }' "$scratch/perf" | xargs)"
+	# This one also takes an event that the model never counts, and a guest trusts no 0.
+	contains "$(grep tma_fetch_latency "$csv")" "<not counted>"
 	exits 0 rawpmu stat --topdown=2 --all-user ./subject loads
 	contains "$output" "above all tma_memory_bound ("
 }

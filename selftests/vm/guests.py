@@ -166,7 +166,7 @@ GUESTS = {guest.name: guest for guest in (
           f"{CORE} habits oracle report scenarios topdown"),
     Guest("intel-frozen", X86_64, f"{SKYLAKE},pmu-version=4,pmu-frozen=on",
           f"{X86} intel skylake pmu frozen {X86_PERF}", f"count {TRAP}"),
-    Guest("intel-nhm", X86_64, "Nehalem,check=off,pmu-version=3", f"{INTEL} {X86_PERF}", "selfcheck"),
+    Guest("intel-nhm", X86_64, "Nehalem,check=off,pmu-version=3", f"{INTEL} {X86_PERF}", "span"),
     Guest("intel-snb", X86_64, f"{SANDY_BRIDGE},pmu-general=8", f"{INTEL} {X86_PERF}",
           f"oracle {TRAP}"),
     Guest("intel-hsw", X86_64, f"{HASWELL},pmu-general=8", f"{INTEL} {X86_PERF}", f"oracle {TRAP}"),

@@ -404,7 +404,8 @@ static void check_excuses(struct judgement *rows, size_t count, const struct lim
 		if (can_vouch(row))
 			tsearch(row->old->region, &vouched, by_address);
 	for (struct judgement *row = rows; row < rows + count; row++)
-		row->is_excused = row->is_excused && !limits->chosen && !row->more_is_better &&
+		row->is_excused = row->is_excused && row->old && !limits->chosen &&
+				  !row->more_is_better &&
 				  tfind(row->old->region, &vouched, by_address);
 	tdestroy(vouched, do_not_free);
 }
