@@ -317,12 +317,6 @@ static enum rp_counter_trust trust_in(const struct rp_evsel *evsel, struct choic
 	return RP_MAY_BE_FILTERED;
 }
 
-/* Programs that were built before the struct grew take any reason to mean "not counted". */
-static bool expects_reasons_for_all(const struct rawpmu_count *count)
-{
-	return count->size > offsetof(struct rawpmu_count, scale);
-}
-
 static int get_count(const struct rawpmu_set *set, struct choice choice, size_t event,
 		     struct rawpmu_count *count)
 {
@@ -348,8 +342,6 @@ static int get_count(const struct rawpmu_set *set, struct choice choice, size_t 
 		if (!verdict.reason)
 			verdict.reason = evsel->caveat;
 	}
-	if (verdict.quality != RAWPMU_NOT_COUNTED && !expects_reasons_for_all(count))
-		verdict.reason = NULL;
 
 	ours = (struct rawpmu_count){
 		.name = evsel->name,

@@ -519,19 +519,4 @@ TEST_F(loss, a_pinned_event_keeps_its_counter_while_others_take_turns)
 		EXPECT_EQ(RAWPMU_SCALED, count_of(self->set, i).quality);
 }
 
-TEST(a_program_from_before_reasons_gets_one_only_where_nothing_was_counted)
-{
-	struct rawpmu_count count = { .size = offsetof(struct rawpmu_count, scale) };
-	struct rawpmu_set *set;
-
-	NEED("exact");
-	NEED_BACKEND("direct");
-	ASSERT_OK(start_set(&set, many_events(14), RAWPMU_MULTIPLEX));
-	while (count_of(set, 0).quality == RAWPMU_EXACT)
-		spin(TURNS);
-	ASSERT_OK(rawpmu_get_count(set, 0, &count));
-	EXPECT_EQ(RAWPMU_SCALED, count.quality);
-	EXPECT_EQ(NULL, count.reason);
-}
-
 TEST_HARNESS_MAIN
