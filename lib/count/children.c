@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/cancel.h"
 #include "base/targets.h"
@@ -11,22 +12,46 @@
 
 #define MAX_DEPTH 64 /* a process id that is used again could make a loop */
 
-/* A zombie still tells. */
-static bool ignores_children(int pid)
+/* The number after @key in a process's status, which a zombie has too; or 0. */
+static unsigned long long status_of(int pid, const char *key, int base)
 {
-	unsigned long long ignored = 0;
+	unsigned long long number = 0;
 	char path[32], line[128];
 	FILE *file;
 
 	snprintf(path, sizeof(path), "/proc/%d/status", pid);
 	file = fopen(path, "re");
 	if (!file)
-		return false;
+		return 0;
 	while (fgets(line, sizeof(line), file))
-		if (!strncmp(line, "SigIgn:", strlen("SigIgn:")))
-			ignored = strtoull(line + strlen("SigIgn:"), NULL, 16);
+		if (!strncmp(line, key, strlen(key)))
+			number = strtoull(line + strlen(key), NULL, base);
 	fclose(file);
-	return ignored >> (SIGCHLD - 1) & 1;
+	return number;
+}
+
+static bool ignores_children(int pid)
+{
+	return status_of(pid, "SigIgn:", 16) >> (SIGCHLD - 1) & 1;
+}
+
+static bool descends_from(int pid, int ancestor)
+{
+	for (int depth = 0; pid && pid != ancestor && depth < MAX_DEPTH; depth++)
+		pid = (int)status_of(pid, "PPid:", 10);
+	return pid == ancestor;
+}
+
+/* Boards' kernels often lack CONFIG_PROC_CHILDREN, but have few processes. */
+static bool search_all_processes(int ancestor)
+{
+	int *pids = NULL, count = rp_list_processes(&pids);
+	bool found = false;
+
+	for (int i = 0; !found && i < count; i++)
+		found = ignores_children(pids[i]) && descends_from(pids[i], ancestor);
+	free(pids);
+	return found;
 }
 
 static bool search_process(int pid, int depth);
@@ -58,13 +83,20 @@ static bool search_process(int pid, int depth)
 	return found;
 }
 
+static bool search(int pid)
+{
+	if (access("/proc/thread-self/children", F_OK))
+		return search_all_processes(pid);
+	return search_process(pid, 0);
+}
+
 int rawpmu_check_child(struct rawpmu_set *set, int pid)
 {
 	RP_DEFER_CANCELLATION;
 
 	if (!rp_usage_counts_children(set) || set->losses & RP_LOSS_IGNORED_CHILD)
 		return 0;
-	if (!search_process(pid, 0))
+	if (!search(pid))
 		return 1;
 	rp_set_add_losses(set, RP_LOSS_IGNORED_CHILD);
 	return 0;

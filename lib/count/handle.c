@@ -156,11 +156,14 @@ static void on_thread_exit(void *unused)
 	drop_lock();
 }
 
+static bool is_ending;
+
 /* A plugin that holds the static library may be unloaded while the threads that used it live on. */
 static void __attribute__((destructor)) forget_thread_exits(void)
 {
 	if (has_exit_key)
 		pthread_key_delete(exit_key);
+	is_ending = true;
 }
 
 static void set_up(void)
@@ -174,7 +177,9 @@ int rp_owner_claim(struct rawpmu_set *set)
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, set_up);
-	if (!has_exit_key || !survives_forks || pthread_setspecific(exit_key, &owned_sets))
+	/* A later destructor may still open a set, but no thread's exit matters by then. */
+	if (!has_exit_key || !survives_forks ||
+	    (!is_ending && pthread_setspecific(exit_key, &owned_sets)))
 		return rp_fail(ENOMEM, "out of memory, or of thread-specific keys");
 
 	take_lock();

@@ -34,8 +34,7 @@ agree() {
 on() {
 	need exact follows
 	[ "$1" = direct ] || need perf-reads
-	# shellcheck disable=SC2086
-	[ ! -e $access ] || echo 1 >$access
+	[ ! -e "$access" ] || echo 1 >"$access"
 	count "$scratch/got" "$@"
 }
 
@@ -48,10 +47,13 @@ against_callgrind() {
 # Without that setting, and on 32-bit Arm always, perf's counters are read by system call.
 against_system_calls() {
 	need arm perf
-	on "$@"
-	# shellcheck disable=SC2086
-	[ ! -e $access ] || echo 0 >$access
+	[ ! -e "$access" ] || echo 0 >"$access"
 	[ -e "$scratch/$3" ] || count "$scratch/$3" perf instructions:u "$3"
+	on "$@"
+	agree "$scratch/$3" "$scratch/got" && return
+	# Through perf, a read that a context switch hits is made again, and that is counted.
+	[ "$1" = perf ] || fail "they differ"
+	on "$@"
 	agree "$scratch/$3" "$scratch/got"
 }
 

@@ -329,7 +329,8 @@ static void closes_descriptors(void)
 	RAWPMU_BEGIN("daemon");
 	for (int fd = 3; fd < 8192; fd++)
 		close(fd);
-	usleep(1000);
+	/* A slow emulator could be done with a shorter sleep before it has left the CPU. */
+	usleep(20000);
 	REGION("spin", 1000000);
 	FAULTS("serve", 300);
 	RAWPMU_END("daemon");
