@@ -30,6 +30,7 @@
 #include <rawpmu/report.h>
 #include <set>
 #include <string>
+#include <pthread.h>
 #include <sys/resource.h>
 #include <vector>
 
@@ -60,35 +61,44 @@ public:
 		return watch;
 	}
 
-	/* Returns what the same thread passes to end(). */
-	double begin()
+	/* Both read the clocks in the order that errs towards too little for the others. */
+	void begin()
 	{
 		std::lock_guard<std::mutex> lock(mutex_);
+		clockid_t clock;
 
+		if (has_ended_)
+			await_last_threads();
+		has_ended_ = false;
+		if (!pthread_getcpuclockid(pthread_self(), &clock))
+			own_clocks_.push_back(clock);
+		own_at_start_ = own_time();
 		process_at_start_ = process_time();
-		counted_ = slack_ = 0;
-		return seconds_on(CLOCK_THREAD_CPUTIME_ID);
 	}
 
-	void end(double thread_at_start)
+	void end()
 	{
 		std::lock_guard<std::mutex> lock(mutex_);
+		double all = process_time() - process_at_start_;
+		double own = own_time() - own_at_start_;
 
-		others_ = process_time() - process_at_start_;
-		counted_ += seconds_on(CLOCK_THREAD_CPUTIME_ID) - thread_at_start;
-		others_ -= counted_;
-		/* For going to sleep after this, and for the accounts' rounding. */
-		slack_ += 200e-6;
+		has_ended_ = true;
+		has_seen_helpers_ = all - own > own / 10 + 200e-6;
 	}
 
 	bool has_seen_helpers()
 	{
 		std::lock_guard<std::mutex> lock(mutex_);
 
-		return others_ > counted_ / 10 + slack_;
+		return has_seen_helpers_;
 	}
 
 private:
+	helper_watch()
+	{
+		pthread_getcpuclockid(pthread_self(), &first_thread_);
+	}
+
 	static double seconds_on(clockid_t clock)
 	{
 		timespec now = {};
@@ -107,8 +117,32 @@ private:
 		       seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 	}
 
+	/* A thread that has been joined still has the rest of its exit to run. Then its clock goes. */
+	void await_last_threads()
+	{
+		const timespec pause = { 0, 100000 };
+		int pauses = 200;
+
+		for (clockid_t clock : own_clocks_)
+			while (clock != first_thread_ && seconds_on(clock) > 0 && pauses-- > 0)
+				nanosleep(&pause, nullptr);
+		own_clocks_.clear();
+	}
+
+	double own_time() const
+	{
+		double sum = 0;
+
+		for (clockid_t clock : own_clocks_)
+			sum += seconds_on(clock);
+		return sum;
+	}
+
 	std::mutex mutex_;
-	double process_at_start_ = 0, counted_ = 0, others_ = 0, slack_ = 0;
+	std::vector<clockid_t> own_clocks_; /* of the benchmark's threads */
+	clockid_t first_thread_ = 0; /* which runs every benchmark */
+	double process_at_start_ = 0, own_at_start_ = 0;
+	bool has_ended_ = false, has_seen_helpers_ = false;
 };
 
 inline const char *benchmark_events()
@@ -144,13 +178,13 @@ public:
 		is_whole_ = !rawpmu_reset(set_);
 		measure_overhead();
 		std::fill(totals_.begin(), totals_.end(), 0);
-		time_at_start_ = helper_watch::get().begin();
+		helper_watch::get().begin();
 	}
 
 	void finish() const
 	{
 		if (set_)
-			helper_watch::get().end(time_at_start_);
+			helper_watch::get().end();
 	}
 
 	[[gnu::noinline]] void resume()
@@ -231,7 +265,6 @@ private:
 
 	rawpmu_set *set_ = nullptr;
 	bool is_whole_ = true;
-	double time_at_start_ = 0;
 	std::vector<uint64_t> before_, after_;
 	std::vector<double> totals_, overhead_;
 };
@@ -269,6 +302,8 @@ inline bool add_benchmark_context()
 	::benchmark::AddCustomContext("rawpmu_core", cores);
 	::benchmark::AddCustomContext("rawpmu_compiler", RAWPMU_COMPILER);
 	add_event_context();
+	/* So that it knows the main thread. */
+	helper_watch::get();
 	if (file >> governor)
 		::benchmark::AddCustomContext("rawpmu_governor", governor);
 	if (label && *label)
