@@ -38,23 +38,28 @@ on() {
 	count "$scratch/got" "$@"
 }
 
+# agrees_with WANTED BACKEND EVENTS PROGRAM. A read that a context switch hits is made again, and
+# that is counted. It is rare, while a wrong cost would show in both tries.
+agrees_with() {
+	wanted=$1
+	shift
+	on "$@"
+	agree "$wanted" "$scratch/got" && return
+	on "$@"
+	agree "$wanted" "$scratch/got"
+}
+
 against_callgrind() {
 	need x86
-	on "$@"
-	agree "$3.counts" "$scratch/got"
+	agrees_with "$3.counts" "$@"
 }
 
 # Without that setting, and on 32-bit Arm always, perf's counters are read by system call.
 against_system_calls() {
-	need arm perf
+	need arm perf exact follows
 	[ ! -e "$access" ] || echo 0 >"$access"
 	[ -e "$scratch/$3" ] || count "$scratch/$3" perf instructions:u "$3"
-	on "$@"
-	agree "$scratch/$3" "$scratch/got" && return
-	# Through perf, a read that a context switch hits is made again, and that is counted.
-	[ "$1" = perf ] || fail "they differ"
-	on "$@"
-	agree "$scratch/$3" "$scratch/got"
+	agrees_with "$scratch/$3" "$@"
 }
 
 own() {
