@@ -29,7 +29,7 @@ static uint64_t sum_row(const char *header, char *row, const cpu_set_t *cpus)
 	return sum;
 }
 
-/* A CPU cannot come online without running some, and this file keeps its column while it is offline. */
+/* A CPU runs some within a tick or two of coming online, and this file keeps its column while it is offline. */
 static uint64_t softirqs_of_others(const struct rawpmu_set *set)
 {
 	size_t header_size = 0, row_size = 0;

@@ -164,7 +164,10 @@ TEST_F(loss, a_cpu_that_comes_and_goes_between_two_checks)
 	ASSERT_TRUE(set_second_cpu(false));
 	ASSERT_OK(start_on_cpus(&self->set, "instructions:u", 0));
 	EXPECT_EXACT(count_of(self->set, 0));
-	ASSERT_TRUE(set_second_cpu(true) && set_second_cpu(false));
+	ASSERT_TRUE(set_second_cpu(true) && pin(1));
+	spin(TURNS);
+	usleep(50000);
+	ASSERT_TRUE(pin(0) && set_second_cpu(false));
 	EXPECT_MARKED(RAWPMU_PARTIAL, "came online", count_of(self->set, 0));
 	ASSERT_OK(rawpmu_reset(self->set));
 	spin(TURNS);
