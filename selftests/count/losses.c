@@ -175,6 +175,18 @@ TEST_F(loss, a_cpu_that_comes_and_goes_between_two_checks)
 	ASSERT_TRUE(set_second_cpu(true));
 }
 
+/* That shows once the scheduler's clock has moved, and an emulator's may stall. */
+static void enable_events(void)
+{
+	struct timespec before, now;
+
+	prctl(PR_TASK_PERF_EVENTS_ENABLE);
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &before);
+	do {
+		clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	} while (now.tv_nsec == before.tv_nsec);
+}
+
 TEST_F(loss, a_program_that_pauses_perfs_events)
 {
 	NEED("perf-events");
@@ -183,7 +195,7 @@ TEST_F(loss, a_program_that_pauses_perfs_events)
 		ASSERT_OK(start_set(&self->set, "instructions,task-clock", flags));
 		prctl(PR_TASK_PERF_EVENTS_DISABLE);
 		spin(TURNS);
-		prctl(PR_TASK_PERF_EVENTS_ENABLE);
+		enable_events();
 		EXPECT_MARKED(RAWPMU_DISTURBED, "prctl", count_of(self->set, 1));
 		if (!strcmp(variant->backend, "perf")) {
 			EXPECT_MARKED(RAWPMU_DISTURBED, "prctl", count_of(self->set, 0));
@@ -204,7 +216,7 @@ TEST_F(loss, a_program_that_pauses_perfs_events)
 		EXPECT_MARKED(RAWPMU_DISTURBED, "prctl", count_of(self->set, 1));
 
 		ASSERT_OK(rawpmu_reset(self->set));
-		prctl(PR_TASK_PERF_EVENTS_ENABLE);
+		enable_events();
 		EXPECT_MARKED(RAWPMU_DISTURBED, "prctl", count_of(self->set, 1));
 	}
 }
